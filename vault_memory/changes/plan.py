@@ -1,0 +1,123 @@
+"""A list of changes with their reasons. Planning reads the vault and writes nothing."""
+
+import os
+import posixpath
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from vault_memory.engine import Engine
+from vault_memory.index import lookup
+from vault_memory.text.digest import digest
+from vault_memory.vault import links, names, note
+from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.note import Document
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One file before and after, with None for no file. `new_path` differs from `path` if it moves."""
+
+    path: str
+    before: str | None
+    after: str | None
+    new_path: str
+
+
+@dataclass(frozen=True)
+class Change:
+    """Edits that belong together, in an order that leaves a valid vault wherever a crash stops them.
+
+    `key` names the decision, so that one that was undone is not made again. `ledger` is added to the vault's ledger.
+    """
+
+    action: str
+    reason: str
+    edits: tuple[Edit, ...]
+    key: str = ""
+    ledger: tuple[str, ...] = ()
+
+
+def new_id() -> str:
+    return digest(secrets.token_hex())
+
+
+class Plan:
+    """Later edits see the results of earlier ones."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.changes: list[Change] = []
+        self._texts: dict[str, str | None] = {}
+        self._names: set[str] = set()
+
+    def add(self, action: str, reason: str, edits: Iterable[Edit], key: str = "", ledger: Iterable[str] = ()) -> None:
+        real = tuple(edit for edit in edits if edit.before != edit.after or edit.path != edit.new_path)
+        if change := (Change(action, reason, real, key, tuple(ledger)) if real or ledger else None):
+            self.changes.append(change)
+
+    def text(self, path: str) -> str | None:
+        if path not in self._texts:
+            exists = os.path.lexists(self.engine.vault.file(path))
+            self._texts[path] = self.engine.vault.read(path) if exists else None
+        return self._texts[path]
+
+    def document(self, path: str) -> Document:
+        return note.parse(path, self.text(path) or "")
+
+    def write(self, path: str, text: str | None, new_path: str = "") -> Edit:
+        edit = Edit(path, self.text(path), text, new_path or path)
+        self._texts[path] = None
+        self._texts[edit.new_path] = text
+        return edit
+
+    def free_path(self, folder: str, title: str, mark: str) -> str:
+        """Names are kept distinct across the vault, so that a bare wikilink to a new note is never ambiguous."""
+        with self.engine.index.database.connection() as sql:
+            path = self.engine.vault.free_path(
+                folder,
+                names.file_stem(title),
+                mark,
+                lambda name: links.name_key(name) in self._names or lookup.name_is_taken(sql, name),
+            )
+        self._names.add(links.name_key(links.stem(path)))
+        return path
+
+    def create(self, folder: str, title: str, values: Mapping[str, Value], body: str) -> Edit:
+        values = {"id": new_id(), **values}
+        return self.write(self.free_path(folder, title, str(values["id"])), note.compose(values, body))
+
+    def update(self, path: str, values: Mapping[str, Value], body: str | None = None, new_path: str = "") -> Edit:
+        return self.write(path, note.revised(path, self.text(path) or "", values, body), new_path)
+
+    def archive(self, path: str, values: Mapping[str, Value]) -> Edit:
+        """The note keeps its name and, under `archive/`, its folder: links to it hold, and it knows its way back."""
+        vault = self.engine.vault
+        inside = path.removeprefix(vault.home) if path.startswith(vault.home) else f"elsewhere/{path}"
+        return self.update(path, values, new_path=path if vault.is_archived(path) else self._unused(f"{vault.home}archive/{inside}"))
+
+    def unarchive(self, path: str, values: Mapping[str, Value]) -> Edit:
+        vault = self.engine.vault
+        inside = path.removeprefix(f"{vault.home}archive/")
+        home = inside.removeprefix("elsewhere/") if vault.home and inside.startswith("elsewhere/") else vault.home + inside
+        return self.update(path, values, new_path=self._unused(home) if vault.is_archived(path) else path)
+
+    def extend(self, path: str, key: str, additions: Iterable[str]) -> dict[str, Value]:
+        """The value for `update` that adds to a list in the note's frontmatter."""
+        present = self.document(path).values.get(key, [])
+        merged = list(dict.fromkeys([*present, *additions]))
+        return {key: merged} if merged != present else {}
+
+    def link_to(self, path: str, block: str = "") -> str:
+        """The shortest wikilink that means this note and no other."""
+        with self.engine.index.database.connection() as sql:
+            others = [row for row in lookup.notes_named(sql, links.stem(path)) if row.path != path]
+        clashes = any(links.name_key(links.stem(row.path)) == links.name_key(links.stem(path)) for row in others)
+        return links.wikilink(posixpath.splitext(path)[0] if clashes else links.stem(path), block)
+
+    def _unused(self, path: str) -> str:
+        stem, number = posixpath.splitext(path)[0], 1
+        while self._texts.get(path) is not None or os.path.lexists(self.engine.vault.root / path):
+            number += 1
+            path = f"{stem} {number}.md"
+        return path

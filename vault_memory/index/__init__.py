@@ -1,0 +1,1 @@
+"""The rebuildable index: the only package with SQL for index.db."""

@@ -1,0 +1,53 @@
+"""numpy helpers for the in-memory side of the index."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+
+
+class Growing:
+    """An array that is appended to, without copying it each time."""
+
+    def __init__(self, dtype: DTypeLike, *shape: int) -> None:
+        self._store = np.zeros((0, *shape), dtype)
+        self.array = self._store
+
+    def extend(self, values: Any) -> None:
+        size = len(self.array)
+        self.grow_to(size + len(values))
+        self.array[size:] = values
+
+    def grow_to(self, size: int) -> None:
+        if size > len(self._store):
+            self._store = np.zeros((size + size // 4 + 256, *self._store.shape[1:]), self._store.dtype)
+            self._store[: len(self.array)] = self.array
+        self.array = self._store[: max(size, len(self.array))]
+
+
+def integers(joined: str | None) -> Array:
+    """The result of SQL's group_concat, which crosses into Python far faster than a row each."""
+    return np.fromstring(joined or "", np.int64, sep=",")
+
+
+def positions_in(ordered: Array, wanted: Array) -> Array:
+    """Where each wanted value is in a sorted array, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    at = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    return np.where(ordered[at] == wanted, at, -1)
+
+
+def best(scores: Array, count: int) -> Array:
+    """The indexes of the highest scores, highest first."""
+    chosen = np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))
+    return chosen[np.argsort(-scores[chosen], kind="stable")]
+
+
+def ranges(starts: Array, counts: Array) -> Array:
+    """start, start + 1, ... for each start and count, joined."""
+    ends = np.cumsum(counts)
+    spread: Array = np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
+    return spread

@@ -1,0 +1,127 @@
+"""The index's notes and passages as arrays in memory, so that filtering and scoring are a few numpy calls.
+
+A passage's or note's position in these arrays is not its row id. Removed rows stay, marked as not alive.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from vault_memory.index.arrays import Array, Growing, integers, positions_in
+from vault_memory.index.vectors import Vectors
+from vault_memory.sidecar import Sql, rows, value
+
+_NOTE_COLUMNS = {
+    "id": np.int64, "group": np.int32, "retired": bool, "expires": np.float64, "private": bool, "shared": bool,
+    "recalled": bool, "alive": bool,
+}  # fmt: skip
+_PASSAGE_COLUMNS = {
+    "id": np.int64, "note": np.intp, "text": np.intp, "previous": np.int32, "role": np.int32, "speaker": np.int32,
+    "user": np.int32, "at": np.float64, "archived": bool, "length": np.float32, "traits": np.uint8,
+    "tiebreak": np.float64, "next": np.int32,
+}  # fmt: skip
+
+# Only a chain that starts at a note nobody supersedes hides anything, so a cycle cannot hide all its notes.
+_SUPERSEDED = """
+WITH RECURSIVE replaces AS (SELECT note, resolved, block FROM links WHERE kind = 'supersedes' AND resolved != note),
+hidden (note, block) AS (
+    SELECT resolved, block FROM replaces WHERE note NOT IN (SELECT resolved FROM replaces)
+    UNION SELECT r.resolved, r.block FROM replaces r JOIN hidden h ON r.note = h.note)
+SELECT h.note, (SELECT min(id) FROM passages p WHERE p.note = h.note AND p.block = h.block AND h.block != '')
+FROM hidden h JOIN notes n ON n.id = h.note WHERE h.block != '' OR NOT n.is_conversation"""
+
+_PRIVATE_SOURCES = """SELECT p.id FROM notes n CROSS JOIN links l ON l.note = n.id
+    CROSS JOIN passages p ON p.note = l.resolved AND p.block = l.block WHERE n.private AND l.kind = 'source' AND l.block != ''"""
+
+
+class Columns:
+    def __init__(self, dtypes: dict[str, Any]) -> None:
+        self._columns = {name: Growing(dtype) for name, dtype in dtypes.items()}
+
+    def __getitem__(self, name: str) -> Array:
+        return self._columns[name].array
+
+    def __len__(self) -> int:
+        return len(self["id"])
+
+    def extend(self, columns: dict[str, Any]) -> None:
+        for name, values in columns.items():
+            self._columns[name].extend(values)
+
+    def last_id(self) -> int:
+        return int(self["id"][-1]) if len(self) else 0
+
+    def positions(self, ids: Any) -> Array:
+        return positions_in(self["id"], np.asarray(ids, np.int64))
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self.notes, self.passages = Columns(_NOTE_COLUMNS), Columns(_PASSAGE_COLUMNS)
+        self.vectors = Vectors()
+        self.speakers: set[str] = set()
+        self.superseded_notes = self.superseded_passages = self.private_sources = np.zeros(0, np.intp)
+        self._codes = {"": 0}
+        self._seen: dict[str, object] = {}
+
+    def code(self, name: str) -> int:
+        """The number that stands for a role, speaker, user or group in the arrays; -1 if none has that name."""
+        return self._codes.get(name, -1)
+
+    def is_outdated(self, known: dict[str, object]) -> bool:
+        if self._seen.get("epoch") != known["epoch"]:
+            return True
+        if self._seen.get("notes removed") == known.get("notes removed") or len(self.passages) < 1000:
+            return False
+        return bool(self.notes["alive"][self.passages["note"]].mean() < 0.5)
+
+    def update(self, sql: Sql, known: dict[str, object]) -> None:
+        seen, self._seen = self._seen, {}  # if this fails half way, the catalog counts as outdated
+        notes_changed = known.get("notes changed") != seen.get("notes changed")
+        if known.get("notes removed") != seen.get("notes removed") and len(self.notes):
+            present = integers(value(sql, "SELECT group_concat(id) FROM notes"))
+            self.notes["alive"][:] = np.isin(self.notes["id"], present)
+        if notes_changed:
+            self._add_notes(sql)
+        while self._add_passages(sql):
+            pass
+        if notes_changed:
+            hidden = rows(sql, _SUPERSEDED)
+            self.superseded_notes = self.notes.positions([note for note, passage in hidden if passage is None])
+            self.superseded_passages = self.passages.positions([passage for _, passage in hidden if passage])
+            self.private_sources = self.passages.positions([passage for (passage,) in rows(sql, _PRIVATE_SOURCES)])
+        self.vectors.update(sql, known)
+        self._seen = known
+
+    def _coded(self, names: tuple[str, ...]) -> list[int]:
+        return [self._codes.setdefault(name, len(self._codes)) for name in names]
+
+    def _add_notes(self, sql: Sql) -> None:
+        found = rows(
+            sql,
+            """SELECT id, iif(in_group, 'group ' || channel, ''), status != '', ifnull(expires, 1e18), private, shared,
+                      recalled, 1 FROM notes WHERE id > ? ORDER BY id""",
+            self.notes.last_id(),
+        )
+        if found:
+            columns: dict[str, Any] = dict(zip(_NOTE_COLUMNS, zip(*found, strict=True), strict=True))
+            self.notes.extend(columns | {"group": self._coded(columns["group"])})
+
+    def _add_passages(self, sql: Sql) -> bool:
+        found = rows(
+            sql,
+            """SELECT id, note, text, previous, role, speaker, user, at, archived, length, traits, tiebreak / 4.3e18, -1
+               FROM passages WHERE id > ? ORDER BY id LIMIT 20000""",
+            self.passages.last_id(),
+        )
+        if not found:
+            return False
+        columns: dict[str, Any] = dict(zip(_PASSAGE_COLUMNS, zip(*found, strict=True), strict=True))
+        self.speakers.update(filter(None, columns["speaker"]))
+        coded = {name: self._coded(columns[name]) for name in ("role", "speaker", "user")}
+        first = len(self.passages)
+        self.passages.extend(columns | coded | {"note": self.notes.positions(columns["note"]), "previous": [0] * len(found)})
+        previous = self.passages["previous"][first:] = self.passages.positions(columns["previous"])
+        self.passages["next"][previous[previous >= 0]] = first + np.flatnonzero(previous >= 0)
+        self.vectors.make_room(max(columns["text"]))
+        return True

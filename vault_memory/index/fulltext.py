@@ -1,0 +1,44 @@
+"""Where terms occur, from FTS5. Terms are looked up as values, so no query text is ever read as search syntax."""
+
+from functools import cache
+
+import apsw
+
+from vault_memory.index.arrays import Array, integers
+from vault_memory.index.schema import TOKENIZER
+from vault_memory.sidecar import Sql, value
+from vault_memory.text.words import STOP_WORDS, searchable
+
+
+@cache
+def _tokenizer(stemmed: bool) -> tuple[Sql, apsw.FTS5Tokenizer]:
+    sql = apsw.Connection(":memory:")
+    name, *arguments = TOKENIZER if stemmed else TOKENIZER[1:]
+    return sql, sql.fts5_tokenizer(name, arguments)
+
+
+def _tokens(data: bytes, stemmed: bool) -> list[str]:
+    found = _tokenizer(stemmed)[1](data, apsw.FTS5_TOKENIZE_QUERY, None, include_offsets=False, include_colocated=False)
+    return [str(token) for token in found]
+
+
+def terms(text: str, stop_words: bool = False) -> dict[str, str]:
+    """Each distinct term of a text as the index holds it, with the word that it came from."""
+    data = searchable(text).encode()
+    pairs = zip(_tokens(data, True), _tokens(data, False), strict=True)
+    return {term: word for term, word in pairs if stop_words or word not in STOP_WORDS}
+
+
+def passage_uses(sql: Sql, term: str) -> Array:
+    """A passage's row id for each time the term occurs in it, in order."""
+    return integers(value(sql, "SELECT group_concat(doc) FROM word_uses WHERE term = ?", term))
+
+
+def title_uses(sql: Sql, term: str) -> Array:
+    """The notes with the term in their name, title, aliases or tags."""
+    return integers(value(sql, "SELECT group_concat(DISTINCT doc) FROM title_uses WHERE term = ?", term))
+
+
+def purge(sql: Sql) -> None:
+    """FTS5 only marks what is deleted; merging its segments is what removes the words."""
+    sql.execute("INSERT INTO words (words) VALUES ('optimize'); INSERT INTO titles (titles) VALUES ('optimize')")

@@ -1,0 +1,248 @@
+"""Reading notes, passages and links from the index. No privacy is applied here: see recall/scope.py."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from vault_memory.index.arrays import Array, integers
+from vault_memory.sidecar import Sql, rows, value
+from vault_memory.vault.links import name_key
+from vault_memory.vault.place import Place
+
+_EACH = "(SELECT value FROM json_each(?))"
+# Notes that claim one id all go by their paths instead, so that no id ever means the wrong one of them.
+_ID = "iif(EXISTS (SELECT 1 FROM notes o WHERE o.claimed_id = n.claimed_id AND o.id != n.id), n.path_id, n.claimed_id)"
+_NOTE = f"""SELECT n.id, {_ID}, n.path, n.title, n.type, n.domain, n.origin, n.platform, n.profile, n.user, n.channel,
+    n.in_group, n.project, n.tags, n.status, n.at, n.modified, n.expires, n.pinned, n.private, n.shared, n.generated,
+    n.is_conversation, n.basis FROM notes n"""
+_PASSAGE = """SELECT p.id, p.note, b.body, p.heading, p.block, p.message_id, p.role, p.speaker, p.user, p.at, p.archived,
+    p.line FROM passages p JOIN bodies b ON b.passage = p.id"""
+_TEXT_FIELDS = ("type", "domain", "origin", "platform", "profile", "channel", "project")
+
+
+class NoteRow(NamedTuple):
+    row: int
+    id: str
+    path: str
+    title: str
+    type: str
+    domain: str
+    origin: str
+    platform: str
+    profile: str
+    user: str
+    channel: str
+    in_group: bool
+    project: str
+    tags_json: str
+    status: str
+    at: float
+    modified: float
+    expires: float | None
+    pinned: bool
+    private: bool
+    shared: bool
+    generated: bool
+    is_conversation: bool
+    basis: str
+
+    @property
+    def tags(self) -> list[str]:
+        return list(json.loads(self.tags_json))
+
+    @property
+    def place(self) -> Place:
+        channel = self.channel or "unknown" * self.in_group
+        return Place(self.platform, self.profile, self.user, channel, bool(self.in_group), self.project)
+
+    @property
+    def privacy(self) -> tuple[str, str, bool, bool]:
+        """Notes may be combined only if this is equal."""
+        return self.place.audience, self.user, bool(self.private), bool(self.shared)
+
+    @property
+    def edited(self) -> bool:
+        return bool(self.origin) and not self.generated and not self.is_conversation
+
+
+class PassageRow(NamedTuple):
+    row: int
+    note: int
+    text: str
+    heading: str
+    block: str
+    message_id_json: str
+    role: str
+    speaker: str
+    user: str
+    at: float
+    archived: bool
+    line: int
+
+    @property
+    def message_id(self) -> str | None:
+        recorded: str | None = json.loads(self.message_id_json)
+        return recorded
+
+
+@dataclass(frozen=True)
+class LinkRow:
+    """`target` is 0 if the link is broken, and `passage` is 0 unless it points at a message."""
+
+    note: int
+    kind: str
+    target: int
+    passage: int
+    written: str
+    block: str
+    line: int
+
+
+def _listed(ids: Iterable[Any]) -> str:
+    return json.dumps([int(item) for item in ids])
+
+
+def _notes(sql: Sql, condition: str, *bindings: Any) -> list[NoteRow]:
+    return list(map(NoteRow._make, rows(sql, f"{_NOTE} WHERE {condition}", *bindings)))
+
+
+def notes(sql: Sql, ids: Iterable[Any]) -> dict[int, NoteRow]:
+    return {note.row: note for note in _notes(sql, f"n.id IN {_EACH}", _listed(ids))}
+
+
+def all_notes(sql: Sql, conversations: bool = False) -> list[NoteRow]:
+    return _notes(sql, "n.is_conversation = ? ORDER BY n.path", conversations)
+
+
+def notes_from(sql: Sql, origin: str) -> list[NoteRow]:
+    return _notes(sql, "n.origin = ? ORDER BY n.path", origin)
+
+
+def note_at(sql: Sql, path: str) -> NoteRow | None:
+    return next(iter(_notes(sql, "n.path = ?", path)), None)
+
+
+def notes_with_id(sql: Sql, identity: str) -> list[NoteRow]:
+    return _notes(sql, "n.claimed_id = ?1 OR n.path_id = ?1 ORDER BY n.path", identity)
+
+
+def notes_named(sql: Sql, name: str) -> list[NoteRow]:
+    """By id, else by path, else by file name, else by title or alias."""
+    by_name = "n.id IN (SELECT note FROM names WHERE key = ? AND is_alias = ?) ORDER BY n.path"
+    return (
+        notes_with_id(sql, name)
+        or _notes(sql, "n.path IN (?1, ?1 || '.md')", name)
+        or _notes(sql, by_name, name_key(name), False)
+        or _notes(sql, by_name, name_key(name), True)
+    )
+
+
+def name_is_taken(sql: Sql, name: str) -> bool:
+    return bool(rows(sql, "SELECT 1 FROM names WHERE key = ? AND NOT is_alias LIMIT 1", name_key(name)))
+
+
+def notes_saying(sql: Sql, text_hash: str) -> list[NoteRow]:
+    holding = "SELECT p.note FROM texts t JOIN passages p ON p.text = t.id WHERE t.hash = ?"
+    return _notes(sql, f"n.id IN ({holding}) AND NOT n.is_conversation ORDER BY n.status, n.path", text_hash)
+
+
+def pinned_notes(sql: Sql) -> list[NoteRow]:
+    return _notes(sql, "n.pinned ORDER BY n.path")
+
+
+def notes_due(sql: Sql, now: float, written_before: float, types: Iterable[str]) -> list[NoteRow]:
+    """Generated notes in use that have expired, or are old and of one of these types."""
+    due = f"(n.expires < ? OR n.at < ? AND n.type IN {_EACH})"
+    return _notes(sql, f"n.generated AND n.status = '' AND {due} ORDER BY n.path", now, written_before, json.dumps([*types]))
+
+
+def ids_by_path(sql: Sql) -> dict[str, str]:
+    return dict(rows(sql, "SELECT path, claimed_id FROM notes"))
+
+
+def conversation_sizes(sql: Sql) -> dict[int, tuple[str, str]]:
+    """For each conversation note in use, its id and a value that changes whenever its text does."""
+    found = rows(
+        sql, "SELECT n.id, n.claimed_id, hex(f.hash) FROM notes n JOIN files f USING (path) WHERE is_conversation AND status = ''"
+    )
+    return {row: (identity, content[:12]) for row, identity, content in found}
+
+
+def passages(sql: Sql, ids: Iterable[Any]) -> dict[int, PassageRow]:
+    return {row[0]: PassageRow._make(row) for row in rows(sql, f"{_PASSAGE} WHERE p.id IN {_EACH}", _listed(ids))}
+
+
+def passages_of(sql: Sql, note: int, block: str | None = None) -> list[PassageRow]:
+    found = rows(sql, f"{_PASSAGE} WHERE p.note = ?1 AND (?2 IS NULL OR p.block = ?2) ORDER BY p.id", note, block)
+    return list(map(PassageRow._make, found))
+
+
+def text_of(sql: Sql, note: int) -> str:
+    return "\n\n".join(passage.text for passage in passages_of(sql, note))
+
+
+def _links(sql: Sql, condition: str, *bindings: Any) -> list[LinkRow]:
+    passage = "(SELECT min(id) FROM passages p WHERE p.note = l.resolved AND p.block = l.block)"
+    statement = f"""SELECT l.note, l.kind, l.resolved, iif(l.block = '', 0, ifnull({passage}, 0)), l.target, l.block, l.line
+                    FROM links l WHERE {condition}"""
+    return [LinkRow(*row) for row in rows(sql, statement, *bindings)]
+
+
+def links_from(sql: Sql, ids: Iterable[Any]) -> list[LinkRow]:
+    return _links(sql, f"l.note IN {_EACH} ORDER BY l.rowid", _listed(ids))
+
+
+def links_to(sql: Sql, ids: Iterable[Any]) -> list[LinkRow]:
+    return _links(sql, f"l.resolved IN {_EACH}", _listed(ids))
+
+
+def linked_pairs(sql: Sql, ids: Iterable[Any] | None = None) -> Array:
+    """The (from, to) notes of plain links that touch these notes, or of all plain links."""
+    touching = f"AND (note IN {_EACH} OR resolved IN {_EACH})" * (ids is not None)
+    statement = f"""SELECT group_concat(note || ',' || resolved) FROM links
+                    WHERE kind IN ('link', 'attachment') AND +resolved > 0 AND resolved != note {touching}"""
+    return integers(value(sql, statement, *([] if ids is None else [_listed(ids)] * 2))).reshape(-1, 2)
+
+
+def matching_notes(sql: Sql, field: str, wanted: str) -> Array:
+    """The notes with a tag (or one nested under it), in a folder, or whose field has a value."""
+    if field == "tag":
+        statement = "SELECT group_concat(note) FROM tags WHERE tag = ?1 OR tag > ?1 || '/' AND tag < ?1 || '0'"
+        return integers(value(sql, statement, wanted))
+    if field == "folder":
+        found = rows(sql, "SELECT id, path FROM notes")
+        return integers(",".join(str(row) for row, path in found if name_key(path).startswith(wanted + "/")))
+    assert field in _TEXT_FIELDS
+    column = "iif(is_conversation, 'conversation', iif(origin = '', 'hand', origin))" if field == "origin" else field
+    spellings = [name for (name,) in rows(sql, f"SELECT DISTINCT {column} FROM notes") if name_key(name) == wanted]
+    return integers(value(sql, f"SELECT group_concat(id) FROM notes WHERE {column} IN {_EACH}", json.dumps(spellings)))
+
+
+def tag_counts(sql: Sql, ids: Iterable[Any]) -> list[tuple[str, int]]:
+    statement = f"SELECT tag, count(*) FROM tags WHERE +note IN {_EACH} GROUP BY tag ORDER BY 2 DESC, tag"
+    return rows(sql, statement, _listed(ids))
+
+
+def folder_counts(sql: Sql, ids: Iterable[Any]) -> list[tuple[str, int]]:
+    statement = f"""SELECT substr(path, 1, instr(path, '/') - 1), count(*) FROM notes
+                    WHERE id IN {_EACH} AND origin = '' AND NOT is_conversation AND instr(path, '/')
+                    GROUP BY 1 ORDER BY 2 DESC, 1"""
+    return rows(sql, statement, _listed(ids))
+
+
+def counts(sql: Sql) -> dict[str, int]:
+    statements = {
+        "notes": "notes WHERE NOT is_conversation AND status = ''",
+        "archived": "notes WHERE status != ''",
+        "conversations": "notes WHERE is_conversation",
+        "messages": "passages WHERE block != ''",
+        "links": "links",
+        "edges": "edges",
+    }
+    return {name: value(sql, f"SELECT count(*) FROM {source}") for name, source in statements.items()}
+
+
+def skipped_files(sql: Sql) -> list[tuple[str, str]]:
+    unread = "code = 'unreadable' OR path NOT IN (SELECT path FROM notes)"
+    return rows(sql, f"SELECT path, message FROM problems WHERE {unread} ORDER BY path")

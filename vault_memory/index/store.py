@@ -1,0 +1,157 @@
+"""Putting one note into the index's tables, and taking it out."""
+
+import json
+import posixpath
+import re
+import zlib
+from collections.abc import Iterable
+from datetime import time as clock
+
+from vault_memory.index.schema import PARTS_PER_TEXT, bump
+from vault_memory.sidecar import Sql, rows, value
+from vault_memory.text.digest import digest
+from vault_memory.text.times import DAY
+from vault_memory.text.traits import traits_of
+from vault_memory.text.words import searchable, storable
+from vault_memory.vault import links
+from vault_memory.vault.note import RETIRED, Document, Passage
+
+
+def path_id(path: str) -> str:
+    return digest("path", links.name_key(path))
+
+
+def default_id(path: str) -> str:
+    """A note without an id goes by its name, as in Obsidian, so moving or editing it changes nothing."""
+    return digest("name", links.name_key(links.stem(path)))
+
+
+def embedded_text(heading: str, body: str) -> str:
+    """Never the file's name: a rename must not cost an embedding."""
+    return body if not heading or body.startswith("#") else f"{heading}\n{body}"
+
+
+def add_note(sql: Sql, note: Document, identity: str, modified: float, archived: bool) -> set[str]:
+    """Returns the names whose links need resolving again."""
+    status = note.get("status").lower()
+    at = note.created.timestamp() if note.created else modified
+    in_group = note.get("group").lower() not in ("", "false", "no")
+    whole_day = note.expires is not None and note.expires.time() == clock()  # a date is still good on that day
+    columns = {
+        "path": note.path,
+        "claimed_id": identity,
+        "path_id": path_id(note.path),
+        "title": note.title,
+        "type": note.type,
+        **{key: note.get(key) for key in ("domain", "origin", "platform", "profile", "user", "channel", "basis")},
+        "in_group": in_group,
+        "project": note.get("project").strip("[]"),
+        "tags": json.dumps(note.tags),
+        "status": status if status in RETIRED else "archived" if archived else "",
+        "at": at,
+        "modified": modified,
+        "dated": note.created is not None,
+        "expires": note.expires and note.expires.timestamp() + DAY * whole_day,
+        **{flag: note.flag(flag) for flag in ("pinned", "private", "shared")},
+        "generated": note.generated,
+        "is_conversation": note.is_conversation,
+        "recalled": note.get("origin") not in ("topic", "handoff"),  # these only repeat other notes
+    }
+    insert = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING id"
+    row = value(sql, insert, *(storable(item) if isinstance(item, str) else item for item in columns.values()))
+    stem = links.stem(note.path)
+    other_names = [*note.aliases, note.title, note.get("id"), stem.replace("___", "/")]
+    names = {links.name_key(storable(name)): True for name in other_names if name} | {links.name_key(stem): False}
+    sql.executemany("INSERT INTO names VALUES (?, ?, ?)", [(name, row, alias) for name, alias in names.items()])
+    sql.executemany("INSERT INTO tags VALUES (?, ?)", [(tag, row) for tag in note.tags])
+    written = [(row, link.kind, link.target, _key(link.target), link.block, link.line) for link in note.links]
+    sql.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", written)
+    if not note.is_conversation:
+        sql.execute("INSERT INTO unlinked VALUES (?)", (row,))
+        # A name that we made from a note's own words is no further evidence.
+        titled = [] if note.get("origin") and stem[:20].lower() in note.body.lower() else [stem, note.title]
+        named_by = " ".join([*dict.fromkeys(titled), *note.aliases, *note.tags])
+        sql.execute("INSERT INTO titles (rowid, text) VALUES (?, ?)", (row, searchable(named_by)))
+    add_passages(sql, row, note.passages, at, note.get("user"), note.get("speaker"))
+    bump(sql, "notes changed")
+    return set(map(_key, names))
+
+
+def add_passages(sql: Sql, note: int, passages: Iterable[Passage], at: float, user: str, speaker: str = "") -> None:
+    previous = value(sql, "SELECT max(id) FROM passages WHERE note = ?", note) or 0
+    for passage in passages:
+        body = storable(passage.text)
+        text = embedded_text(passage.heading, body)
+        words, text_hash = searchable(text), digest(text, length=20)
+        text_id = value(sql, "SELECT id FROM texts WHERE hash = ?", text_hash) or value(
+            sql, "INSERT INTO texts (hash) VALUES (?) RETURNING id", text_hash
+        )
+        previous = value(
+            sql,
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            *(note, text_id, previous, passage.role, storable(passage.speaker or speaker)),
+            storable(passage.user or user),
+            passage.at.timestamp() if passage.at else at,
+            *(passage.archived, words.count(" ") + 1, traits_of(body)),
+            zlib.crc32(f"{text_hash} {passage.block} {passage.line}".encode()),  # row ids differ after a rebuild
+            *(passage.block, json.dumps(passage.message_id), passage.line, passage.heading),
+        )
+        sql.execute("INSERT INTO bodies VALUES (?, ?)", (previous, body))
+        sql.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (previous, words))
+
+
+def remove_note(sql: Sql, path: str) -> set[str]:
+    """Vectors stay until `drop_unused_texts`: the text may be about to turn up in another file."""
+    row = value(sql, "SELECT id FROM notes WHERE path = ?", path)
+    if row is None:
+        return set()
+    names = {_key(name) for (name,) in rows(sql, "SELECT key FROM names WHERE note = ?", row)}
+    for statement in (
+        "DELETE FROM words WHERE rowid IN (SELECT id FROM passages WHERE note = ?1)",
+        "DELETE FROM bodies WHERE passage IN (SELECT id FROM passages WHERE note = ?1)",
+        "DELETE FROM titles WHERE rowid = ?1",
+        "INSERT OR IGNORE INTO unlinked SELECT note FROM edges WHERE other = ?1",
+        "DELETE FROM edges WHERE other = ?1",
+        *(f"DELETE FROM {table} WHERE note = ?1" for table in ("passages", "names", "tags", "links", "edges", "unlinked")),
+        "DELETE FROM notes WHERE id = ?1",
+    ):
+        sql.execute(statement, (row,))
+    bump(sql, "notes removed")
+    bump(sql, "notes changed")
+    return names
+
+
+def drop_unused_texts(sql: Sql) -> None:
+    removed = value(sql, "SELECT value FROM meta WHERE key = 'notes removed'")
+    if removed == value(sql, "SELECT value FROM meta WHERE key = 'texts dropped'"):
+        return
+    unused = rows(sql, "DELETE FROM texts WHERE id NOT IN (SELECT text FROM passages) RETURNING id")
+    spans = [(text * PARTS_PER_TEXT, (text + 1) * PARTS_PER_TEXT) for (text,) in unused]
+    sql.executemany("DELETE FROM vectors WHERE id >= ? AND id < ?", spans)
+    sql.execute("INSERT OR REPLACE INTO meta VALUES ('texts dropped', ?)", (removed,))
+
+
+def _key(name: str) -> str:
+    return posixpath.basename(links.name_key(storable(name)))
+
+
+def resolve_links(sql: Sql, names: set[str]) -> None:
+    """Resolves the links just added, and those that name a note which came or went."""
+    found = rows(
+        sql,
+        """SELECT l.rowid, l.target, l.key, n.path FROM links l JOIN notes n ON n.id = l.note WHERE l.rowid IN (
+               SELECT rowid FROM links WHERE key IN (SELECT value FROM json_each(?))
+               UNION SELECT rowid FROM links WHERE resolved IS NULL)""",
+        json.dumps(list(names)),
+    )
+    named = "SELECT n.path, n.id FROM names k JOIN notes n ON n.id = k.note WHERE k.key = ? AND k.is_alias = ?"
+    for link, target, key, source in found:
+        files = dict(rows(sql, named, key, False))
+        choices = links.best_paths(target, source, list(files))
+        if not choices:
+            files = dict(rows(sql, named, links.name_key(target), True))
+            choices = sorted(files)
+        # Of two notes with one name, a link means the one in use.
+        current = [path for path in choices if not re.match(r"(Memory/)?archive/", path)] or choices
+        resolved = files[current[0]] if current else 0
+        sql.execute("UPDATE links SET resolved = ?, choices = ? WHERE rowid = ?", (resolved, len(current), link))

@@ -1,0 +1,220 @@
+"""Making the index match the files: a diff of a stat sweep against what was indexed."""
+
+import hashlib
+import os
+import re
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from vault_memory.errors import FileError
+from vault_memory.index import schema, store
+from vault_memory.sidecar import Database, Sql, rows, value
+from vault_memory.state import State
+from vault_memory.text.words import storable
+from vault_memory.vault import conversation, scan, writes
+from vault_memory.vault.folder import Vault, decoded
+from vault_memory.vault.note import Document, message_passages, parse
+from vault_memory.vault.scan import Signature, Sweep
+
+Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
+
+_BATCH_SECONDS = 0.25  # other writers wait at most this long, and an interruption loses no more
+_COARSE_CLOCK_NS = 2_000_000_000
+_UNSURE: Signature = (-1, 0, 0, 0)
+
+
+@dataclass
+class SyncResult:
+    indexed: int = 0
+    removed: int = 0
+    embedded: int = 0
+
+
+class Syncer:
+    def __init__(self, vault: Vault, database: Database, state: State) -> None:
+        self._vault, self._database, self._state = vault, database, state
+        self.lock = threading.RLock()
+        self.stopping = False
+        self.last_sweep = Sweep()
+        self._known: dict[str, Signature] = {}
+        self._version: tuple[object, object] = None, None
+
+    @property
+    def file_count(self) -> int:
+        return len(self._known)
+
+    def sync(
+        self, ignore: re.Pattern[str], paths: Iterable[str] | None = None, progress: Progress | None = None
+    ) -> SyncResult:
+        """Looks at `paths`, or at the whole vault."""
+        with self.lock:
+            with self._database.read() as sql:
+                if (version := _version(sql)) != self._version:  # another process has been indexing
+                    paths = paths if version[0] == self._version[0] else None
+                    found = rows(sql, "SELECT path, size, mtime, ctime, inode FROM files")
+                    self._known, self._version = {row[0]: row[1:] for row in found}, version
+            sweep, looked_at = self._look(ignore, paths)
+            if paths is None and sweep.files == self._known:
+                return SyncResult()
+            changed = [path for path, signature in sweep.files.items() if self._known.get(path) != signature]
+            gone = [path for path in looked_at if path in self._known and path not in sweep.files]
+            gone = [path for path in gone if not sweep.could_not_see(path)]
+            if gone:
+                self._vault.require_present()
+                gone = self._not_unmounted(gone)
+                self._carry_ids(gone, [path for path in changed if path not in self._known], sweep)
+            # Newest first: in a long first run, recent notes are the ones asked about.
+            changed.sort(key=lambda path: -sweep.files[path][1])
+            return self._apply(gone, changed, sweep, progress)
+
+    def _look(self, ignore: re.Pattern[str], paths: Iterable[str] | None) -> tuple[Sweep, Iterable[str]]:
+        if paths is not None:
+            paths = set(paths)
+            return scan.look_at(self._vault.root, ignore, paths), paths
+        self._vault.require_present()
+        with writes.naming(self._vault.root):
+            self.last_sweep = scan.sweep(self._vault.root, ignore)
+        return self.last_sweep, self._known
+
+    def _not_unmounted(self, gone: list[str]) -> list[str]:
+        """A file that was on another drive, whose folder now is not, has not been deleted."""
+        with self._database.connection() as sql:
+            mounted = {path for (path,) in rows(sql, "SELECT path FROM files WHERE mounted")}
+
+        def is_unmounted(path: str) -> bool:
+            folder = next(parent for parent in (self._vault.root / path).parents if parent.exists())
+            return folder.stat().st_dev == self._vault.root.stat().st_dev and not any(folder.iterdir())
+
+        with writes.naming(self._vault.root):
+            return [path for path in gone if path not in mounted or not is_unmounted(path)]
+
+    def _carry_ids(self, gone: list[str], added: list[str], sweep: Sweep) -> None:
+        """A renamed note that has no id of its own keeps the one it went by."""
+        sizes = {self._known[path][0] for path in gone}
+        arrived = {self._hash_now(path): path for path in added if sweep.files[path][0] in sizes}
+        kept, marks = self._state.marks("id"), {}
+        with self._database.connection() as sql:
+            for path in gone:
+                new_path = arrived.pop(value(sql, "SELECT hash FROM files WHERE path = ?", path) or b"?", None)
+                identity = kept.get(path) or store.default_id(path)
+                if path in kept:
+                    marks[path] = ""
+                if new_path and identity == value(sql, "SELECT claimed_id FROM notes WHERE path = ?", path):
+                    marks[new_path] = "" if identity == store.default_id(new_path) else identity
+        if marks:
+            self._state.set_marks("id", marks)
+
+    def _hash_now(self, path: str) -> bytes:
+        try:
+            return hashlib.sha256(self._vault.read_bytes(path)[0]).digest()
+        except FileError:
+            return b""
+
+    def _apply(self, gone: list[str], changed: list[str], sweep: Sweep, progress: Progress | None) -> SyncResult:
+        result = SyncResult()
+        work = [(path, sweep.files.get(path)) for path in (*gone, *changed)]
+        done = 0
+        while done < len(work) and not self.stopping:
+            seen: dict[str, Signature | None] = {}
+            names: set[str] = set()
+            with self._database.write() as sql:
+                due, version = time.monotonic() + _BATCH_SECONDS, _version(sql)
+                while done < len(work) and time.monotonic() < due:
+                    path, signature = work[done]
+                    if signature:
+                        seen[path] = self._index_file(sql, path, names, result) or signature
+                    else:
+                        seen[path] = None
+                        names |= forget_file(sql, path)
+                        result.removed += 1
+                    done += 1
+                store.resolve_links(sql, names)
+                version = _version(sql) if version == self._version else self._version
+            self._version = version
+            for path, signature in seen.items():
+                if signature:
+                    self._known[path] = signature
+                else:
+                    del self._known[path]
+            if progress:
+                progress("Reading notes", done, len(work))
+            if done < len(work):
+                time.sleep(0.002)  # SQLite's lock has no queue, so leave a gap for other writers
+        return result
+
+    def _index_file(self, sql: Sql, path: str, names: set[str], result: SyncResult) -> Signature | None:
+        """Reads inside the transaction, so that of two processes the later one indexes the later text."""
+        try:
+            data, status = self._vault.read_bytes(path)
+            content_hash = hashlib.sha256(data).digest()
+            if not self._extend(sql, path, data, status, content_hash, result):
+                self._replace(sql, parse(path, decoded(path, data)), status, names)
+                result.indexed += 1
+        except FileError as error:
+            if error.code != "unreadable":  # what could not be read today may still be there
+                names |= forget_file(sql, path)
+            sql.execute("DELETE FROM problems WHERE path = ?", (path,))
+            sql.execute("INSERT INTO problems VALUES (?, ?, ?, ?)", (path, error.code, error.cause, error.line))
+            sql.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?, ?, x'', 0, 0)", (path, *_UNSURE))
+            return None
+        signature = scan.signature(status)
+        # Where times are whole seconds, a second quick edit may leave them as they are: look again next time.
+        if status.st_mtime_ns % 10**7 == 0 and abs(time.time_ns() - status.st_mtime_ns) < _COARSE_CLOCK_NS:
+            signature = (signature[0], 0, 0, 0)
+        mounted = status.st_dev != os.stat(self._vault.root).st_dev
+        lines = data.count(b"\n")
+        sql.execute(f"INSERT OR REPLACE INTO files VALUES ({'?,' * 7}?)", (path, *signature, content_hash, lines, mounted))
+        return signature
+
+    def _extend(
+        self, sql: Sql, path: str, data: bytes, status: os.stat_result, content_hash: bytes, result: SyncResult
+    ) -> bool:
+        """Handles a file that is the same, or a conversation that has only grown, without parsing it all."""
+        known = rows(
+            sql,
+            """SELECT f.size, f.hash, f.lines, n.id, n.at, n.user, n.is_conversation, n.modified, n.dated
+               FROM files f JOIN notes n USING (path) WHERE path = ?""",
+            path,
+        )
+        if not known:
+            return False
+        size, old_hash, lines, note, at, user, is_conversation, modified, dated = known[0]
+        sql.execute("DELETE FROM problems WHERE path = ? AND code = 'unreadable'", (path,))
+        if old_hash == content_hash:
+            return bool(is_conversation and dated) or modified == status.st_mtime
+        if not (is_conversation and dated and data[size - 1 : size + 1] == b"\n\n"):
+            return False
+        if hashlib.sha256(memoryview(data)[:size]).digest() != old_hash:
+            return False
+        added = decoded(path, data[size:])
+        if "\r" in added or "\n<<<<<<< " in added or not conversation.HEADER.match(added, 1):
+            return False
+        store.add_passages(sql, note, message_passages(added, lines + 1), at, user)
+        result.indexed += 1
+        return True
+
+    def _replace(self, sql: Sql, note: Document, status: os.stat_result, names: set[str]) -> None:
+        written = note.get("id") if re.fullmatch(r"[\w.:-]{1,100}", note.get("id")) else ""
+        identity = written or self._state.mark("id", note.path) or store.default_id(note.path)
+        names |= forget_file(sql, note.path)
+        names |= store.add_note(sql, note, identity, status.st_mtime, self._vault.is_archived(note.path))
+        problems = [(note.path, problem.code, storable(problem.message), problem.line) for problem in note.problems]
+        sql.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", problems)
+
+
+def _version(sql: Sql) -> tuple[object, object]:
+    known = schema.meta(sql)
+    return known["epoch"], known.get("notes changed")
+
+
+def forget_file(sql: Sql, path: str) -> set[str]:
+    sql.execute("DELETE FROM files WHERE path = ?1; DELETE FROM problems WHERE path = ?1", (path, path))
+    return store.remove_note(sql, path)
+
+
+def start_new_epoch(sql: Sql) -> None:
+    """Tells every process to drop what it holds in memory and read the index again."""
+    schema.set_meta(sql, "epoch", secrets.token_hex(8))

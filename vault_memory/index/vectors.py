@@ -1,0 +1,157 @@
+"""Vector search in two steps: a shortlist from sign bits in memory, then true cosines of the stored int8 vectors.
+
+sqlite-vec computes those cosines in the file, so a one-shot command or a huge vault never loads the vectors. A process
+that keeps asking holds them in memory while they are few, which is several times faster and gives the same numbers.
+"""
+
+import json
+
+import numpy as np
+
+from vault_memory.index.arrays import Array, Growing, ranges
+from vault_memory.index.embedding import PROBES, centre_of, quantised, signs
+from vault_memory.index.schema import PARTS_PER_TEXT
+from vault_memory.models.embedder import Floats
+from vault_memory.sidecar import Sql, rows
+
+_CACHED_BYTES = 48_000_000
+
+
+def zero_point(centre: Floats) -> float:
+    """The mean cosine between unrelated texts under this model."""
+    return max(float((centre @ centre * len(PROBES) - 1) / (len(PROBES) - 1)), 0.0)
+
+
+def rescaled(cosines: Array, centre: Floats) -> Array:
+    """0 for unrelated texts and 1 for the same, whatever the model. Rounded, so every way of computing it agrees."""
+    zero = zero_point(centre)
+    return np.round((cosines - zero) / (1 - zero), 4)
+
+
+def stored(sql: Sql, ids: Array, dimensions: int) -> Array:
+    """The vectors with these ids. One that is missing comes back as zeros."""
+    found = rows(sql, "SELECT v.data FROM json_each(?) j LEFT JOIN vectors v ON v.id = j.value", json.dumps(ids.tolist()))
+    data = b"".join(blob if blob and len(blob) == dimensions else bytes(dimensions) for (blob,) in found)
+    return np.frombuffer(data, np.int8).reshape(len(ids), dimensions)
+
+
+class Vectors:
+    def __init__(self) -> None:
+        self.model: object = None
+        self._centre: Floats = np.zeros(0, np.float32)
+        self._first, self._count = Growing(np.intp), Growing(np.intp)  # by text id
+        self._text = Growing(np.intp)  # by vector, as the rest
+        self._signs: list[Growing] = []  # a column a word: scanning columns is four times faster than rows
+        self._cache: tuple[Growing, Growing] | None = None
+        self._embedded, self._queries = 0, 0
+
+    def make_room(self, text: int) -> None:
+        self._first.grow_to(text + 1)
+        self._count.grow_to(text + 1)
+
+    def update(self, sql: Sql, known: dict[str, object]) -> None:
+        if self.model is None and "model" in known:
+            self.model, self._centre = known["model"], centre_of(known)
+            self._signs = [Growing(np.uint64) for _ in range(-(-len(self._centre) // 64))]
+        newer = "SELECT id, embedded, signs FROM texts WHERE embedded > ? ORDER BY embedded LIMIT 20000"
+        while self._signs and (found := rows(sql, newer, self._embedded)):
+            self._embedded = found[-1][1]
+            width = 8 * len(self._signs)
+            found = [row for row in found if row[2] and len(row[2]) % width == 0]
+            texts = np.array([row[0] for row in found], np.intp)
+            counts = np.array([len(row[2]) // width for row in found], np.intp)
+            self.make_room(int(texts.max(initial=0)))
+            self._first.array[texts] = len(self._text.array) + np.cumsum(counts) - counts
+            self._count.array[texts] = counts
+            self._text.extend(np.repeat(texts, counts))
+            words = np.frombuffer(b"".join(row[2] for row in found), np.uint64).reshape(-1, len(self._signs))
+            for column, word in zip(self._signs, words.T, strict=True):
+                column.extend(word)
+
+    def nearest(self, vector: Floats, texts: Array, count: int) -> Array:
+        """For each of `texts`, whether it has one of the `count` or so vectors nearest to this one by sign."""
+        allowed = np.zeros(len(self._count.array), bool)
+        allowed[texts] = True
+        owners, columns = self._text.array, [column.array for column in self._signs]
+        if len(texts) * 8 < len(allowed):
+            own = np.flatnonzero(allowed)
+            chosen = ranges(self._first.array[own], self._count.array[own])
+            owners, columns = owners[chosen], [column[chosen] for column in columns]
+        distances = _distances(columns, signs(vector[None], self._centre)[0])
+        # Most of a vault is usually allowed, so first try without looking up every vector's text.
+        close = _closest(distances, 2 * count)
+        close = close[allowed[owners[close]]]
+        if len(close) < count:
+            close = np.flatnonzero(allowed[owners])
+        near = np.zeros(len(allowed), bool)
+        near[owners[close[_closest(distances[close], count)]]] = True
+        return near[texts]
+
+    def similarities(self, sql: Sql, vector: Floats, texts: Array) -> tuple[Array, Array, Array]:
+        """For each text: how like the vector its best piece is, its first piece, and which is the best."""
+        counts = self._count.array[texts]
+        has = np.flatnonzero(counts)
+        best, first, which = np.zeros(len(texts)), np.zeros(len(texts)), np.zeros(len(texts), np.intp)
+        if len(has):
+            counts = counts[has]
+            scores = rescaled(self._cosines(sql, quantised(vector), texts[has], counts), self._centre)
+            starts = np.cumsum(counts) - counts
+            best[has], first[has] = np.maximum.reduceat(scores, starts), scores[starts]
+            at_best = np.flatnonzero(scores == np.repeat(best[has], counts))
+            which[has] = at_best[np.searchsorted(at_best, starts)] - starts
+        return best, first, which
+
+    def has_vectors(self, texts: Array) -> Array:
+        has: Array = self._count.array[texts] > 0
+        return has
+
+    def piece(self, sql: Sql, text: int, number: int) -> Floats | None:
+        vector = stored(sql, np.array([text * PARTS_PER_TEXT + number]), len(self._centre))[0]
+        return vector.astype(np.float32) if vector.any() else None
+
+    def warm(self, sql: Sql) -> None:
+        """Called once a query. From the second on, keeps the vectors in memory if they are few."""
+        self._queries += 1
+        total, dimensions = len(self._text.array), len(self._centre)
+        if self._queries < 2 or not 0 < total * dimensions <= _CACHED_BYTES:
+            self._cache = None
+            return
+        data, lengths = self._cache = self._cache or (Growing(np.int8, dimensions), Growing(np.float64))
+        for start in range(len(data.array), total, 4096):
+            positions = np.arange(start, min(start + 4096, total))
+            texts = self._text.array[positions]
+            vectors = stored(sql, texts * PARTS_PER_TEXT + positions - self._first.array[texts], dimensions)
+            data.extend(vectors)
+            lengths.extend(np.maximum(np.linalg.norm(vectors.astype(np.float64), axis=1), 1))
+
+    def _cosines(self, sql: Sql, query: Array, texts: Array, counts: Array) -> Array:
+        if self._cache:
+            data, lengths = self._cache
+            chosen = ranges(self._first.array[texts], counts)
+            products = np.einsum("ij,j->i", data.array[chosen].astype(np.float32), query.astype(np.float32))
+            cosines: Array = products / (lengths.array[chosen] * np.linalg.norm(query.astype(np.float64)))
+            return cosines
+        found = rows(
+            sql,
+            """SELECT iif(length(v.data) = length(?1), 1 - vec_distance_cosine(vec_int8(v.data), vec_int8(?1)), 0)
+               FROM json_each(?2) j LEFT JOIN vectors v ON v.id = j.value""",
+            query.tobytes(),
+            json.dumps(ranges(texts * PARTS_PER_TEXT, counts).tolist()),
+        )
+        return np.array([cosine or 0.0 for (cosine,) in found])
+
+
+def _distances(columns: list[Array], query: Array) -> Array:
+    distances = np.zeros(len(columns[0]), np.uint16)
+    for start in range(0, len(distances), 32_768):  # in blocks that stay in the CPU's cache
+        block = distances[start : start + 32_768]
+        for column, word in zip(columns, query, strict=True):
+            block += np.bitwise_count(column[start : start + 32_768] ^ word)
+    return distances
+
+
+def _closest(distances: Array, count: int) -> Array:
+    """Ties at the cut are all kept, so the result does not depend on the order of indexing."""
+    if len(distances) <= count:
+        return np.arange(len(distances))
+    return np.flatnonzero(distances <= np.partition(distances, count)[count])

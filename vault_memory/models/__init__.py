@@ -1,0 +1,1 @@
+"""Embedders, the process they run in, similarity profiles and the LLM client."""

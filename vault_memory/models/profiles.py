@@ -1,0 +1,34 @@
+"""Every similarity threshold, per model. tools/calibrate.py measures them.
+
+Similarities are rescaled so that unrelated text scores about 0 with any model (see index/vectors.py).
+"""
+
+import json
+from dataclasses import dataclass
+
+from vault_memory.errors import FileError
+from vault_memory.settings import DEFAULT_MODEL
+from vault_memory.sidecar import data_root
+
+
+@dataclass(frozen=True)
+class Profile:
+    relevant: float = 0.33  # a passage may answer a question
+    related: float = 0.40  # two notes are about the same thing
+    duplicate: float | None = None  # two notes may say the same; None, for an uncalibrated model, merges nothing
+    latin_only: bool = False  # its vectors for other scripts are noise
+
+
+_SHIPPED = {DEFAULT_MODEL: Profile(0.33, 0.40, 0.75, latin_only=True)}
+SAVED_PROFILES = "profiles.json"
+
+
+def profile_of(model: str) -> Profile:
+    file = data_root() / SAVED_PROFILES
+    try:
+        saved = json.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+        if model in saved:
+            return Profile(**saved[model])
+    except (OSError, ValueError, TypeError) as error:
+        raise FileError(file, f"not a file of model profiles: {error}") from error
+    return _SHIPPED.get(model.removeprefix("sentence-transformers/"), Profile())

@@ -1,0 +1,1 @@
+"""Answering a query. Nothing here writes a note or calls an LLM."""

@@ -1,0 +1,154 @@
+"""The passages worth scoring: the best by keyword, by meaning, by title and by date, and their neighbours."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vault_memory.index import lookup
+from vault_memory.index.arrays import Array, best
+from vault_memory.index.live import View
+from vault_memory.models.embedder import Floats
+from vault_memory.recall.keywords import KeywordMatches
+from vault_memory.recall.query import Query
+from vault_memory.text.times import DAY
+
+SHORTLIST = 200  # vectors
+_BY_KEYWORD = 80
+_BY_TITLE_OR_DATE = 40
+_SPREAD_FROM = 40
+_LINKED_FROM = 8
+
+
+@dataclass
+class Candidates:
+    """`at` holds positions in the catalog. The other arrays run parallel to it."""
+
+    view: View
+    query: Query
+    keywords: KeywordMatches
+    seen: Array
+    trust: float  # how far the model can read this question, from 0 to 1
+    at: Array
+    meaning: Array
+    gist: Array
+    best_piece: Array
+    linked: dict[int, float]  # from a note's position to the match of the best note linked with it
+
+    def column(self, name: str) -> Array:
+        values: Array = self.view.catalog.passages[name][self.at]
+        return values
+
+    def has(self, trait: int) -> Array:
+        return (self.column("traits") & trait) > 0
+
+    def has_role(self, role: str) -> Array:
+        is_role: Array = self.column("role") == self.view.catalog.code(role)
+        return is_role
+
+    @cached_property
+    def keyword(self) -> Array:
+        scores = self.keywords.scores[self.at]
+        return scores / max(scores.max(initial=0), 1e-9)  # type: ignore[no-any-return]
+
+    @cached_property
+    def match(self) -> Array:
+        """How well a passage answers by itself, from 0 to 1: what it can lend to those around it."""
+        return _match(self.keyword, self.meaning * self.trust)
+
+    def neighbours(self, steps: int) -> Array:
+        """The catalog position of the passage so many steps on, or -1 if there is none in scope."""
+        return _step(self.view, self.seen, self.at, steps)
+
+    def lent_by(self, steps: int) -> Array:
+        matches = np.zeros(len(self.seen) + 1)
+        matches[self.at] = self.match
+        lent: Array = matches[self.neighbours(steps)]
+        return lent
+
+
+def _match(keyword: Array, meaning: Array) -> Array:
+    top = meaning.max(initial=0)
+    if top <= 0:
+        return keyword
+    # Relative to the best, since how high a cosine runs depends on the question.
+    blend: Array = 0.5 * keyword + 0.5 * np.clip(meaning / top * 1.6 - 0.6, 0, 1)
+    return blend
+
+
+def _step(view: View, seen: Array, at: Array, steps: int) -> Array:
+    following = view.catalog.passages["next" if steps > 0 else "previous"]
+    for _ in range(abs(steps)):
+        at = np.where(at >= 0, following[at], -1)
+    return np.where((at >= 0) & seen[at], at, -1)
+
+
+def _top(view: View, among: Array, scores: Array, count: int) -> Array:
+    chosen: Array = among[best(scores + view.catalog.passages["tiebreak"][among], count)]
+    return chosen
+
+
+def gather(
+    view: View, query: Query, seen: Array, keywords: KeywordMatches, vector: Floats | None, trust: float, limit: int
+) -> Candidates:
+    passages, vectors = view.catalog.passages, view.catalog.vectors
+
+    def compare(at: Array) -> tuple[Array, Array, Array]:
+        if vector is None:
+            return np.zeros(len(at)), np.zeros(len(at)), np.zeros(len(at), np.intp)
+        return vectors.similarities(view.sql, vector, passages["text"][at])
+
+    seeds = _seeds(view, query, seen, keywords, vector, limit)
+    found = Candidates(view, query, keywords, seen, trust, seeds, *compare(seeds), linked={})
+    order = best(found.match + found.column("tiebreak"), _SPREAD_FROM)
+    linked = _linked_notes(found, order[:_LINKED_FROM])
+    around = [_step(view, seen, seeds[order], steps) for steps in (-2, -1, 1, 2)]
+    if linked:
+        around.append(_best_of_notes(view, seen, keywords, np.array(list(linked)), np.array(list(linked.values()))))
+    added = np.setdiff1d(np.concatenate(around), np.append(seeds, -1))
+    columns = zip((seeds, found.meaning, found.gist, found.best_piece), (added, *compare(added)), strict=True)
+    at, meaning, gist, best_piece = map(np.concatenate, columns)
+    return Candidates(view, query, keywords, seen, trust, at, meaning, gist, best_piece, linked)
+
+
+def _seeds(view: View, query: Query, seen: Array, keywords: KeywordMatches, vector: Floats | None, limit: int) -> Array:
+    passages = view.catalog.passages
+    matching = np.flatnonzero(keywords.found)
+    seeds = [_top(view, matching, keywords.scores[matching], max(_BY_KEYWORD, 2 * limit))]
+    if len(titled := np.flatnonzero(keywords.in_title)):
+        seeds.append(_best_of_notes(view, seen, keywords, titled, keywords.share(keywords.in_title[titled])))
+    scopes = [(np.flatnonzero(seen), max(SHORTLIST, 4 * limit))]
+    if query.periods:
+        then = np.any([(passages["at"] >= start) & (passages["at"] < end + 7 * DAY) for start, end in query.periods], 0)
+        dated = np.flatnonzero(seen & then)
+        seeds.append(_top(view, dated, keywords.scores[dated], _BY_TITLE_OR_DATE))
+        scopes.append((dated, _BY_TITLE_OR_DATE))
+    for among, count in scopes if vector is not None else ():
+        assert vector is not None
+        near = among[view.catalog.vectors.nearest(vector, passages["text"][among], count)]
+        seeds.append(_top(view, near, keywords.scores[near], 2 * count))  # one text can stand in thousands of passages
+    return np.unique(np.concatenate(seeds))
+
+
+def _best_of_notes(view: View, seen: Array, keywords: KeywordMatches, notes: Array, strength: Array) -> Array:
+    """Passages to stand for notes that were reached by title or link: the first of each, and any with a keyword."""
+    passages = view.catalog.passages
+    of_note = np.zeros(len(view.catalog.notes))
+    of_note[notes] = strength
+    lifted = of_note[passages["note"]]
+    among = np.flatnonzero(seen & (lifted > 0) & ((passages["previous"] < 0) | (keywords.found > 0)))
+    return _top(view, among, lifted[among] + 0.01 * keywords.scores[among], _BY_TITLE_OR_DATE)
+
+
+def _linked_notes(found: Candidates, strongest: Array) -> dict[int, float]:
+    notes = found.view.catalog.notes
+    matches = dict(zip(found.column("note")[strongest][::-1].tolist(), found.match[strongest][::-1], strict=True))
+    pairs = lookup.linked_pairs(found.view.sql, notes["id"][list(matches)])
+    linked: dict[int, float] = {}
+    if len(pairs):
+        pairs = notes.positions(pairs.ravel()).reshape(-1, 2)
+        for note, match in matches.items():
+            others = np.setdiff1d(pairs[(pairs == note).any(axis=1)], [note, -1])
+            for other in others.tolist():  # an index page that links to everything vouches for nothing
+                linked[other] = max(linked.get(other, 0.0), match / len(others) ** 0.25)
+    return linked

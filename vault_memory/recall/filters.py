@@ -1,0 +1,95 @@
+"""Narrowing a search before it is ranked. A malformed filter is an error; it never widens the search."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+import numpy as np
+
+from vault_memory import limits
+from vault_memory.errors import InputError
+from vault_memory.index import lookup
+from vault_memory.index.arrays import Array
+from vault_memory.index.live import View
+from vault_memory.text.times import parse_time, zoned
+from vault_memory.vault.links import name_key
+from vault_memory.vault.note import clean_tags
+
+FilterValue = str | Sequence[str] | date | None
+
+_NOTE_FIELDS = {name: name for name in ("type", "domain", "project", "folder", "platform", "profile", "channel")}
+_NOTE_FIELDS["source"] = "origin"
+TEXT_FILTERS = (*_NOTE_FIELDS, "speaker", "user")
+FILTERS = ("tags", "exclude_tags", *TEXT_FILTERS, "since", "until")
+_HOURS = {"h": 1, "d": 24, "w": 24 * 7, "mo": 24 * 30, "y": 24 * 365}
+
+
+@dataclass(frozen=True)
+class Filters:
+    tags: list[str]
+    exclude_tags: list[str]
+    fields: dict[str, str]
+    since: float | None
+    until: float | None
+
+    def narrow(self, view: View, passages: Array) -> None:
+        """Clears the entries of a mask over passages that do not pass."""
+        catalog = view.catalog
+        wanted = [("tag", tag, True) for tag in self.tags] + [("tag", tag, False) for tag in self.exclude_tags]
+        wanted += [(_NOTE_FIELDS[name], text, True) for name, text in self.fields.items() if name in _NOTE_FIELDS]
+        for field, text, keep in wanted:
+            matches = np.isin(catalog.notes["id"], lookup.matching_notes(view.sql, field, text))
+            passages &= matches[catalog.passages["note"]] == keep
+        if speaker := self.fields.get("speaker"):
+            named = [catalog.code(name) for name in catalog.speakers if name_key(name) == speaker]
+            passages &= np.isin(catalog.passages["speaker"], named) | (catalog.passages["role"] == catalog.code(speaker))
+        if user := self.fields.get("user"):
+            passages &= catalog.passages["user"] == catalog.code(user)
+        if self.since is not None:
+            passages &= catalog.passages["at"] >= self.since
+        if self.until is not None:
+            passages &= catalog.passages["at"] <= self.until
+
+
+def parse_filters(given: Mapping[str, FilterValue], now: datetime) -> Filters:
+    if unknown := sorted(set(given) - set(FILTERS)):
+        raise InputError(f"unknown filter {unknown[0]!r}; the filters are {', '.join(FILTERS)}")
+    fields = {name: _text(name, given[name]) for name in TEXT_FILTERS if given.get(name) is not None}
+    since, until = (_moment(name, given.get(name), now) for name in ("since", "until"))
+    if since is not None and until is not None and since > until:
+        raise InputError("since is later than until")
+    return Filters(*(checked_tags(name, given.get(name)) for name in ("tags", "exclude_tags")), fields, since, until)  # type: ignore[call-arg]
+
+
+def checked_tags(name: str, given: object) -> list[str]:
+    written = [] if given is None else [given] if isinstance(given, str) else given
+    if not isinstance(written, list | tuple | set) or not all(isinstance(tag, str) and clean_tags([tag]) for tag in written):
+        raise InputError(f"{name} must be a list of non-empty tags, not {given!r}")
+    limits.within(limits.LABEL_CHARS, sum(map(len, written)), f"characters in {name}")
+    tags = clean_tags(written)
+    if bad := [tag for tag in tags if not tag.isprintable() or tag[0] == ":" or tag[-1] == ":"]:
+        raise InputError(f"{name}: {bad[0]!r} is not a tag; write one as home, work/clients or namespace:value")
+    return tags
+
+
+def _text(name: str, given: object) -> str:
+    if not isinstance(given, str) or not given.strip(" /") or not given.isprintable():
+        raise InputError(f"{name} must be a non-empty string, not {given!r}")
+    return given if name == "user" else name_key(given.replace("\\", "/").strip("/") if name == "folder" else given)
+
+
+def _moment(name: str, given: object, now: datetime) -> float | None:
+    if given is None:
+        return None
+    if isinstance(given, datetime):
+        return zoned(given).timestamp()
+    text = str(given).strip().lower()
+    try:
+        if relative := re.fullmatch(r"(\d{1,5}) ?(h|d|w|mo|y)", text):
+            return (now - timedelta(hours=int(relative[1]) * _HOURS[relative[2]])).timestamp()
+        moment = parse_time(str(given))
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{name}: {error}, or give an age such as 24h, 7d, 2w or 3mo") from None
+    whole_day = name == "until" and ":" not in text and moment.time() == time()
+    return moment.timestamp() + (86_400 - 0.001) * whole_day

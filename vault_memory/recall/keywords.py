@@ -1,0 +1,81 @@
+"""BM25 over the passages in scope, and over whole notes.
+
+FTS5's own bm25() would count what the asker may not see, and scores a common word in a small vault as nothing.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vault_memory.index import fulltext
+from vault_memory.index.arrays import Array
+from vault_memory.index.live import View
+
+_SATURATION = 1.2
+_LENGTH_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class KeywordMatches:
+    """`found` and `in_title` hold a bit for each of the query's terms."""
+
+    scores: Array
+    found: Array
+    note_scores: Array
+    in_title: Array
+    rarity: Array
+    uses: Array
+
+    def share(self, bits: Array, of_known: bool = True) -> Array:
+        """How much of the query these terms are, by rarity. `of_known` leaves out terms that the vault lacks."""
+        weights = self.rarity * (self.uses > 0) if of_known else self.rarity
+        held = (bits[:, None] >> np.arange(len(weights), dtype=np.uint32)) & 1
+        shares: Array = (held * weights).sum(axis=1) / max(weights.sum(), 1e-9)
+        return shares
+
+
+def _rarity(total: int, holding: int) -> float:
+    return float(np.log(1 + (total - holding + 0.5) / (holding + 0.5)))
+
+
+def _saturated(counts: Array, relative_length: Array) -> Array:
+    damping: Array = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * relative_length)
+    return counts * (_SATURATION + 1) / (counts + damping)
+
+
+def match_keywords(view: View, terms: list[str], seen: Array) -> KeywordMatches:
+    passages, notes = view.catalog.passages, view.catalog.notes
+    note_lengths = np.bincount(passages["note"], passages["length"] * seen, len(notes))
+    total, note_total, words = np.count_nonzero(seen), np.count_nonzero(note_lengths), max(note_lengths.sum(), 1)
+    matches = KeywordMatches(
+        np.zeros(len(passages)), np.zeros(len(passages), np.uint32),
+        np.zeros(len(notes)), np.zeros(len(notes), np.uint32),
+        np.zeros(len(terms)), np.zeros(len(terms), np.intp),
+    )  # fmt: skip
+    for number, term in enumerate(terms):
+        ids, counts = _runs(fulltext.passage_uses(view.sql, term))
+        at = passages.positions(ids)
+        kept = (at >= 0) & seen[at]
+        at, counts = at[kept], counts[kept]
+        titled = fulltext.title_uses(view.sql, term)
+        if len(titled):
+            titled = notes.positions(titled)
+            titled = titled[(titled >= 0) & (note_lengths[titled] > 0)]
+            matches.in_title[titled] |= 1 << number
+        matches.uses[number] = max(len(at), len(titled))
+        matches.rarity[number] = rarity = _rarity(total, matches.uses[number])
+        matches.scores[at] += rarity * _saturated(counts, passages["length"][at] * (total / words))
+        matches.found[at] |= 1 << number
+        in_note = np.bincount(passages["note"][at], counts, len(notes))
+        holding = np.flatnonzero(in_note)
+        relative_length = note_lengths[holding] * (note_total / words)
+        matches.note_scores[holding] += _rarity(note_total, len(holding)) * _saturated(in_note[holding], relative_length)
+    return matches
+
+
+def _runs(ordered: Array) -> tuple[Array, Array]:
+    """The distinct values of a sorted array, and how often each occurs."""
+    edges = np.ones(len(ordered) + 1, bool)
+    edges[1:-1] = ordered[1:] != ordered[:-1]
+    starts = np.flatnonzero(edges)
+    return ordered[starts[:-1]], starts[1:] - starts[:-1]

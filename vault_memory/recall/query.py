@@ -1,0 +1,76 @@
+"""Understanding a question: its terms, whom it names, what time it speaks of."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from vault_memory import limits
+from vault_memory.errors import InputError
+from vault_memory.index import fulltext
+from vault_memory.recall.periods import Period, find_periods
+from vault_memory.text.words import STOP_WORDS, UNSPACED, fold
+
+MAX_TERMS = 32  # a passage's matched terms are the bits of one integer
+_READ_CHARS = 500
+
+_ASKS_WHEN = re.compile(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year|time)\b|ago\b|什么时候")
+_ASKS_ASSISTANT = re.compile(
+    r"\b(?:did|had|have) you (?:\w+ )?(?:say|said|tell|told|suggest|recommend|mention|give|gave|propose|advise|list|write|explain)"
+    r"|\byou(?:'ve| had| have)? (?:said|told|suggested|recommended|mentioned|gave|proposed|advised|listed|wrote|explained"
+    r"|provided|showed|shared|came up)|\byour (?:earlier |last )?(?:suggestion|recommendation|advice|answer)"
+    r"|\b(?:the )?assistant\b|你(?:之前|上次)?(?:说|推荐|建议)"
+)
+_ASKS_PAST = re.compile(r"\b(?:did|was|were|used to|before|previous(?:ly)?|former(?:ly)?|original(?:ly)?|first|earlier|initial(?:ly)?|old)\b")
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    terms: dict[str, str]
+    speakers: list[str]
+    periods: list[Period]
+    asks_when: bool
+    asks_assistant: bool
+    asks_past: bool
+    latin_share: float
+    only_stop_words: bool
+
+
+def clipped(text: str) -> str:
+    """Someone who pastes a document asks about it at its start or its end."""
+    if not isinstance(text, str):
+        raise InputError(f"a query must be a string, not {type(text).__name__}")
+    limits.within(limits.QUERY_CHARS, len(text), "characters in a query")
+    return text if len(text) <= 2 * _READ_CHARS else f"{text[:_READ_CHARS]}\n{text[-_READ_CHARS:]}"
+
+
+def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query:
+    lower = fold(text)
+    periods, rest = find_periods(text, now)
+    words = set(re.findall(r"[^\W_]+", lower))
+    speakers = sorted(name for name in known_speakers if _is_named(name, words, lower))
+    # A speaker's name is in what others say to them, and a date is in no message, so neither is a keyword.
+    names = fulltext.terms(" ".join(speakers))
+    terms = {term: word for term, word in fulltext.terms(rest).items() if term not in names}
+    terms |= {term: word for term, word in fulltext.terms(text).items() if not terms or (periods and len(term) == 8 and term.isdigit())}
+    only_stop_words = not terms
+    ordered = list((terms or fulltext.terms(text, stop_words=True)).items())
+    if len(ordered) > MAX_TERMS:
+        ordered = ordered[: MAX_TERMS // 2] + ordered[-MAX_TERMS // 2 :]
+    letters = [letter for letter in lower if letter.isalpha()]
+    # An unspaced character says about as much as three Latin letters.
+    weights = [(letter < "\u0250", 3 if UNSPACED.match(letter) else 1) for letter in letters] if not lower.isascii() else []
+    latin_share = sum(weight for latin, weight in weights if latin) / sum(weight for _, weight in weights) if weights else 1.0
+    asks = (bool(pattern.search(lower)) for pattern in (_ASKS_WHEN, _ASKS_ASSISTANT, _ASKS_PAST))
+    return Query(text, dict(ordered), speakers, periods, next(asks), next(asks), next(asks), latin_share, only_stop_words)
+
+
+def _is_named(speaker: str, words: set[str], lower: str) -> bool:
+    name = fold(speaker)
+    if UNSPACED.match(name):
+        return len(name) > 1 and name in lower
+    parts = re.findall(r"[^\W_]+", name)
+    if not parts or name in ("user", "assistant") or parts[0] in STOP_WORDS:
+        return False
+    return words.issuperset(parts) or (parts[0] in words and len(parts[0]) > 2 and all(map(str.isalpha, parts)))

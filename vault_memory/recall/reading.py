@@ -1,0 +1,166 @@
+"""Reading by name rather than by question: one note with its links and history, or a list of notes."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+
+from vault_memory.engine import Engine
+from vault_memory.errors import InputError, NotFoundError
+from vault_memory.index import edges, lookup
+from vault_memory.index.live import View
+from vault_memory.index.lookup import NoteRow, PassageRow
+from vault_memory.recall.filters import Filters
+from vault_memory.recall.items import message_ref, status_of
+from vault_memory.recall.scope import Viewer, visible, visible_notes
+from vault_memory.results import Note
+from vault_memory.text.digest import digest
+from vault_memory.text.times import from_epoch
+from vault_memory.text.words import shortened, storable
+from vault_memory.vault.note import parse
+
+_LISTED_CHARS = 200
+_MAX_LINKS = 100
+
+
+@dataclass(frozen=True)
+class Target:
+    """What an id means: a note, or one message in it."""
+
+    note: NoteRow
+    message: PassageRow | None = None
+
+
+class Reader:
+    """The vault as one viewer may see it, history included. What they may not see does not exist."""
+
+    def __init__(self, view: View, viewer: Viewer, now: datetime) -> None:
+        self.view, self._viewer, self._now = view, viewer, now.timestamp()
+        self._seen = visible(view.catalog, viewer, self._now, history=True)
+        self._notes = None if viewer.sees_everything else visible_notes(view.catalog, self._seen)
+
+    def sees(self, note: int) -> bool:
+        return note > 0 and (self._notes is None or note in self._notes)
+
+    def passages(self, note: NoteRow, block: str | None = None) -> list[PassageRow]:
+        passages = lookup.passages_of(self.view.sql, note.row, block)
+        seen = self._seen[self.view.catalog.passages.positions([passage.row for passage in passages])]
+        return [passage for passage, shown in zip(passages, seen, strict=True) if shown]
+
+    def find(self, reference: str) -> Target:
+        if not isinstance(reference, str) or not reference.strip():
+            raise InputError("an id must be a non-empty string")
+        name, _, block = storable(reference[:2000]).strip().removeprefix("[[").removesuffix("]]").partition("^")
+        notes = [note for note in lookup.notes_named(self.view.sql, name.removesuffix("#")) if self.sees(note.row)]
+        if len(notes) > 1:
+            choices = ", ".join(f"{note.id} ({note.path})" for note in notes[:10])
+            raise InputError(f"{name!r} could mean several notes; use one of these ids: {choices}")
+        messages = self.passages(notes[0], block) if notes and block else []
+        if not notes or (block and not messages):
+            raise NotFoundError(f"no note or message has the id {shortened(reference, 80)!r}; search to find its id")
+        return Target(notes[0], messages[0] if messages else None)
+
+    def summary(self, note: NoteRow, message: PassageRow | None = None) -> Note:
+        first = message or next(iter(self.passages(note, "" if note.is_conversation else None)), None)
+        return Note(
+            message_ref(note, message.block if message else ""),
+            note.path,
+            shortened(first.text, _LISTED_CHARS) if first else "",
+            note.title,
+            "message" if message else note.type,
+            note.tags,
+            from_epoch(message.at if message else note.at),
+            status_of(self.view, note, self._now, message),
+        )
+
+    def links(self, target: Target) -> list[Note]:
+        if target.message:
+            return [self.summary(target.note)]
+        found = [link for link in lookup.links_from(self.view.sql, [target.note.row]) if self.sees(link.target)]
+        notes = lookup.notes(self.view.sql, {link.target for link in found})
+        return [
+            self.summary(notes[note], next(iter(self.passages(notes[note], block)), None) if block else None)
+            for note, block in list(dict.fromkeys((link.target, link.block) for link in found))[:_MAX_LINKS]
+        ]
+
+    def backlinks(self, target: Target) -> list[Note]:
+        found = lookup.links_to(self.view.sql, [target.note.row])
+        found += lookup.links_to(self.view.sql, [link.note for link in found if link.kind == "merged_into"])
+        block = target.message.block if target.message else None
+        sources = {link.note for link in found if self.sees(link.note) and block in (None, link.block)} - {target.note.row}
+        notes = sorted(lookup.notes(self.view.sql, sources).values(), key=lambda note: note.path)
+        return [self.summary(note) for note in notes[:_MAX_LINKS]]
+
+    def similar(self, note: NoteRow) -> list[Note]:
+        others = [other for other, _ in edges.neighbours(self.view.sql, note.row) if self.sees(other)]
+        notes = lookup.notes(self.view.sql, others)
+        return [self.summary(notes[other]) for other in others]
+
+    def history(self, target: Target) -> list[Note]:
+        """Every version of a fact, oldest first; empty if it has only ever had one."""
+        reached = {(target.note.row, target.message.block if target.message else "")}
+        frontier = set(reached)
+        while frontier and len(reached) < _MAX_LINKS:
+            rows = {note for note, _ in frontier}
+            found = lookup.links_from(self.view.sql, rows) + lookup.links_to(self.view.sql, rows)
+            pairs = [{(link.note, ""), (link.target, link.block)} for link in found if link.kind in ("supersedes", "merged_into")]
+            frontier = {end for pair in pairs if pair & frontier for end in pair if self.sees(end[0])} - reached
+            reached |= frontier
+        notes = lookup.notes(self.view.sql, {note for note, _ in reached})
+        versions = [
+            self.summary(notes[note], next(iter(self.passages(notes[note], block)), None) if block else None)
+            for note, block in reached
+        ]
+        return sorted(versions, key=lambda note: (note.at, not note.status, note.path)) if len(versions) > 1 else []
+
+
+def version_of(text: str) -> str:
+    return digest(text, length=8)
+
+
+def read(engine: Engine, reference: str, viewer: Viewer, now: datetime) -> Note:
+    with engine.current() as view:
+        reader = Reader(view, viewer, now)
+        target = reader.find(reference)
+        note, version = target.note, ""
+        if target.message:
+            text = target.message.text
+        elif note.is_conversation:
+            text = "\n\n".join(_as_transcript(note, passage) for passage in reader.passages(note))
+        else:
+            written = engine.vault.read(note.path)
+            document = parse(note.path, written)
+            properties = [passage.text for passage in document.passages[-1:] if passage.text not in document.body]
+            text, version = "\n\n".join([document.body, *properties]).strip("\n"), version_of(written)
+        related = {"links": reader.links(target), "backlinks": reader.backlinks(target), "history": reader.history(target)}
+        return replace(reader.summary(note, target.message), text=text, version=version, **related)
+
+
+def _as_transcript(note: NoteRow, said: PassageRow) -> str:
+    if not said.block:
+        return said.text
+    who = (said.speaker or said.role) + " (archived)" * said.archived
+    return f"{who}, {from_epoch(said.at):%Y-%m-%d %H:%M}, id {message_ref(note, said.block)}\n" + re.sub("(?m)^", "> ", said.text)
+
+
+def recent(
+    engine: Engine, viewer: Viewer, now: datetime, filters: Filters, limit: int, history: bool, topic: str | None
+) -> list[Note]:
+    """Newest first. Conversations, topics and handoffs are listed only when a filter asks for them."""
+    if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
+        raise InputError(f"limit must be a whole number from 1, not {limit!r}")
+    with engine.current() as view:
+        catalog, reader = view.catalog, Reader(view, viewer, now)
+        seen = visible(catalog, viewer, now.timestamp(), history)
+        filters.narrow(view, seen)
+        if not filters.fields.keys() & {"type", "source", "folder", "speaker"}:
+            seen &= (catalog.passages["role"] == 0) & catalog.notes["recalled"][catalog.passages["note"]]
+        if topic is not None:
+            members = [link.target for link in lookup.links_from(view.sql, [reader.find(topic).note.row])]
+            seen &= np.isin(catalog.notes["id"], members)[catalog.passages["note"]]
+        among = np.flatnonzero(seen)
+        newest = among[np.lexsort((catalog.passages["tiebreak"][among], -catalog.passages["at"][among]))]
+        rows = list(dict.fromkeys(catalog.notes["id"][catalog.passages["note"][newest]].tolist()))[:limit]
+        notes = lookup.notes(view.sql, rows)
+        return [reader.summary(notes[row]) for row in rows]

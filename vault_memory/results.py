@@ -1,0 +1,73 @@
+"""What Memory's methods return."""
+
+from dataclasses import asdict, dataclass, field, is_dataclass
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One message, or one passage of a note. `why` holds each signal's part of `score`."""
+
+    id: str
+    path: str
+    text: str
+    message_id: str | None
+    score: float
+    at: datetime
+    title: str
+    type: str
+    role: str
+    speaker: str
+    status: str
+    line: int
+    why: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A note, or one message. `status` is empty while it is in use. Only `read` fills in the last four."""
+
+    id: str
+    path: str
+    text: str
+    title: str
+    type: str
+    tags: list[str]
+    at: datetime
+    status: str = ""
+    version: str = ""
+    links: list["Note"] = field(default_factory=list)
+    backlinks: list["Note"] = field(default_factory=list)
+    history: list["Note"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Changed:
+    action: str
+    reason: str
+    paths: list[str]
+
+
+@dataclass
+class Report:
+    """What a job did or, in a dry run, would do. `run` is what `undo` takes."""
+
+    job: str
+    dry_run: bool = False
+    run: int | None = None
+    changes: list[Changed] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def plain(result: Any) -> Any:
+    """A result as JSON's types."""
+    if is_dataclass(result) and not isinstance(result, type):
+        return plain(asdict(result))
+    if isinstance(result, dict):
+        return {key: plain(item) for key, item in result.items()}
+    if isinstance(result, list | tuple):
+        return [plain(item) for item in result]
+    return result.isoformat(timespec="seconds") if isinstance(result, datetime) else result

@@ -1,0 +1,1 @@
+"""Plain text: sentences, search terms, dates and secrets. Knows no files."""

@@ -1,0 +1,1 @@
+"""The Markdown vault: formats, links and safe writes. Knows no database."""

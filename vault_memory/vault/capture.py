@@ -1,0 +1,163 @@
+"""Appending messages to their conversation note. It needs no index, so a turn is kept whatever else is broken."""
+
+import os
+import re
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from vault_memory import limits
+from vault_memory.errors import FileError, InputError
+from vault_memory.text.digest import digest
+from vault_memory.text.secrets import mask_secrets
+from vault_memory.text.times import zoned
+from vault_memory.text.words import storable
+from vault_memory.vault import conversation, frontmatter, names, scan, writes
+from vault_memory.vault.conversation import Message
+from vault_memory.vault.finder import NoteFinder
+from vault_memory.vault.folder import Vault
+from vault_memory.vault.note import CONVERSATION
+from vault_memory.vault.place import Place
+
+_REMEMBERED_NOTES = 256
+
+
+@dataclass
+class _OpenNote:
+    """What an append needs to know, kept so that its cost does not grow with the conversation."""
+
+    path: str
+    signature: scan.Signature
+    blocks: set[str]
+    user: str
+    newline: str = "\n"
+    unfinished_line: bool = False
+
+
+def note_id(conversation_id: str, place: Place, part: int = 0) -> str:
+    return digest("conversation", conversation_id, place.audience, str(part))
+
+
+def block_of(message_id: str) -> str:
+    return "m" + digest(message_id, length=9)
+
+
+class Recorder:
+    def __init__(self, vault: Vault, indexed: Callable[[], dict[str, str]]) -> None:
+        """`indexed` gives the id at each path that is known already, which spares opening those files."""
+        self._vault, self._finder = vault, NoteFinder(vault, indexed)
+        self._open: dict[str, _OpenNote] = {}
+
+    def record(self, conversation_id: str, messages: Sequence[Message], place: Place, parent: str = "") -> list[str]:
+        """Returns, for each message written, the path it went to."""
+        limits.within(limits.BATCH_MESSAGES, len(messages), "messages in one call")
+        if not isinstance(conversation_id, str) or not conversation_id:
+            raise InputError("conversation_id must be a non-empty string")
+        limits.within(limits.LABEL_CHARS, len(conversation_id), "characters in a conversation id")
+        fresh = {}
+        for message in map(_prepared, messages):
+            fresh.setdefault(block_of(secrets.token_hex() if message.id is None else message.id), message)
+        written: list[str] = []
+        with self._vault.writing():
+            part = 0
+            while fresh:
+                identity = note_id(conversation_id, place, part)
+                note = self._find(identity)
+                fresh = {block: said for block, said in fresh.items() if not note or block not in note.blocks}
+                if note and (not fresh or self._is_closed(note)):
+                    part += 1
+                    continue
+                batch, text = self._batch(fresh, place, note)
+                if note:
+                    self._append(note, text)
+                else:
+                    values = {"conversation": storable(conversation_id), "parent": storable(parent)}
+                    note = self._create(identity, values, place, [fresh[block] for block in batch], text)
+                note.blocks.update(batch)
+                written += [note.path] * len(batch)
+                fresh = {block: said for block, said in fresh.items() if block not in note.blocks}
+        return written
+
+    def _is_closed(self, note: _OpenNote) -> bool:
+        """A conversation goes on in a new note once its own is archived or nears the size limit."""
+        return note.signature[0] > limits.CONVERSATION_BYTES // 2 or self._vault.is_archived(note.path)
+
+    @staticmethod
+    def _batch(fresh: dict[str, Message], place: Place, note: _OpenNote | None) -> tuple[list[str], str]:
+        user = place.user if note and note.user != place.user else ""
+        rendered, size = {}, 0
+        for block, message in fresh.items():
+            rendered[block] = conversation.render(message, zoned(message.at), block, user)
+            size += len(rendered[block])
+            if size > limits.CONVERSATION_BYTES // 16:
+                break
+        return list(rendered), "".join(rendered.values())
+
+    def _find(self, identity: str) -> _OpenNote | None:
+        note = self._open.get(identity)
+        if note and os.path.isfile(self._vault.root / note.path):
+            if scan.signature(os.stat(self._vault.root / note.path)) == note.signature:
+                return note
+            path: str | None = note.path
+        else:
+            path = self._finder.find(identity)
+        if path is None:
+            return None
+        data, status = self._vault.read_bytes(path)
+        text = data.decode("utf-8", "replace")
+        blocks = set(re.findall(r"^\*\*.* \^(m\w+)[ \t]*\r?$", text, re.MULTILINE))
+        user = "".join(frontmatter.read(text).values.get("user", ()))
+        newline = "\r\n" if "\r\n" in text[:200] else "\n"
+        return self._keep(identity, _OpenNote(path, scan.signature(status), blocks, user, newline, text[-1:] != "\n"))
+
+    def _keep(self, identity: str, note: _OpenNote) -> _OpenNote:
+        if len(self._open) >= _REMEMBERED_NOTES:
+            del self._open[next(iter(self._open))]
+        self._open[identity] = note
+        return note
+
+    def _append(self, note: _OpenNote, text: str) -> None:
+        file = self._vault.root / note.path
+        data = ("\n" * note.unfinished_line + text).replace("\n", note.newline).encode()
+        for _ in range(3):
+            writes.append(file, data)
+            with writes.naming(file):
+                after = scan.signature(os.stat(file))
+                # An editor that saves by rename may have swapped the file under our append.
+                if after[3] == note.signature[3] or data in file.read_bytes():
+                    note.signature, note.unfinished_line = after, False
+                    return
+            note.signature = after
+        raise FileError(file, "another program keeps replacing this note")
+
+    def _create(self, identity: str, values: dict[str, str], place: Place, said: list[Message], text: str) -> _OpenNote:
+        began = zoned(said[0].at)
+        opening = next((message for message in said if message.role == "user"), said[0])
+        stem = f"{began:%Y-%m-%d %H%M} {names.file_stem(names.title_of(opening.text) or 'Conversation', 40)}"
+        path = self._vault.free_path(f"conversations/{began:%Y/%m}", stem, identity, lambda name: False)
+        head = {"id": identity, "type": CONVERSATION, "created": began.isoformat(timespec="seconds")}
+        file = self._vault.file(path)
+        writes.create(file, (frontmatter.render(head | values | place.frontmatter()) + text).encode())
+        self._finder.add(path, identity)
+        with writes.naming(file):
+            return self._keep(identity, _OpenNote(path, scan.signature(os.stat(file)), set(), place.user))
+
+
+def _prepared(message: Message) -> Message:
+    if not isinstance(message, Message) or not isinstance(message.text, str):
+        raise InputError("each message must be a Message whose text is a string")
+    if not isinstance(message.role, str) or not re.fullmatch(r"[A-Za-z][\w-]{0,39}", message.role):
+        raise InputError(f"a message's role must be a word such as user or assistant, not {message.role!r}")
+    if not isinstance(message.at, datetime | None):
+        raise InputError(f"a message's time must be a datetime, not {message.at!r}")
+    for name, label in (("id", message.id), ("speaker", message.speaker)):
+        if not isinstance(label, str | None):
+            raise InputError(f"a message's {name} must be a string, not {label!r}")
+        limits.within(limits.LABEL_CHARS, len(label or ""), f"characters in a message's {name}")
+    # Masking sees a little past the cut, so that half a secret is never what is kept.
+    text = mask_secrets(message.text[: limits.MESSAGE_CHARS + 1000])
+    if len(message.text) > limits.MESSAGE_CHARS:
+        left_out = len(message.text) - limits.MESSAGE_CHARS
+        text = f"{text[: limits.MESSAGE_CHARS]}\n[truncated: {left_out:,} more characters were not kept]"
+    return replace(message, text=text, role=message.role.lower())

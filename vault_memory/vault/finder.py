@@ -1,0 +1,55 @@
+"""Finding a conversation's note by its id, wherever its user has moved it, without waiting for the index."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from vault_memory.vault import scan, writes
+from vault_memory.vault.folder import Vault
+from vault_memory.vault.names import CONFLICT_COPY
+
+_ID = re.compile(rb"^id: *[\"']?(\w+)", re.MULTILINE)
+
+
+class NoteFinder:
+    def __init__(self, vault: Vault, indexed: Callable[[], dict[str, str]]) -> None:
+        self._vault, self._indexed = vault, indexed
+        self._seen: set[str] = set()
+        self._paths: dict[str, str] = {}
+
+    def add(self, path: str, identity: str) -> None:
+        self._seen.add(path)
+        self._paths[identity] = path
+
+    def find(self, identity: str) -> str | None:
+        if not self._seen:
+            for path, known in self._indexed().items():
+                self.add(path, known)
+        if not self._seen:
+            self._look_everywhere()
+        self._look_in(f"{self._vault.home}conversations")
+        if identity in self._paths and not os.path.isfile(self._vault.root / self._paths[identity]):
+            self._seen.discard(self._paths.pop(identity))
+            self._look_everywhere()
+        return self._paths.get(identity)
+
+    def _look_everywhere(self) -> None:
+        with writes.naming(self._vault.root):
+            self._read_ids(scan.sweep(self._vault.root, scan.ignore_rule(())).files)
+
+    def _look_in(self, folder: str) -> None:
+        """Other processes add notes here. Years and months are the only folders that we make."""
+        with suppress(OSError):
+            names = os.listdir(self._vault.root / folder)
+            self._read_ids(f"{folder}/{name}" for name in names if name.endswith(".md"))
+            for name in filter(str.isdecimal, names):
+                self._look_in(f"{folder}/{name}")
+
+    def _read_ids(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            file = f"{self._vault.root}/{path}"
+            if path not in self._seen and not CONFLICT_COPY.search(path) and os.path.isfile(file):
+                with suppress(OSError), open(file, "rb") as opened:
+                    match = _ID.search(opened.read(2000))
+                    self.add(path, match[1].decode() if match else "")

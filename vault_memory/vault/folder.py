@@ -1,0 +1,176 @@
+"""The vault as a folder: where things go, its lock, and reading its files."""
+
+import glob
+import os
+import re
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from vault_memory import limits
+from vault_memory.errors import BusyError, FileError, InputError
+from vault_memory.vault import scan, writes
+from vault_memory.vault.note import CONVERSATION
+
+FORMAT = 1
+SETTINGS_FILE = "vault-memory.toml"
+OWN_FOLDER = ".vault-memory"
+ADOPTED_HOME = "Memory/"
+TEMPLATE = Path(__file__).resolve().parents[2] / "vault_template"
+_TEMPLATE_FILES = {"README.md": "README.md", "gitattributes": ".gitattributes", SETTINGS_FILE: SETTINGS_FILE}
+_LOCK_SECONDS = 30
+
+
+class Vault:
+    """Paths given to and returned by a Vault are relative to its root, with forward slashes."""
+
+    def __init__(self, root: Path, sidecar: Path) -> None:
+        self.root, self.sidecar = root, sidecar
+        self._lock = FileLock(sidecar / "vault.lock", timeout=_LOCK_SECONDS, mode=0o600)
+
+    @cached_property
+    def home(self) -> str:
+        """The prefix of the notes we write: empty in a vault of our own, `Memory/` among someone's notes."""
+        if (self.root / ADOPTED_HOME / OWN_FOLDER).is_dir():
+            return ADOPTED_HOME
+        if (self.root / OWN_FOLDER).is_dir():
+            return ""
+        ours = any((self.root / folder).is_dir() for folder in ("thoughts", "conversations"))
+        if ours and (self.root / SETTINGS_FILE).exists():  # a copy that left the dot files behind
+            return ""
+        if not self.root.is_dir():
+            return ""
+        with writes.naming(self.root):
+            holds_notes = bool(scan.sweep(self.root, scan.ignore_rule(())).files)
+        # Another process may have laid out the vault during the sweep.
+        return ADOPTED_HOME if holds_notes and not (self.root / OWN_FOLDER).is_dir() else ""
+
+    @property
+    def settings_file(self) -> Path:
+        at_root = self.root / SETTINGS_FILE
+        return at_root if at_root.exists() else self.root / self.home / SETTINGS_FILE
+
+    @property
+    def own_folder(self) -> Path:
+        return self.root / self.home / OWN_FOLDER
+
+    @cached_property
+    def is_synced(self) -> bool:
+        """Whether other machines may be adding notes too."""
+        folders = (self.root, *self.root.parents)
+        return any((folder / marker).exists() for folder in folders for marker in (".git", ".stfolder"))
+
+    def is_present(self) -> bool:
+        """An unmounted drive leaves no folder, or an empty one."""
+        try:
+            with os.scandir(self.root) as listing:
+                return any(listing)
+        except OSError:
+            return False
+
+    def require_present(self) -> None:
+        if not self.is_present():
+            raise FileError(
+                self.root,
+                "the vault is missing, empty or unreadable. If its drive is not mounted, mount it; "
+                "to start afresh here, run `vault-memory init`",
+                "vault-missing",
+            )
+
+    def check_format(self) -> None:
+        marker = self.own_folder / "format"
+        with writes.naming(marker):
+            written = marker.read_text("utf-8-sig", "replace").strip() if marker.exists() else ""
+        if written.isdecimal() and int(written) > FORMAT:
+            raise FileError(marker, f"this vault has format {written}; upgrade vault-memory to open it", "newer-version")
+
+    def lay_out(self) -> None:
+        """Adds whatever of the template is missing, and overwrites nothing."""
+        with self._locked(), writes.naming(self.root):
+            self.own_folder.mkdir(parents=True, exist_ok=True)
+            files = {self.root / self.home / name: TEMPLATE / source for source, name in _TEMPLATE_FILES.items()}
+            files[self.settings_file] = files.pop(self.root / self.home / SETTINGS_FILE)
+            for path, source in files.items():
+                if not os.path.lexists(path):
+                    writes.create(path, source.read_bytes())
+            if not (self.own_folder / "format").exists():
+                writes.create(self.own_folder / "format", f"{FORMAT}\n".encode())
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """The one lock that every write of ours takes, across threads and processes."""
+        with self._locked():
+            self.require_present()
+            if not (self.own_folder / "format").exists():
+                self.lay_out()
+            yield
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            with writes.naming(self._lock.lock_file):
+                try:
+                    self._lock.acquire(poll_interval=0.005)
+                except Timeout:
+                    raise BusyError(f"{self.root} has been locked by another process for {_LOCK_SECONDS} s") from None
+        except FileError:
+            self.require_present()
+            raise
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def ignore_rule(self, patterns: tuple[str, ...]) -> re.Pattern[str]:
+        return scan.ignore_rule((*patterns, *(f"/{glob.escape(self.home)}{name}" for name in ("README.md", "reports"))))
+
+    def is_archived(self, path: str) -> bool:
+        return path.startswith(f"{self.home}archive/")
+
+    def file(self, path: str) -> Path:
+        file = self.root / path
+        if os.path.realpath(file) != str(file) or not file.is_relative_to(self.root):
+            raise InputError(f"{path} is outside the vault, or behind a symbolic link")
+        return file
+
+    def free_path(self, folder: str, stem: str, mark: str, taken: Callable[[str], bool]) -> str:
+        """A path that no note has. In a synced vault `mark` keeps two machines from choosing the same one."""
+        stem = f"{stem} {mark[:4]}" if self.is_synced and mark else stem
+        number = 1
+        while True:
+            name = stem if number == 1 else f"{stem} {number}" if number < 10 else f"{stem} {mark} {number - 9}"
+            path = f"{self.home}{folder}/{name}.md"
+            if not taken(name) and not os.path.lexists(self.root / path):
+                return path
+            number += 1
+
+    def read_bytes(self, path: str) -> tuple[bytes, os.stat_result]:
+        flags = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+        with writes.naming(path), open(os.open(f"{self.root}/{path}", os.O_RDONLY | flags), "rb") as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise FileError(path, "links, pipes and devices are not followed", "not-a-file")
+            head = file.read(200)
+            limit = limits.CONVERSATION_BYTES if f"type: {CONVERSATION}".encode() in head else limits.NOTE_BYTES
+            if status.st_size > limit:
+                raise FileError(path, f"{status.st_size:,} bytes is over the limit of {limit:,}", "oversized")
+            return head + file.read(max(status.st_size - len(head), 0)), status
+
+    def read(self, path: str) -> str:
+        """The file's exact text: a BOM and CRLF are kept, so that an edit can put them back."""
+        return decoded(path, self.read_bytes(path)[0])
+
+
+def decoded(path: str, data: bytes) -> str:
+    try:
+        text = data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        cause = f"not UTF-8 (byte 0x{data[error.start]:02x}); save it as UTF-8"
+        raise FileError(path, cause, "bad-encoding", data.count(b"\n", 0, error.start) + 1) from None
+    if "\0" in text:
+        raise FileError(path, "holds NUL bytes, so it is UTF-16 or binary; save it as UTF-8", "bad-encoding")
+    return text

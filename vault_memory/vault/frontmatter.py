@@ -1,0 +1,166 @@
+"""Reading frontmatter as strings, and editing one key without touching another byte."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from vault_memory import limits
+from vault_memory.errors import FileError
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_OPENING = re.compile(r"\ufeff?(?:[ \t]*\r?\n){0,5}---[ \t]*\r?\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+_KEY_LINE = re.compile(r"^([\w-][\w -]{0,60}):(?:[ \t]+(.*?))?[ \t]*\r?$", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"\{\{[^\n{}]{0,100}\}\}|<%[^\n%]{0,200}%>")
+_PLAIN = re.compile(r"[A-Za-z][\w./-]*|\d{4}-\d\d-\d\d(T[\d:+-]+)?", re.ASCII)
+_YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
+_NULLS = {"", "null", "Null", "NULL", "~"}
+
+Value = str | bool | list[str] | None
+
+
+@dataclass(frozen=True)
+class Frontmatter:
+    """`values` maps lower-cased keys to their strings; `start:end` is the block within the file's text."""
+
+    values: dict[str, list[str]] = field(default_factory=dict)
+    start: int = 0
+    end: int = 0
+    body_start: int = 0
+    error: str = ""
+    error_line: int = 1
+    repeated: tuple[str, ...] = ()
+
+
+def read(text: str) -> Frontmatter:
+    opening = _OPENING.match(text)
+    if not opening:
+        return Frontmatter()
+    closing = _CLOSING.search(text, opening.end())
+    block = text[opening.end() : closing.start() if closing else opening.end() + 200]
+    if block.strip() and not _KEY_LINE.search(block[: limits.FRONTMATTER_CHARS]) and not re.match(r"""["'{#]""", block):
+        return Frontmatter()  # the note opens with a horizontal rule
+    if not closing:
+        return Frontmatter(error="frontmatter has no closing ---") if _KEY_LINE.match(block) else Frontmatter()
+    span = opening.end(), closing.start(), closing.end()
+    try:
+        root = _compose(block)
+        if root is not None and not isinstance(root, yaml.MappingNode):
+            return Frontmatter()
+        pairs = [(str(key.value), _strings(value)) for key, value in (root.value if root else ())]
+    except (yaml.YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = text.count("\n", 0, opening.end()) + 1 + (mark.line if mark else 0)
+        cause = getattr(error, "problem", None) or str(error).splitlines()[0]
+        return Frontmatter(_salvaged(block), *span, error=f"invalid frontmatter: {cause}", error_line=line)
+    values: dict[str, list[str]] = {}
+    for key, strings in pairs:
+        values.setdefault(_key(key), []).extend(strings)
+    keys = [_key(key) for key, _ in pairs]
+    return Frontmatter(values, *span, repeated=tuple(key for key in values if keys.count(key) > 1))
+
+
+def _key(written: str) -> str:
+    return re.sub(r"[ -]", "_", written.strip().lower())
+
+
+def _compose(block: str) -> Any:
+    """Checks the limits first: libyaml crashes on deep nesting, and aliases can expand without bound."""
+    if len(block) > limits.FRONTMATTER_CHARS:
+        raise ValueError(f"over the limit of {limits.FRONTMATTER_CHARS:,} characters")
+    # Template placeholders become nulls of the same length, which keeps positions true.
+    block = _PLACEHOLDER.sub(lambda match: "~".ljust(len(match[0])), block)
+    depth = 0
+    for event in yaml.parse(block, _LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > limits.FRONTMATTER_DEPTH:
+            raise ValueError(f"nested over the limit of {limits.FRONTMATTER_DEPTH} levels")
+        if isinstance(event, yaml.AliasEvent):
+            raise ValueError("YAML aliases (*name) are not supported")
+    return yaml.compose(block, _LOADER)
+
+
+def _strings(node: Any) -> list[str]:
+    if isinstance(node, yaml.ScalarNode):
+        return [] if node.value.strip() in _NULLS else [node.value]
+    if isinstance(node, yaml.MappingNode):
+        return [f"{key.value}: {', '.join(_strings(value))}" for key, value in node.value]
+    if node.flow_style and len(node.value) == 1 and isinstance(node.value[0], yaml.SequenceNode):
+        return ["[[" + ", ".join(_strings(node.value[0])) + "]]"]  # an unquoted wikilink
+    return [string for item in node.value for string in _strings(item)]
+
+
+def _salvaged(block: str) -> dict[str, list[str]]:
+    """The keys that parse alone, so that one bad line does not drop a `private` tag."""
+    values: dict[str, list[str]] = {}
+    for entry in re.split(r"\n(?=[^\s-])", block[: limits.FRONTMATTER_CHARS].replace("\t", "  "))[:200]:
+        if match := _KEY_LINE.match(entry):
+            try:
+                strings = _strings(_compose(entry).value[0][1])
+            except (yaml.YAMLError, ValueError):
+                strings = [match[2].strip("\"'")[: limits.LABEL_CHARS]] if match[2] else []
+            values.setdefault(_key(match[1]), []).extend(strings)
+    return values
+
+
+def raw_value(text: str, front: Frontmatter, key: str) -> str:
+    """A key's line as written, for `tags: #a #b`, which YAML reads as a comment."""
+    lines = _KEY_LINE.findall(text[front.start : front.end][: limits.FRONTMATTER_CHARS])
+    return " ".join(value for name, value in lines if _key(name) == key)
+
+
+def render(values: Mapping[str, Value]) -> str:
+    """A new block, fences included. Empty values are left out."""
+    lines = [f"{key}: {_rendered(value)}\n" for key, value in values.items() if value]
+    return f"{YAMLHandler.START_DELIMITER}\n{''.join(lines)}{YAMLHandler.END_DELIMITER}\n"
+
+
+def _rendered(value: Value) -> str:
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_rendered, value)) + "]"
+    if isinstance(value, str) and _PLAIN.fullmatch(value) and value.lower() not in _YAML_WORDS:
+        return value
+    # JSON is YAML, once the characters that YAML or a template would act on are escaped too.
+    quoted = json.dumps(value, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|(?<=\\{)\\{|(?<=<)%", lambda m: f"\\u{ord(m[0]):04x}", quoted)
+
+
+def edit(text: str, changes: Mapping[str, Value], path: str) -> str:
+    """The text with these keys set, or removed where the value is empty."""
+    for key, value in changes.items():
+        before = read(text)
+        if before.error:
+            raise FileError(path, f"{before.error}; fix it before editing its properties", line=before.error_line)
+        text = _spliced(text, before, key, value)
+        after = read(text)
+        if after.error or {**before.values, key: []} != {**after.values, key: []}:
+            raise FileError(path, f"cannot set {key} without disturbing other properties; edit it by hand")
+    return text
+
+
+def _spliced(text: str, front: Frontmatter, key: str, value: Value) -> str:
+    newline = "\r\n" if "\r\n" in text[: text.find("\n") + 1] else "\n"
+    if not front.body_start:
+        bom = "\ufeff" if text.startswith("\ufeff") else ""
+        return bom + render({key: value}).replace("\n", newline) + text[len(bom) :] if value else text
+    block = text[front.start : front.end]
+    root = _compose(block)
+    entries = [(name, node) for name, node in (root.value if root else ()) if _key(str(name.value)) == key]
+    if not entries and value:
+        block += f"{key}: {_rendered(value)}{newline}"
+    for name, node in reversed(entries):
+        while isinstance(node, yaml.CollectionNode) and not node.flow_style:
+            node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+        end = len(block[: node.end_mark.index].rstrip())
+        if placeholder := _PLACEHOLDER.match(block, node.start_mark.index):
+            end = max(end, placeholder.end())
+        if value and name is entries[-1][0]:
+            block = f"{block[: name.end_mark.index]}: {_rendered(value)}{block[end:]}"
+        else:
+            block = block[: name.start_mark.index] + block[block.index("\n", end) + 1 :]
+    return text[: front.start] + block + text[front.end :]

@@ -1,0 +1,40 @@
+"""Hashes of what must not be done again: messages extracted, insights made, questions asked.
+
+It is in the vault so that it outlives the sidecar. Each machine appends to a file of its own, which never conflicts.
+"""
+
+import secrets
+from collections.abc import Collection
+from pathlib import Path
+
+from vault_memory.vault import writes
+from vault_memory.vault.folder import Vault
+
+
+def read(vault: Vault) -> set[str]:
+    with writes.naming(vault.own_folder):
+        files = vault.own_folder.glob("ledger-*.txt")
+        return {key for file in files for key in file.read_text("utf-8-sig", "replace").split()}
+
+
+def add(vault: Vault, keys: Collection[str]) -> None:
+    file, lines = _own_file(vault), "".join(f"{key}\n" for key in keys).encode()
+    (writes.append if file.exists() else writes.create)(file, lines)
+
+
+def remove(vault: Vault, keys: Collection[str]) -> None:
+    file = _own_file(vault)
+    if file.exists():
+        before = file.read_bytes()
+        after = b"".join(line for line in before.splitlines(True) if line.strip().decode("latin-1") not in keys)
+        if after:
+            writes.replace(file, before, after)
+        else:
+            writes.delete(file, before)
+
+
+def _own_file(vault: Vault) -> Path:
+    name = vault.sidecar / "machine"
+    if not name.exists():
+        writes.create(name, secrets.token_hex(4).encode())
+    return vault.own_folder / f"ledger-{name.read_text()}.txt"

@@ -1,0 +1,69 @@
+"""Links as they are written in notes, and the names that they resolve by."""
+
+import posixpath
+import re
+import unicodedata
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,500})\]\]")
+_MEDIA = re.compile(
+    r"\.(png|jpe?g|gif|svg|webp|avif|bmp|ico|pdf|mp[34]|m4a|wav|ogg|webm|mov|mkv|zip|canvas|base|excalidraw)$", re.I
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    """`kind` is `link`, or the frontmatter key that gives it a meaning, such as `supersedes`."""
+
+    target: str
+    block: str = ""
+    kind: str = "link"
+    line: int = 1
+    label: str = ""
+
+
+def from_wikilink(inner: str, kind: str = "link", line: int = 1) -> Link | None:
+    destination, _, label = inner.replace("\\|", "|").partition("|")
+    target, _, anchor = destination.partition("#")
+    return _link(target, anchor, kind, line, label.strip())
+
+
+def from_url(url: str, line: int) -> Link | None:
+    """A relative Markdown link to a note. Web addresses and other files are no links of ours."""
+    target, _, anchor = url.partition("#")
+    if re.match(r"[a-zA-Z][\w+.-]*:|//", url) or not target.lower().endswith(".md"):
+        return None
+    return _link(unquote(target), unquote(anchor), "link", line, "")
+
+
+def _link(target: str, anchor: str, kind: str, line: int, label: str) -> Link | None:
+    target = target.strip()
+    if not target or _MEDIA.search(target):
+        return None
+    return Link(target, anchor[1:].strip() if anchor.startswith("^") else "", kind, line, label)
+
+
+def wikilink(name: str, block: str = "") -> str:
+    return f"[[{name}#^{block}]]" if block else f"[[{name}]]"
+
+
+def name_key(name: str) -> str:
+    """The form in which names, paths and aliases are compared: as on macOS, without case or NFD."""
+    return unicodedata.normalize("NFC", name).strip().casefold().removesuffix(".md")
+
+
+def stem(path: str) -> str:
+    return unicodedata.normalize("NFC", posixpath.splitext(posixpath.basename(path))[0])
+
+
+def best_paths(target: str, source: str, candidates: list[str]) -> list[str]:
+    """Which of the notes named like `target` a link in `source` means; several if it is ambiguous."""
+    wanted = name_key(target)
+    beside = posixpath.normpath(posixpath.join(name_key(posixpath.dirname(source)), wanted))
+    for exact in (beside, wanted.lstrip("/")):
+        if found := [path for path in candidates if name_key(path) == exact]:
+            return sorted(found)
+    ending = "/" + re.sub(r"^(\.{0,2}/)+", "", wanted)
+    found = [path for path in candidates if ("/" + name_key(path)).endswith(ending)]
+    return sorted(found, key=lambda path: (path.count("/"), path))

@@ -1,0 +1,150 @@
+"""A note's body: passages by heading, and the links and tags outside code."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
+
+from vault_memory.text.sentences import WHOLE_CHARS, runs
+from vault_memory.vault import links
+from vault_memory.vault.links import Link
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+
+_TAG = re.compile(r"#(?![\d/]+(?![\w/-]))(\w[\w/-]{0,100})")
+_ONE_PLAIN_LINE = re.compile(r"[^\W\d_][^\n\[#]*")
+# markdown-it's time grows faster than the input on runs of brackets and on lines by the hundred thousand.
+_INLINE_CHARS = 20_000
+_PARSED_LINES = 50_000
+_ESCAPED = re.compile(r"\\(?=[^\w\s])|[\[\]]|(?<!\S)#|<(?=[A-Za-z/!?%])|%(?=%)|`(?=``|[=$])|(?<=``)`|~(?=~~)")
+_ACTIVE = re.compile(r"\[\[|!\[|\][(:\[]|<[A-Za-z/!?%]|(?<!\w)#[^\s#]|%%|```|~~~|`[=$]|\^[\w-]+\s*$|^\s*\[!", re.M)
+_EMBED = re.compile(r"(?<=!)\[(?!\[)|<(?=(?:img|iframe|script|video|audio|object|embed|link|style|svg|source)\b|%)", re.I)
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    text: str
+    line: int
+
+
+@dataclass
+class Body:
+    sections: list[Section] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    title: str = ""
+
+
+def as_text(text: str) -> str:
+    """Someone's words, escaped so that they form no link, tag, embed or HTML in a note."""
+    return _ESCAPED.sub(lambda match: "\\" + match[0], text) if _ACTIVE.search(text) else text
+
+
+def verbatim(text: str) -> str:
+    """The text unchanged, inside a code fence if it holds anything that Markdown or an editor would act on."""
+    if not _ACTIVE.search(text):
+        return text
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def without_embeds(text: str) -> str:
+    """Markdown whose images and frames will not load by themselves when the note is opened."""
+    return _EMBED.sub(lambda match: "&lt;" if match[0] == "<" else "\\[", text)
+
+
+def read_body(text: str, first_line: int = 1) -> Body:
+    if len(text) <= WHOLE_CHARS and _ONE_PLAIN_LINE.fullmatch(text):
+        return Body([Section("", text, first_line)])  # most thoughts; spares loading the parser
+    blocks, inline = _parsers()
+    lines = text.split("\n")
+    body = Body()
+    headings: list[tuple[int, str]] = []
+    starts = [(0, "")]
+    tokens = blocks.parse("\n".join(lines[:_PARSED_LINES]))
+    for at, token in enumerate(tokens):
+        line = token.map[0] if token.map else 0
+        if token.type == "heading_open":
+            level, name = int(token.tag[1]), tokens[at + 1].content[:200]
+            headings = [*(heading for heading in headings if heading[0] < level), (level, name)]
+            starts.append((line, " › ".join(name for _, name in headings)))
+            body.title = body.title or (name if level == 1 and at == 0 else "")
+        elif token.type == "inline" and ("[" in token.content or "#" in token.content):
+            _collect(inline, token.content, first_line + line, body)
+    carried = None
+    for (start, heading), (end, _) in zip(starts, [*starts[1:], (len(lines), "")], strict=True):
+        start, written = (start if carried is None else carried), sum(bool(line.strip()) for line in lines[start:end])
+        # A heading with nothing under it belongs to the section that follows.
+        carried = start if heading and written <= 1 and end < len(lines) else None
+        if carried is None:
+            body.sections += [Section(heading, part, first_line + start + at) for at, part in _parts(lines[start:end])]
+    return body
+
+
+def _parts(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """A section in parts that a model can read whole, cut between paragraphs where there are any."""
+    start, size = 0, 0
+    for at, line in enumerate([*lines, None]):
+        at_pause = line is not None and not line.strip() and size > WHOLE_CHARS * 0.6
+        if line is None or at_pause or (size + len(line) > WHOLE_CHARS and size > 150):
+            while start < at and not lines[start].strip():
+                start += 1
+            text = "\n".join(lines[start:at]).rstrip()
+            if text:
+                yield from ((start, part) for part in (runs(text) if len(text) > 2 * WHOLE_CHARS else [text]))
+            start, size = at, 0
+        size += len(line or "") + 1
+
+
+def _collect(parser: "MarkdownIt", content: str, line: int, body: Body) -> None:
+    for chunk in [content] if len(content) <= _INLINE_CHARS else content.split("\n"):
+        if len(chunk) > _INLINE_CHARS or chunk.count("[") - chunk.count("]") > 50 or "[" * 10 in chunk:
+            continue
+        for token in parser.parseInline(chunk)[0].children or ():
+            link = None
+            if token.type in ("softbreak", "hardbreak"):
+                line += 1
+            elif token.type == "tag":
+                body.tags.append(token.content)
+            elif token.type == "wikilink":
+                link = links.from_wikilink(token.content, line=line)
+            elif token.type == "link_open":
+                link = links.from_url(str(token.attrs["href"]), line)
+            if link:
+                body.links.append(link)
+        line += 1
+
+
+@cache
+def _parsers() -> tuple["MarkdownIt", "MarkdownIt"]:
+    from markdown_it import MarkdownIt
+
+    # The preset's own nesting limit silently drops the rest of a note at a list ten deep.
+    blocks = MarkdownIt("commonmark", {"maxNesting": 100})
+    blocks.core.ruler.enableOnly(["normalize", "block"])
+    inline = MarkdownIt("commonmark")
+    inline.inline.ruler.before("link", "wikilink", _wikilink_rule)
+    inline.inline.ruler.before("link", "tag", _tag_rule)
+    return blocks, inline
+
+
+def _wikilink_rule(state: "StateInline", silent: bool) -> bool:
+    return _emit(state, silent, "wikilink", links.WIKILINK)
+
+
+def _tag_rule(state: "StateInline", silent: bool) -> bool:
+    return (state.pos == 0 or state.src[state.pos - 1].isspace()) and _emit(state, silent, "tag", _TAG)
+
+
+def _emit(state: "StateInline", silent: bool, kind: str, pattern: re.Pattern[str]) -> bool:
+    match = pattern.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        state.push(kind, "", 0).content = match[1]
+    state.pos = match.end()
+    return True

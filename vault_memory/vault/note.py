@@ -1,0 +1,226 @@
+"""A Markdown file read as a note, and the text of a new one."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from vault_memory.text.digest import digest
+from vault_memory.text.sentences import WHOLE_CHARS
+from vault_memory.text.times import parse_time
+from vault_memory.vault import conversation, frontmatter, links
+from vault_memory.vault.frontmatter import Frontmatter, Value
+from vault_memory.vault.links import Link
+from vault_memory.vault.markdown import Body, read_body
+
+CONVERSATION = "conversation"
+RELATIONS = ("source", "supersedes", "derived_from", "merged_into", "attachment")
+RETIRED = ("archived", "superseded", "merged", "decayed", "stale")
+_OUR_KEYS = {
+    *RELATIONS,
+    *("id", "type", "domain", "created", "date", "updated", "modified", "expires", "tags", "tag", "aliases", "alias"),
+    *("title", "status", "pinned", "private", "shared", "origin", "checksum", "basis", "quote", "imported", "lastmod"),
+    *("conversation", "parent", "platform", "profile", "user", "channel", "group", "project", "speaker"),
+}
+_DATE_IN_NAME = re.compile(r"(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)")
+_CONFLICT_MARKER = re.compile(r"^<{7} .*\n(?:.*\n){0,2000}?={7}$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: str
+    message: str
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What a hit shows: one message, or one part of a note."""
+
+    text: str
+    line: int = 1
+    heading: str = ""
+    block: str = ""
+    role: str = ""
+    speaker: str = ""
+    user: str = ""
+    at: datetime | None = None
+    message_id: str | None = None
+    archived: bool = False
+
+
+@dataclass
+class Document:
+    """Everything that one file says."""
+
+    path: str
+    values: dict[str, list[str]]
+    body: str
+    title: str = ""
+    tags: list[str] = field(default_factory=list)
+    aliases: list[str] = field(default_factory=list)
+    created: datetime | None = None
+    expires: datetime | None = None
+    passages: list[Passage] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    def get(self, key: str) -> str:
+        return self.values[key][-1].strip() if self.values.get(key) else ""
+
+    def flag(self, key: str) -> bool:
+        """`pinned: true` and the tag `pinned` say the same."""
+        return self.get(key).lower() in ("true", "yes", "on", "1") or bool(under_tag(self.tags, key))
+
+    @property
+    def type(self) -> str:
+        return self.get("type").strip("[]").lower() or "note"
+
+    @property
+    def is_conversation(self) -> bool:
+        return self.type == CONVERSATION and bool(self.get("conversation"))
+
+    @property
+    def generated(self) -> bool:
+        """We wrote it, and nobody has edited it since."""
+        return self.get("checksum") == _checksum(self.values, self.body)
+
+
+def under_tag(tags: Iterable[str], parent: str) -> list[str]:
+    return [tag for tag in tags if tag == parent or tag.startswith(parent + "/")]
+
+
+def clean_tags(written: Iterable[str]) -> list[str]:
+    words = (word for text in written for word in re.split(r"[,;\s]+", re.sub(r":\s+", ":", text)))
+    return list(dict.fromkeys(tag for word in words if (tag := links.name_key(word.strip("#[]\"'/")))))
+
+
+def parse(path: str, text: str) -> Document:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    front = frontmatter.read(text)
+    note = Document(path, front.values, text[front.body_start :].removesuffix("\n"))
+    first_line = text.count("\n", 0, front.body_start) + 1
+    if note.is_conversation:
+        first = conversation.HEADER.search(note.body)
+        body = read_body(note.body[: first.start()] if first else note.body, first_line)
+    else:
+        body = read_body(note.body, first_line)
+    note.title = note.get("title") or body.title or links.stem(path)
+    note.tags = clean_tags([*_written_tags(text, front), *body.tags])
+    note.aliases = _aliases(note)
+    note.created = _time(note, text, "created") or _time(note, text, "date") or _date_in_name(path)
+    note.expires = _time(note, text, "expires")
+    note.links = [*_frontmatter_links(note, text), *body.links]
+    note.passages = _passages(note, body)
+    if note.is_conversation:
+        note.passages += message_passages(note.body, first_line)
+    _check(note, text, front)
+    return note
+
+
+def message_passages(text: str, first_line: int) -> list[Passage]:
+    passages, line, counted = [], first_line, 0
+    for entry in conversation.entries(text):
+        line, counted = line + text.count("\n", counted, entry.start), entry.start
+        said = entry.message
+        who = said.role, said.speaker or "", entry.user
+        passages.append(Passage(said.text, line, "", entry.block, *who, said.at, said.id, entry.archived))
+    return passages
+
+
+def _written_tags(text: str, front: Frontmatter) -> list[str]:
+    tags = [tag for key in ("tags", "tag") for tag in front.values.get(key, ())]
+    if "tags" in front.values and "#" in text[: front.end]:
+        tags += re.findall(r"#[^\s#,\]\"']+", frontmatter.raw_value(text, front, "tags"))
+        tags += re.findall(r"^\s*- (#[^\s#]+)\s*$", text[front.start : front.end], re.MULTILINE)
+    return tags
+
+
+def _aliases(note: Document) -> list[str]:
+    written = note.values.get("aliases", []) + note.values.get("alias", [])
+    # Logseq keeps properties as `key:: value` lines at the top of the body.
+    written += re.findall(r"^alias:: (.+)$", note.body[:1000], re.MULTILINE)
+    names = written[0].split(",") if len(written) == 1 else written
+    return [name.strip(" []") for name in names if name.strip(" []")]
+
+
+def _line_of(text: str, key: str) -> int:
+    match = re.search(rf"^{re.escape(key).replace('_', '[-_ ]')}:", text, re.MULTILINE | re.IGNORECASE)
+    return text.count("\n", 0, match.start()) + 1 if match else 1
+
+
+def _time(note: Document, text: str, key: str) -> datetime | None:
+    try:
+        return parse_time(note.get(key)) if note.get(key).strip("[]~ ") else None
+    except ValueError as error:
+        note.problems.append(Problem("bad-date", f"{key}: {error}", _line_of(text, key)))
+        return None
+
+
+def _date_in_name(path: str) -> datetime | None:
+    try:
+        return parse_time(match[0]) if (match := _DATE_IN_NAME.search(links.stem(path))) else None
+    except ValueError:
+        return None
+
+
+def _frontmatter_links(note: Document, text: str) -> list[Link]:
+    found = [
+        links.from_wikilink(inner, key if key in RELATIONS else "link", _line_of(text, key))
+        for key, strings in note.values.items()
+        if key not in ("quote", "title", "conversation")
+        for string in strings
+        for inner in links.WIKILINK.findall(string) or ([string] if key == "supersedes" else [])
+    ]
+    return [link for link in found if link]
+
+
+def _passages(note: Document, body: Body) -> list[Passage]:
+    passages = [Passage(section.text, section.line, section.heading) for section in body.sections]
+    properties = [
+        f"{key.replace('_', ' ')}: {', '.join(strings).replace('[[', '').replace(']]', '')}"
+        for key, strings in note.values.items()
+        if key not in _OUR_KEYS and strings and not key.startswith(("nav_", "css"))
+    ]
+    if properties and not note.is_conversation:
+        passages.append(Passage("\n".join(properties)[: 4 * WHOLE_CHARS]))
+    return passages if passages or note.is_conversation else [Passage(note.title)]
+
+
+def _check(note: Document, text: str, front: Frontmatter) -> None:
+    if front.error:
+        note.problems.append(Problem("bad-frontmatter", front.error, front.error_line))
+    for key in front.repeated:
+        note.problems.append(Problem("repeated-key", f"the key {key} is given twice", _line_of(text, key)))
+    start = text.find("<<<<<<< ")
+    if start >= 0 and (marker := _CONFLICT_MARKER.match(text, start)):
+        line = text.count("\n", 0, marker.start()) + 1
+        note.problems.append(Problem("conflict-markers", "an unresolved git conflict", line))
+
+
+def _checksum(values: Mapping[str, list[str]], body: str) -> str:
+    """Over meaning, not bytes: saving with CRLF or reordering keys is no edit."""
+    said = [f"{key}={strings}" for key, strings in sorted(values.items()) if strings and key != "checksum"]
+    return "c" + digest(*said, body.replace("\r\n", "\n").strip(), length=7)
+
+
+def sealed(text: str, path: str) -> str:
+    """The text with a checksum, by which jobs can tell later that nobody has edited it."""
+    front = frontmatter.read(text)
+    return frontmatter.edit(text, {"checksum": _checksum(front.values, text[front.body_start :])}, path)
+
+
+def compose(values: Mapping[str, Value], body: str) -> str:
+    return sealed(frontmatter.render(values) + body.replace("\r\n", "\n").replace("\r", "\n") + "\n", "a new note")
+
+
+def revised(path: str, text: str, values: Mapping[str, Value], body: str | None = None) -> str:
+    """An edit of ours: these keys and, if given, the body. A note that a person edited stays theirs."""
+    ours = parse(path, text).generated
+    if body is not None:
+        head = text[: frontmatter.read(text).body_start] or "\ufeff" * text.startswith("\ufeff")
+        newline = "\r\n" if "\r\n" in text else "\n"
+        head += newline * head.rstrip(" \t").endswith("---")
+        text = head + (body.replace("\r\n", "\n") + "\n").replace("\n", newline)
+    text = frontmatter.edit(text, values, path)
+    return sealed(text, path) if ours else text

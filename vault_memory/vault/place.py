@@ -1,0 +1,29 @@
+"""Where something was said. Privacy and several filters rest on it."""
+
+from dataclasses import asdict, dataclass
+
+from vault_memory.vault.frontmatter import Value
+
+
+@dataclass(frozen=True)
+class Place:
+    """`user` and `channel` are ids with their platform, such as `telegram:42`. No `user` means the local one."""
+
+    platform: str = ""
+    profile: str = ""
+    user: str = ""
+    channel: str = ""
+    group: bool = False
+    project: str = ""
+
+    def __post_init__(self) -> None:
+        if self.group and not self.channel:
+            raise ValueError("a group needs a channel id")
+
+    @property
+    def audience(self) -> str:
+        """Notes with different audiences are never merged, and conversations never share a note."""
+        return f"group {self.channel}" if self.group else self.user
+
+    def frontmatter(self) -> dict[str, Value]:
+        return asdict(self)

@@ -1,0 +1,104 @@
+"""Finding the files that are notes, by a stat sweep."""
+
+import fnmatch
+import os
+import re
+import stat
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from vault_memory.vault.names import CONFLICT_COPY
+from vault_memory.vault.note import Problem
+from vault_memory.vault.writes import TEMPORARY_PREFIX
+
+Signature = tuple[int, int, int, int]  # size, mtime, ctime, inode: ctime catches an edit whose mtime was put back
+
+
+def signature(status: os.stat_result) -> Signature:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino & 0x7FFF_FFFF_FFFF_FFFF
+
+
+@dataclass
+class Sweep:
+    """`skipped` holds what looks like a note and is not read, and the folders that could not be listed."""
+
+    files: dict[str, Signature] = field(default_factory=dict)
+    skipped: dict[str, Problem] = field(default_factory=dict)
+
+    def could_not_see(self, path: str) -> bool:
+        return any(
+            problem.code == "unreadable" and (path + "/").startswith(where + "/")
+            for where, problem in self.skipped.items()
+        )
+
+
+@lru_cache(maxsize=16)
+def ignore_rule(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    """As in .gitignore: a pattern with an inner slash starts at the root, any other matches at any depth."""
+    rules = []
+    for written in patterns:
+        pattern = unicodedata.normalize("NFC", written).replace("\\", "/").removesuffix("/**").rstrip("/")
+        anywhere = "/" not in pattern or pattern.startswith("**/")
+        pattern = pattern.removeprefix("**/").removeprefix("./").lstrip("/")
+        for form in dict.fromkeys((pattern, pattern.replace("/**/", "/"))):
+            rules += ["(?:.*/)?" * anywhere + fnmatch.translate(form + ending) for ending in ("", "/*")]
+    return re.compile("|".join(rules) or "(?!)", re.IGNORECASE)
+
+
+def sweep(root: Path, ignore: re.Pattern[str]) -> Sweep:
+    found = Sweep()
+    folders = [""]
+    while folders:
+        prefix = folders.pop()
+        try:
+            with os.scandir(f"{root}/{prefix}") as listing:
+                for entry in listing:
+                    name, path = entry.name, prefix + entry.name
+                    if name[0] == "." or name == "node_modules":
+                        if name.startswith(TEMPORARY_PREFIX):
+                            found.skipped[path] = Problem("temporary-file", "left by an interrupted write")
+                    elif ignore.match(path if path.isascii() else unicodedata.normalize("NFC", path)):
+                        continue
+                    elif entry.is_dir(follow_symlinks=False):
+                        folders.append(path + "/")
+                    elif name[-3:].lower() == ".md" or (entry.is_symlink() and entry.is_dir()):
+                        _add(found, path, entry)
+        except FileNotFoundError:
+            if not prefix:
+                raise
+        except OSError as error:
+            if not prefix:
+                raise
+            found.skipped[prefix.rstrip("/")] = Problem("unreadable", error.strerror or str(error))
+    return found
+
+
+def look_at(root: Path, ignore: re.Pattern[str], paths: Iterable[str]) -> Sweep:
+    """What `sweep` would find at just these paths."""
+    found = Sweep()
+    for path in paths:
+        hidden = "/." in f"/{path}" or "/node_modules/" in f"/{path}"
+        if not hidden and path[-3:].lower() == ".md" and not ignore.match(unicodedata.normalize("NFC", path)):
+            _add(found, path, root / path)
+    return found
+
+
+def _add(found: Sweep, path: str, file: os.DirEntry[str] | Path) -> None:
+    try:
+        status = file.stat(follow_symlinks=False)
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError as error:
+        found.skipped[path] = Problem("unreadable", error.strerror or str(error))
+        return
+    if not stat.S_ISREG(status.st_mode):
+        found.skipped[path] = Problem("not-a-file", "links, pipes and devices are not followed")
+    elif "onflict" in path and CONFLICT_COPY.search(file.name):
+        found.skipped[path] = Problem("conflict-copy", "a sync tool's conflict copy; it is not recalled")
+    elif not path.isascii() and re.search("[\ud800-\udfff]", path):
+        found.skipped[ascii(path)[1:-1]] = Problem("bad-encoding", "the file's name is not UTF-8")
+    else:
+        found.files[path] = signature(status)
