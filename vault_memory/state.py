@@ -21,7 +21,7 @@ MIGRATIONS = [
                        undone INTEGER NOT NULL DEFAULT 0);
     CREATE TABLE steps (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, change INTEGER NOT NULL, key TEXT NOT NULL,
                         path TEXT NOT NULL, new_path TEXT NOT NULL, before BLOB, after BLOB);
-    CREATE INDEX steps_by_run ON steps (run);
+    CREATE INDEX steps_by_run ON steps (run, change);
     INSERT INTO marks VALUES ('time', 'began', unixepoch());
     """,
 ]

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from vault_memory import priority
 from vault_memory.engine import Engine
 from vault_memory.index import lookup
 from vault_memory.text.digest import digest
@@ -58,6 +59,7 @@ class Plan:
 
     def text(self, path: str) -> str | None:
         if path not in self._texts:
+            priority.give_way()
             exists = os.path.lexists(self.engine.vault.file(path))
             self._texts[path] = self.engine.vault.read(path) if exists else None
         return self._texts[path]

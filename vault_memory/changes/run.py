@@ -4,11 +4,12 @@ import os
 import time
 from collections.abc import Iterable
 
+from vault_memory import priority
 from vault_memory.changes.plan import Change, Edit
 from vault_memory.engine import Engine
-from vault_memory.errors import ConflictError
+from vault_memory.errors import ConflictError, FileError
 from vault_memory.results import Changed, Report
-from vault_memory.sidecar import value
+from vault_memory.sidecar import rows, value
 from vault_memory.vault import ledger, writes
 from vault_memory.vault.folder import Vault
 
@@ -36,6 +37,7 @@ class Run:
                 self.report.skipped.append(str(error))
 
     def apply_one(self, change: Change) -> None:
+        priority.give_way()
         if not self.report.dry_run:
             with self.engine.writing():
                 self._write(change)
@@ -75,11 +77,14 @@ class Run:
                     [(run, self._changes, change.key, e.path, e.new_path, encoded(e.before), encoded(e.after)) for e in steps],
                 )
             sql.pragma("synchronous", "normal")
+            saved = rows(sql, "SELECT before FROM steps WHERE run = ? AND change = ? ORDER BY id", run, self._changes)
+            if saved != [(encoded(edit.before),) for edit in steps]:
+                raise FileError(self.engine.state.database.path, "the backup did not read back, so nothing was changed")
         self.report.run = run
 
 
 def encoded(text: str | None) -> bytes | None:
-    return None if text is None else text.encode()
+    return None if text is None else text.encode("utf-8", "surrogateescape")
 
 
 def current(vault: Vault, path: str) -> bytes | None:

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from vault_memory import priority
 from vault_memory.errors import ModelError, VaultMemoryError
 from vault_memory.index import embedding, lookup, schema, store
 from vault_memory.index.catalog import Catalog
@@ -44,7 +45,7 @@ class Index:
         self._touched: set[str] = set()
         self._swept_at = 0.0
         self._swept_ignoring: tuple[str, ...] = ()
-        self._refreshes, self._can_watch = 0, True
+        self._refreshes, self._can_watch, self._has_been_current = 0, True, False
         self._embedding, self._starting = threading.Lock(), threading.Lock()
         self._filler: threading.Thread | None = None
         self._wanted_until = 0.0
@@ -52,6 +53,11 @@ class Index:
     @property
     def uses_vectors(self) -> bool:
         return self._models().enabled and not schema.vector_trouble()
+
+    @property
+    def speakers(self) -> set[str]:
+        """As of the last view."""
+        return self._catalog.speakers
 
     @contextmanager
     def view(self) -> Iterator[View]:
@@ -82,20 +88,28 @@ class Index:
             heard = self._watcher.take() if self._watcher else None
             touched = {self._touched.pop() for _ in range(len(self._touched))}
             began = time.monotonic()
-            due = not self._swept_at or began - self._swept_at > _SWEEP_SECONDS or ignore != self._swept_ignoring
+            overdue = began - self._swept_at > _SWEEP_SECONDS and not self.on_change  # a worker does its own sweeps
+            due = not self._swept_at or overdue or ignore != self._swept_ignoring
             paths = None if sweep or due or not large or heard is None else heard | touched
             swept_at, self._swept_at = self._swept_at, 0.0  # after a failure, only a sweep knows what was missed
             result = self.syncer.sync(self._vault.ignore_rule(ignore), paths, progress)
             self._swept_at, self._swept_ignoring = began if paths is None else swept_at, ignore
+            self._has_been_current = True
             return result
 
     def catch_up(self, due: float) -> None:
         """Before a query: folds in changes, but does not wait past `due` for another thread that is doing so."""
-        if self.syncer.lock.acquire(timeout=max(due - time.monotonic(), 0)):
-            try:
-                self.refresh()
-            finally:
-                self.syncer.lock.release()
+        lock = self.syncer.lock
+        if not lock.acquire(blocking=False):
+            if self._has_been_current and self.syncer.is_busy:
+                return
+            with priority.waiting():
+                if not lock.acquire(timeout=max(due - time.monotonic(), 0)):
+                    return
+        try:
+            self.refresh()
+        finally:
+            lock.release()
 
     def await_vectors(self, due: float) -> None:
         """Starts on any missing vectors and waits until `due`. A backlog that outlasts one wait gets no second."""
@@ -110,10 +124,12 @@ class Index:
                 self._filler = threading.Thread(target=self._fill, name="vault-memory-vectors", daemon=True)
                 self._filler.start()
             filler = self._filler
-        filler.join(max(min(due, self._wanted_until) - time.monotonic(), 0))
+        if (patience := min(due, self._wanted_until) - time.monotonic()) > 0:
+            with priority.waiting():
+                filler.join(patience)
 
-    def sync(self, progress: Progress | None = None) -> SyncResult:
-        result = self.refresh(sweep=True, progress=progress)
+    def sync(self, progress: Progress | None = None, sweep: bool = True) -> SyncResult:
+        result = self.refresh(sweep, progress)
         self.drop_unused_texts()
         if self.uses_vectors:
             with suppress(ModelError):  # keywords still work, and status says why vectors do not
@@ -165,6 +181,7 @@ class Index:
         with self.database.connection() as sql:
             total = embedding.backlog(sql, self._models().name) if progress else 0
         while not self.syncer.stopping:
+            priority.give_way()
             with self._embedding:
                 count = embedding.embed_some(self.database, self._models(), urgent())
             if not count:

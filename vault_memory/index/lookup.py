@@ -157,11 +157,21 @@ def notes_due(sql: Sql, now: float, written_before: float, types: Iterable[str])
     return _notes(sql, f"n.generated AND n.status = '' AND {due} ORDER BY n.path", now, written_before, json.dumps([*types]))
 
 
+def notes_after(sql: Sql, row: int) -> list[NoteRow]:
+    """The notes indexed since that row was, conversations aside."""
+    return _notes(sql, "n.id > ? AND NOT n.is_conversation ORDER BY n.id", row)
+
+
+def position(sql: Sql) -> tuple[str, int]:
+    """How far indexing has come. Rows from different epochs cannot be compared."""
+    return value(sql, "SELECT value FROM meta WHERE key = 'epoch'"), value(sql, "SELECT ifnull(max(id), 0) FROM notes")
+
+
 def ids_by_path(sql: Sql) -> dict[str, str]:
     return dict(rows(sql, "SELECT path, claimed_id FROM notes"))
 
 
-def conversation_sizes(sql: Sql) -> dict[int, tuple[str, str]]:
+def conversation_versions(sql: Sql) -> dict[int, tuple[str, str]]:
     """For each conversation note in use, its id and a value that changes whenever its text does."""
     found = rows(
         sql, "SELECT n.id, n.claimed_id, hex(f.hash) FROM notes n JOIN files f USING (path) WHERE is_conversation AND status = ''"
@@ -176,6 +186,13 @@ def passages(sql: Sql, ids: Iterable[Any]) -> dict[int, PassageRow]:
 def passages_of(sql: Sql, note: int, block: str | None = None) -> list[PassageRow]:
     found = rows(sql, f"{_PASSAGE} WHERE p.note = ?1 AND (?2 IS NULL OR p.block = ?2) ORDER BY p.id", note, block)
     return list(map(PassageRow._make, found))
+
+
+def passages_after(sql: Sql, note: int, block: str) -> list[PassageRow]:
+    """All of the note's passages if it has no such block."""
+    after = value(sql, "SELECT max(id) FROM passages WHERE note = ? AND block = ? AND block != ''", note, block) or 0
+    ids = value(sql, "SELECT group_concat(id) FROM passages WHERE note = ? AND id > ?", note, after)
+    return sorted(passages(sql, integers(ids)).values())
 
 
 def text_of(sql: Sql, note: int) -> str:

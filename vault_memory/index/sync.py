@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from vault_memory import priority
 from vault_memory.errors import FileError
 from vault_memory.index import schema, store
 from vault_memory.sidecar import Database, Sql, rows, value
@@ -22,6 +23,7 @@ from vault_memory.vault.scan import Signature, Sweep
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
 
 _BATCH_SECONDS = 0.25  # other writers wait at most this long, and an interruption loses no more
+_MANY_FILES = 50
 _COARSE_CLOCK_NS = 2_000_000_000
 _UNSURE: Signature = (-1, 0, 0, 0)
 
@@ -37,7 +39,7 @@ class Syncer:
     def __init__(self, vault: Vault, database: Database, state: State) -> None:
         self._vault, self._database, self._state = vault, database, state
         self.lock = threading.RLock()
-        self.stopping = False
+        self.stopping = self.is_busy = False
         self.last_sweep = Sweep()
         self._known: dict[str, Signature] = {}
         self._version: tuple[object, object] = None, None
@@ -68,7 +70,11 @@ class Syncer:
                 self._carry_ids(gone, [path for path in changed if path not in self._known], sweep)
             # Newest first: in a long first run, recent notes are the ones asked about.
             changed.sort(key=lambda path: -sweep.files[path][1])
-            return self._apply(gone, changed, sweep, progress)
+            self.is_busy = len(gone) + len(changed) > _MANY_FILES
+            try:
+                return self._apply(gone, changed, sweep, progress)
+            finally:
+                self.is_busy = False
 
     def _look(self, ignore: re.Pattern[str], paths: Iterable[str] | None) -> tuple[Sweep, Iterable[str]]:
         if paths is not None:
@@ -123,6 +129,7 @@ class Syncer:
             with self._database.write() as sql:
                 due, version = time.monotonic() + _BATCH_SECONDS, _version(sql)
                 while done < len(work) and time.monotonic() < due:
+                    priority.give_way()
                     path, signature = work[done]
                     if signature:
                         seen[path] = self._index_file(sql, path, names, result) or signature

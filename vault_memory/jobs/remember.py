@@ -157,3 +157,8 @@ def _said_today(engine: Engine, text: str, tags: list[str], kind: str, viewer: V
             if same and in_use and twin.at > time.time() - times.DAY and lookup.text_of(sql, twin.row) == text:
                 return twin
     return None
+
+
+def is_tidied(row: NoteRow) -> bool:
+    """Whether a job may merge or retire this note: the agent or extraction wrote it, and nobody has edited it."""
+    return bool(row.generated) and row.origin in ("remember", "extract", "builtin") and not row.status and not row.pinned

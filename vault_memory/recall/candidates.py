@@ -47,6 +47,24 @@ class Candidates:
         return is_role
 
     @cached_property
+    def terms(self) -> Array:
+        """A bit for each of the query's terms that a passage has."""
+        bits: Array = self.keywords.found[self.at]
+        return bits
+
+    @cached_property
+    def title_terms(self) -> Array:
+        bits: Array = self.keywords.in_title[self.column("note")]
+        return bits
+
+    @cached_property
+    def by_named_speaker(self) -> Array:
+        named = np.zeros(len(self.at), bool)
+        for name in self.query.speakers:
+            named |= self.column("speaker") == self.view.catalog.code(name)
+        return named
+
+    @cached_property
     def keyword(self) -> Array:
         scores = self.keywords.scores[self.at]
         return scores / max(scores.max(initial=0), 1e-9)  # type: ignore[no-any-return]

@@ -1,7 +1,7 @@
 """What the agent is given before it replies: only what is relevant, dated and sourced, within a budget."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from vault_memory.engine import Engine
@@ -40,8 +40,8 @@ def inert(text: str) -> str:
     return re.sub(r"<(?=\s*/?\s*memory-context)", "‹", text, flags=re.IGNORECASE)
 
 
-def build_context(engine: Engine, text: str, request: Request, held: Container[str] = ()) -> Context:
-    """`held` has the keys, and the message blocks, of what the model's conversation holds already."""
+def build_context(engine: Engine, text: str, request: Request, held: Callable[[Item], bool] | None = None) -> Context:
+    """`held` tells what the model's conversation holds already."""
     context, room = Context(), engine.settings.context_tokens - estimated_tokens(HEADING)
     with answering(engine, text, request) as answer:
         found, repeats, best, taken = answer.ranking.found, Repeats(answer.ranking.found.query), None, 0
@@ -53,14 +53,13 @@ def build_context(engine: Engine, text: str, request: Request, held: Container[s
                     continue
                 repeats.remember(item)
                 best = item.score if best is None else best
-                key = item_key(item.id, item.passage.text)
-                if item.corrected or key in held or item.passage.block in held:
+                if item.corrected or (held and held(item)):
                     continue
                 line, taken = _line(found, item, room), taken + 1
                 if estimated_tokens(line) < room:
                     room -= estimated_tokens(line) + 1
                     context.lines.append(line)
-                    context.keys.append(key)
+                    context.keys.append(item_key(item.id, item.passage.text))
                     context.used += [note.id for note in (item.note, *item.thoughts) if not note.is_conversation]
     return context
 
@@ -75,7 +74,7 @@ def _line(found: Candidates, item: Item, room: int) -> str:
         source = shortened(said.speaker, 40) or said.role
         source += f" ({said.user})" * bool(said.user and not said.speaker and not item.from_assistant) + " in conversation"
     else:
-        source = shortened(item.note.path, 100) + (f", from {shortened(said.speaker, 40) or said.user}" if said.user else "")
+        source = shortened(item.note.path, 100) + (f", from {shortened(said.speaker, 40) or said.user}" if said.user or said.speaker else "")
     head = f"- [{from_epoch(item.at):%Y-%m-%d}, {source}, id {item.id}] "
     previous = found.view.catalog.passages["previous"][item.position]
     if said.block and len(said.text) < _SHORT_REPLY_CHARS and previous >= 0 and found.seen[previous]:

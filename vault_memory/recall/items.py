@@ -24,6 +24,7 @@ class Item:
     why: dict[str, float] = field(default_factory=dict)
     corrected: bool = False  # a note that was made from this message has been edited since
     thoughts: list[NoteRow] = field(default_factory=list)
+    source: "Item | None" = None  # the message that this thought stands for
 
     @property
     def id(self) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from vault_memory.index import fulltext
 from vault_memory.index.arrays import Array
 from vault_memory.index.live import View
+from vault_memory.recall.query import Query
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.5
@@ -26,10 +27,13 @@ class KeywordMatches:
     rarity: Array
     uses: Array
 
-    def share(self, bits: Array, of_known: bool = True) -> Array:
+    def share(self, bits: Array, of_known: bool = True, among: int = -1) -> Array:
         """How much of the query these terms are, by rarity. `of_known` leaves out terms that the vault lacks."""
-        weights = self.rarity * (self.uses > 0) if of_known else self.rarity
-        held = (bits[:, None] >> np.arange(len(weights), dtype=np.uint32)) & 1
+        if not among or not bits.any():
+            return np.zeros(len(bits))
+        numbers = np.arange(len(self.rarity))
+        weights = self.rarity * (self.uses >= of_known) * (among >> numbers & 1)
+        held = bits[:, None] >> numbers & 1
         shares: Array = (held * weights).sum(axis=1) / max(weights.sum(), 1e-9)
         return shares
 
@@ -43,7 +47,8 @@ def _saturated(counts: Array, relative_length: Array) -> Array:
     return counts * (_SATURATION + 1) / (counts + damping)
 
 
-def match_keywords(view: View, terms: list[str], seen: Array) -> KeywordMatches:
+def match_keywords(view: View, query: Query, seen: Array) -> KeywordMatches:
+    terms = list(query.terms)
     passages, notes = view.catalog.passages, view.catalog.notes
     note_lengths = np.bincount(passages["note"], passages["length"] * seen, len(notes))
     total, note_total, words = np.count_nonzero(seen), np.count_nonzero(note_lengths), max(note_lengths.sum(), 1)
@@ -56,6 +61,8 @@ def match_keywords(view: View, terms: list[str], seen: Array) -> KeywordMatches:
         ids, counts = _runs(fulltext.passage_uses(view.sql, term))
         at = passages.positions(ids)
         kept = (at >= 0) & seen[at]
+        if query.names >> number & 1:  # where someone speaks, their name is only how the others address them
+            kept &= ~_notes_spoken_in(view, query.speakers)[passages["note"][at]]
         at, counts = at[kept], counts[kept]
         titled = fulltext.title_uses(view.sql, term)
         if len(titled):
@@ -71,6 +78,13 @@ def match_keywords(view: View, terms: list[str], seen: Array) -> KeywordMatches:
         relative_length = note_lengths[holding] * (note_total / words)
         matches.note_scores[holding] += _rarity(note_total, len(holding)) * _saturated(in_note[holding], relative_length)
     return matches
+
+
+def _notes_spoken_in(view: View, speakers: list[str]) -> Array:
+    catalog, spoken_in = view.catalog, np.zeros(len(view.catalog.notes), bool)
+    for name in speakers:
+        spoken_in[catalog.passages["note"][catalog.passages["speaker"] == catalog.code(name)]] = True
+    return spoken_in
 
 
 def _runs(ordered: Array) -> tuple[Array, Array]:

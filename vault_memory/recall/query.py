@@ -9,7 +9,7 @@ from vault_memory import limits
 from vault_memory.errors import InputError
 from vault_memory.index import fulltext
 from vault_memory.recall.periods import Period, find_periods
-from vault_memory.text.words import STOP_WORDS, UNSPACED, fold
+from vault_memory.text.words import STOP_WORDS, UNSPACED, content_words, fold, identifiers
 
 MAX_TERMS = 32  # a passage's matched terms are the bits of one integer
 _READ_CHARS = 500
@@ -23,16 +23,27 @@ _ASKS_ASSISTANT = re.compile(
 )
 _ASKS_PAST = re.compile(r"\b(?:did|was|were|used to|before|previous(?:ly)?|former(?:ly)?|original(?:ly)?|first|earlier|initial(?:ly)?|old)\b")
 
+# "How do I…" and "tell me" ask about the world, not about the asker.
+_PERSONAL = re.compile(
+    r"\b(?:my|our|mine|ours|we|remember|remind|recall|again|earlier|about me|for me)\b"
+    r"|(?<!how do )(?<!how can )(?<!how would )(?<!how should )\bi\b|我"
+)
+
 
 @dataclass(frozen=True)
 class Query:
+    """`names` and `identifiers` have a bit for each of `terms` that is one."""
+
     text: str
     terms: dict[str, str]
+    names: int
+    identifiers: int
     speakers: list[str]
     periods: list[Period]
     asks_when: bool
     asks_assistant: bool
     asks_past: bool
+    personal: bool
     latin_share: float
     only_stop_words: bool
 
@@ -48,22 +59,36 @@ def clipped(text: str) -> str:
 def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query:
     lower = fold(text)
     periods, rest = find_periods(text, now)
-    words = set(re.findall(r"[^\W_]+", lower))
-    speakers = sorted(name for name in known_speakers if _is_named(name, words, lower))
-    # A speaker's name is in what others say to them, and a date is in no message, so neither is a keyword.
-    names = fulltext.terms(" ".join(speakers))
-    terms = {term: word for term, word in fulltext.terms(rest).items() if term not in names}
+    speakers = _named(lower, known_speakers)
+    terms = fulltext.terms(rest)  # a date is in a message's header, not in its words
     terms |= {term: word for term, word in fulltext.terms(text).items() if not terms or (periods and len(term) == 8 and term.isdigit())}
     only_stop_words = not terms
     ordered = list((terms or fulltext.terms(text, stop_words=True)).items())
     if len(ordered) > MAX_TERMS:
         ordered = ordered[: MAX_TERMS // 2] + ordered[-MAX_TERMS // 2 :]
+    names = fulltext.terms(" ".join(speakers))
+    names = names if terms.keys() - names.keys() else {}
+    exact = identifiers(rest)
+    name_bits = sum(1 << at for at, (term, _) in enumerate(ordered) if term in names)
+    identifier_bits = sum(1 << at for at, (_, word) in enumerate(ordered) if word in exact)
     letters = [letter for letter in lower if letter.isalpha()]
     # An unspaced character says about as much as three Latin letters.
     weights = [(letter < "\u0250", 3 if UNSPACED.match(letter) else 1) for letter in letters] if not lower.isascii() else []
     latin_share = sum(weight for latin, weight in weights if latin) / sum(weight for _, weight in weights) if weights else 1.0
-    asks = (bool(pattern.search(lower)) for pattern in (_ASKS_WHEN, _ASKS_ASSISTANT, _ASKS_PAST))
-    return Query(text, dict(ordered), speakers, periods, next(asks), next(asks), next(asks), latin_share, only_stop_words)
+    asks = (bool(pattern.search(lower)) for pattern in (_ASKS_WHEN, _ASKS_ASSISTANT, _ASKS_PAST, _PERSONAL))
+    return Query(text, dict(ordered), name_bits, identifier_bits, speakers, periods, next(asks), next(asks), next(asks), next(asks), latin_share, only_stop_words)
+
+
+def without_speakers(text: str, known_speakers: Iterable[str]) -> str:
+    """What the model is asked. People do not say their own name, so it only draws in the others' greetings."""
+    parts = [re.escape(part) for name in _named(fold(text), known_speakers) for part in name.split()]
+    rest = re.sub(rf"\b(?:{'|'.join(parts)})(?:['’]s)?\b ?", "", text, flags=re.IGNORECASE) if parts else text
+    return rest if rest == text or content_words(rest) else text
+
+
+def _named(lower: str, known_speakers: Iterable[str]) -> list[str]:
+    words = set(re.findall(r"[^\W_]+", lower))
+    return sorted(name for name in list(known_speakers) if _is_named(name, words, lower))
 
 
 def _is_named(speaker: str, words: set[str], lower: str) -> bool:

@@ -20,9 +20,10 @@ def signal_table(found: Candidates) -> Array:
 
 
 class Ranking:
-    def __init__(self, found: Candidates, weights: Mapping[str, float], floor: float) -> None:
+    def __init__(self, found: Candidates, weights: Mapping[str, tuple[float, float]], floor: float) -> None:
         self.found = found
-        self._parts = signal_table(found) * np.array([weights[name] for name in SIGNALS])
+        with_model, without = np.array([weights[name] for name in SIGNALS]).T
+        self._parts = signal_table(found) * (found.trust * with_model + (1 - found.trust) * without)
         self._scores = np.round(self._parts.sum(axis=1), 6)
         self.relevance = relevance(found, floor)
 

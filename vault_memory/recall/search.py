@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from vault_memory import limits
+from vault_memory import limits, priority
 from vault_memory.engine import Engine
 from vault_memory.errors import InputError, ModelError
 from vault_memory.models.embedder import Floats
@@ -42,7 +42,7 @@ class Request:
     unasked: bool = False
     seconds: float = 600.0
     await_vectors: bool = True
-    weights: Mapping[str, float] = field(default_factory=lambda: WEIGHTS)
+    weights: Mapping[str, tuple[float, float]] = field(default_factory=lambda: WEIGHTS)
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,11 @@ class Answer:
 
 @contextmanager
 def answering(engine: Engine, text: str, request: Request, limit: int = 10) -> Iterator[Answer]:
+    with priority.urgent():
+        yield from _answer(engine, text, request, limit)
+
+
+def _answer(engine: Engine, text: str, request: Request, limit: int) -> Iterator[Answer]:
     text, started = clipped(text), time.monotonic()
     index, models, due = engine.index, engine.models, started + request.seconds
     # The model works on the question while this thread looks at files and keywords.

@@ -9,60 +9,126 @@ from vault_memory.recall.candidates import Candidates
 from vault_memory.text import traits
 from vault_memory.text.times import DAY
 
-def keywords(found): return found.keyword
-def coverage(found): return found.keywords.share(found.keywords.found[found.at])
-def meaning(found): return found.meaning * found.trust
-def gist(found): return found.gist * found.trust
-def match(found): return found.match
-def previous(found): return found.lent_by(-1)
-def following(found): return found.lent_by(1)
-def previous2(found): return found.lent_by(-2)
-def following2(found): return found.lent_by(2)
-def answers(found):
-    p = found.neighbours(-1)
-    return found.lent_by(-1) * ((found.view.catalog.passages["traits"][p] & traits.ENDS_ASKING) > 0)
-def _win(found, st):
-    bits = found.keywords.found[found.at]
-    for s in st:
-        n = found.neighbours(s)
-        bits = bits | np.where(n >= 0, found.keywords.found[n], 0).astype(np.uint32)
-    return found.keywords.share(bits)
-def window(found): return _win(found, (-2, -1, 1, 2))
-def window1(found): return _win(found, (-1,))
-def note_keywords(found):
-    s = found.keywords.note_scores
-    return s[found.column("note")] / max(s.max(), 1e-9)
-def note_best(found):
-    b = np.zeros(len(found.view.catalog.notes)); np.maximum.at(b, found.column("note"), found.match)
-    return b[found.column("note")]
-def note_meaning(found):
-    b = np.zeros(len(found.view.catalog.notes)); np.maximum.at(b, found.column("note"), found.meaning)
-    return b[found.column("note")]
-def note_mass(found):
-    b = np.bincount(found.column("note"), found.match**2); return np.log1p(b[found.column("note")])
-def speaker(found): return np.isin(found.column("speaker"), [found.view.catalog.code(n) for n in found.query.speakers])
-def assistant(found): return found.has_role("assistant") & (not found.query.asks_assistant) & (found.column("speaker") == 0)
-def _date(found, before, after):
-    at = found.column("at")
-    if not found.query.periods: return np.zeros(len(at))
-    return np.max([np.exp(-np.maximum(s - at, 0) / (before * DAY) - np.maximum(at - e, 0) / (after * DAY)) for s, e in found.query.periods], 0)
-def date(found): return _date(found, 1, 1)
-def date_soft(found): return _date(found, 2, 10)
-def date_told(found): return _date(found, 2, 10) * found.has(traits.TELLS_TIME)
-def tells_time(found): return found.has(traits.TELLS_TIME)
-def when(found): return found.has(traits.TELLS_TIME) & found.query.asks_when
-def length(found): return np.log(np.minimum(found.column("length"), 60))
-def ends_asking(found): return found.has(traits.ENDS_ASKING)
-def only_asks(found): return found.has(traits.ONLY_ASKS)
-def about_self(found): return found.has(traits.ABOUT_SELF)
-def change(found): return found.has(traits.TELLS_CHANGE)
-def first_mention(found):
-    n = found.column("note"); o = np.lexsort((found.at, n)); m = np.maximum.accumulate(found.match[o] + n[o] * 2.0) - n[o] * 2.0
-    before = np.where(np.r_[False, n[o][1:] == n[o][:-1]], np.r_[0, m[:-1]], 0); r = np.zeros(len(n)); r[o] = np.maximum(found.match[o] - before, 0); return r
-def feedback(found):
-    v = found.view.catalog.vectors; t = found.column("text")
-    s = found.match + .3 * speaker(found) - .2 * assistant(found); top = np.argsort(-s)[:4]
-    vs = [v.piece(found.view.sql, int(t[i]), int(found.best_piece[i])) for i in top]
-    c = sum(x / np.linalg.norm(x) for x in vs)
-    return v.similarities(found.view.sql, c, t)[0]
-SIGNALS = {f.__name__: f for f in [keywords, coverage, meaning, gist, match, previous, following, previous2, following2, answers, window, window1, note_keywords, note_best, note_meaning, note_mass, speaker, assistant, date, date_soft, date_told, tells_time, when, length, ends_asking, only_asks, about_self, change, first_mention, feedback]}
+
+def keywords(found: Candidates) -> Array:
+    return found.keyword
+
+
+def identifier(found: Candidates) -> Array:
+    """It has the very identifier or path that was asked about, which a model cannot tell from its look-alikes."""
+    return found.keywords.share(found.terms, among=found.query.identifiers)
+
+
+def meaning(found: Candidates) -> Array:
+    """Its closest sentence."""
+    return found.meaning
+
+
+def gist(found: Candidates) -> Array:
+    """Its meaning as a whole."""
+    return found.gist
+
+
+def answers(found: Candidates) -> Array:
+    """It replies to a question that matches."""
+    asked = found.view.catalog.passages["traits"][found.neighbours(-1)] & traits.ENDS_ASKING > 0
+    lent: Array = found.lent_by(-1) * asked
+    return lent
+
+
+def continues(found: Candidates) -> Array:
+    """The speaker's previous turn matches."""
+    return found.lent_by(-2)
+
+
+def nearby_words(found: Candidates) -> Array:
+    """How many of the question's words are in it or within two passages of it."""
+    terms = found.terms
+    for steps in (-2, -1, 1, 2):
+        neighbours = found.neighbours(steps)
+        terms = terms | found.keywords.found[neighbours] * (neighbours >= 0)
+    return found.keywords.share(terms)
+
+
+def first_mention(found: Candidates) -> Array:
+    """How much better it matches than anything earlier in its note: news is told once, then discussed."""
+    order = np.lexsort((found.at, found.column("note")))
+    floors = found.column("note")[order] * 2.0  # lifts each note clear of the one before, so one pass serves all
+    match = found.match[order]
+    earlier = np.append(0, np.maximum.accumulate(match + floors)[:-1]) - floors
+    gain = np.zeros(len(order))
+    gain[order] = np.maximum(match - np.maximum(earlier, 0), 0)
+    return gain
+
+
+def note_keywords(found: Candidates) -> Array:
+    scores = found.keywords.note_scores
+    relative: Array = scores[found.column("note")] / max(scores.max(initial=0), 1e-9)
+    return relative
+
+
+def note_meaning(found: Candidates) -> Array:
+    """The closest sentence anywhere in its note."""
+    notes, own = np.unique(found.column("note"), return_inverse=True)
+    closest = np.zeros(len(notes))
+    np.maximum.at(closest, own, found.meaning)
+    return closest[own]
+
+
+def title(found: Candidates) -> Array:
+    """The question's words in its note's name, aliases or tags."""
+    return found.keywords.share(found.title_terms)
+
+
+def links(found: Candidates) -> Array:
+    """Its note links to, or is linked from, one of the best matches."""
+    if not found.linked:
+        return np.zeros(len(found.at))
+    return np.array([found.linked.get(note, 0.0) for note in found.column("note").tolist()])
+
+
+def speaker(found: Candidates) -> Array:
+    """It is by, or about, the person whom the question names."""
+    named: Array = found.by_named_speaker | ((found.terms | found.title_terms) & found.query.names > 0)
+    return named
+
+
+def role(found: Candidates) -> Array:
+    """The assistant says a lot about everything, so its words count for less unless they are what is asked for."""
+    unnamed: Array = found.has_role("assistant") & (found.column("speaker") == 0)
+    return unnamed * (0.5 if found.query.asks_assistant else -1.0)
+
+
+def date(found: Candidates) -> Array:
+    """It is from the time asked about, or soon after: people tell of things once they have happened."""
+    at, closeness = found.column("at"), np.zeros(len(found.at))
+    for start, end in found.query.periods:
+        days_off = np.maximum(start - at, 0) / (2 * DAY) + np.maximum(at - end, 0) / (10 * DAY)
+        closeness = np.maximum(closeness, np.exp(-days_off))
+    return closeness
+
+
+def tells_when(found: Candidates) -> Array:
+    """It mentions a time, and the question asks for one or gives one."""
+    return found.has(traits.TELLS_TIME) * np.maximum(date(found), found.query.asks_when)  # type: ignore[no-any-return]
+
+
+def substance(found: Candidates) -> Array:
+    """A longer message has more to say, up to a point. A note is there because it has something to say."""
+    fullness = np.log(np.minimum(found.column("length"), 60)) / np.log(60)
+    return np.where(found.has_role(""), 1.0, fullness)
+
+
+def tells(found: Candidates) -> Array:
+    """A statement about oneself, rather than a question."""
+    about_self = found.has(traits.ABOUT_SELF) | found.has_role("")
+    return about_self * 1.0 - found.has(traits.ENDS_ASKING) - found.has(traits.ONLY_ASKS)
+
+
+SIGNALS: dict[str, Callable[[Candidates], Array]] = {
+    signal.__name__: signal
+    for signal in (
+        keywords, identifier, meaning, gist, answers, continues, nearby_words, first_mention, note_keywords,
+        note_meaning, title, links, speaker, role, date, tells_when, substance, tells,
+    )
+}  # fmt: skip

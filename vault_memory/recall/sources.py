@@ -33,6 +33,7 @@ def fold_sources(found: Candidates, items: list[Item], prefer_thoughts: bool) ->
             kept, other = (twin, message) if keep_thought else (message, twin)
             if other.score > kept.score and (keep_thought or not quoted):
                 kept.move_to(other.score, "stands for its source" if keep_thought else "stands for its thought")
+            twin.source = message
             dropped.add(other)
     kept_items = [item for item in dict.fromkeys([*items, *listed.values()]) if item not in dropped]
     return sorted(kept_items, key=lambda item: -item.score)

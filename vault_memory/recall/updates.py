@@ -73,7 +73,7 @@ def _choose(found: Candidates, old: Item, pool: Array, like_old: Array, like_que
     accepted: list[tuple[float, Item]] = []
     for at, new in zip(worth, load_items(found.view, pool[worth]), strict=False):
         text, new.piece = _piece(new, piece[at]), int(piece[at])
-        if not _is_later(new, old) or traits.is_question(text) or not _same_subject(old_text, text, found.query.text):
+        if not _is_later(new, old) or traits.is_question(text) or not same_subject(old_text, text, found.query.text):
             continue
         # With no word of change, it must say the same kind of thing and answer the question as fully.
         restates = like_old[at] >= 1.3 * profile.related and like_query[at] >= 0.8 * old_meaning
@@ -105,7 +105,7 @@ def _shares_words(old: Item, new: Item) -> bool:
     return 3 * len(old.stems & new.stems) >= len(old.stems) > 0
 
 
-def _same_subject(old: str, new: str, question: str) -> bool:
+def same_subject(old: str, new: str, question: str) -> bool:
     """ "I moved to Lisbon" does not update "My sister lives in Madrid", nor "Ben left" "Anna works here"."""
     if re.match(r"(?:he|she|they)\b", new, re.IGNORECASE):
         return True

@@ -69,6 +69,15 @@ def searchable(text: str) -> str:
     return " ".join([folded, *joined, *camel_parts])
 
 
+def identifiers(text: str) -> set[str]:
+    """Words such as db-07, C++, getUser or src/main.py, each as the one term that `searchable` makes of it."""
+    folded = UNSPACED.sub(" ", fold(text))
+    compounds = [word for word in _COMPOUND.findall(folded) if re.search(r"[\d_./:\\@]", word) and len(word) > 3]
+    mixed = re.findall(r"\b(?=[a-z]+\d)[a-z\d]{3,}\b", folded)
+    signed = [searchable(match[0]) for match in _SIGNED.finditer(folded)]
+    return {re.sub(r"[\W_]", "", word).lower() for word in (*compounds, *mixed, *signed, *_CAMEL.findall(text))}
+
+
 def _characters_and_pairs(match: re.Match[str]) -> str:
     run = match[0]
     return " " + " ".join([*run, *(run[at : at + 2] for at in range(len(run) - 1))]) + " "

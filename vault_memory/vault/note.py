@@ -85,6 +85,11 @@ class Document:
         """We wrote it, and nobody has edited it since."""
         return self.get("checksum") == _checksum(self.values, self.body)
 
+    @property
+    def merged_by_git(self) -> bool:
+        """Two machines wrote it, and git kept the lines of both."""
+        return len(self.values.get("checksum", ())) > 1
+
 
 def under_tag(tags: Iterable[str], parent: str) -> list[str]:
     return [tag for tag in tags if tag == parent or tag.startswith(parent + "/")]
@@ -190,7 +195,7 @@ def _passages(note: Document, body: Body) -> list[Passage]:
 def _check(note: Document, text: str, front: Frontmatter) -> None:
     if front.error:
         note.problems.append(Problem("bad-frontmatter", front.error, front.error_line))
-    for key in front.repeated:
+    for key in front.repeated if not note.merged_by_git else ():
         note.problems.append(Problem("repeated-key", f"the key {key} is given twice", _line_of(text, key)))
     start = text.find("<<<<<<< ")
     if start >= 0 and (marker := _CONFLICT_MARKER.match(text, start)):

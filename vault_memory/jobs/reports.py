@@ -1,0 +1,30 @@
+"""The short, linked note that a run leaves if it changed something."""
+
+from vault_memory.changes.plan import Plan, new_id
+from vault_memory.changes.run import Run
+from vault_memory.text import times
+from vault_memory.vault import links
+
+_LISTED = 50
+
+
+def finish(run: Run) -> None:
+    report, engine = run.report, run.engine
+    if run.held_back:
+        report.notices.append(f"{run.held_back} more changes wait for the next run (max_changes)")
+    if report.dry_run:
+        return
+    engine.state.note_time(report.job)
+    engine.state.report(report.job, "; ".join(report.failures))
+    if report.changes:
+        lines = [
+            f"- **{change.action}** {', '.join(links.wikilink(links.stem(path)) for path in change.paths)}: {change.reason}"
+            for change in report.changes[:_LISTED]
+        ]
+        lines += [f"- and {len(report.changes) - _LISTED} more"] * (len(report.changes) > _LISTED)
+        title = f"{times.now():%Y-%m-%d %H%M} {report.job}"
+        text = f"# {title}\n\n" + "\n".join(lines) + f"\n\nTo take all of this back: `vault-memory undo {report.run}`\n"
+        plan = Plan(engine)
+        plan.add("report", "what this run changed", [plan.write(plan.free_path("reports", title, new_id()), text)])
+        run.apply(plan.changes, capped=False)
+    engine.index.refresh()

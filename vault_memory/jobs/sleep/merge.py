@@ -1,0 +1,95 @@
+"""Merging notes that say the same."""
+
+from collections.abc import Callable
+
+from vault_memory import priority
+from vault_memory.errors import ModelError
+from vault_memory.jobs.sleep.agreement import facts_agree, says_the_same, wording
+from vault_memory.jobs.sleep.night import Night, Pair, Statement
+from vault_memory.models.names import has_models_extra
+from vault_memory.text.digest import digest
+from vault_memory.text.times import from_epoch
+from vault_memory.vault.frontmatter import Value
+
+_ENTAILED = 0.8
+_ENTAILMENT_PAIRS = 500
+_WORTH_ASKING = 0.1  # above the profile's duplicate threshold
+
+
+def merge(night: Night) -> None:
+    threshold = night.engine.profile.duplicate
+    if threshold is None:
+        return
+    pairs = [pair for pair in night.pairs(threshold) if _may_merge(pair.older, pair.newer)]
+    unsure = [pair for pair in pairs if not says_the_same(pair.older.text, pair.newer.text)]
+    entailed = _entailed(night, unsure[:_ENTAILMENT_PAIRS])
+
+    def same(a: Statement, b: Statement) -> bool:
+        return _may_merge(a, b) and (says_the_same(a.text, b.text) or frozenset((a.text, b.text)) in entailed)
+
+    for clique in _cliques([pair for pair in pairs if same(pair.older, pair.newer)], same):
+        *others, keeper = clique
+        for other in others:
+            if _key(other) not in night.undone:
+                plan_merge(night, other, keeper, "they say the same")
+    night.doubts += [("merge", pair) for pair in unsure if pair.similarity >= threshold + _WORTH_ASKING]
+
+
+def _key(merged: Statement) -> str:
+    return digest("merge", merged.note.id)
+
+
+def _may_merge(a: Statement, b: Statement) -> bool:
+    priority.give_way()
+    if a.note.expires != b.note.expires or (a.note.project != b.note.project and "project" in a.text.lower()):
+        return False
+    if (wording(a.text).dated or wording(b.text).dated) and from_epoch(a.note.at).date() != from_epoch(b.note.at).date():
+        return False
+    return facts_agree(a.text, b.text)
+
+
+def _entailed(night: Night, pairs: list[Pair]) -> set[frozenset[str]]:
+    if not pairs or not has_models_extra():
+        return set()
+    texts = [(pair.older.text, pair.newer.text) for pair in pairs]
+    try:
+        chances = night.engine.models.entail([*texts, *((second, first) for first, second in texts)])
+    except ModelError as error:
+        night.run.report.notices.append(f"merged by wording only: {error}")
+        return set()
+    both_ways = chances.reshape(2, -1).min(axis=0)
+    return {frozenset(pair) for pair, chance in zip(texts, both_ways, strict=True) if chance >= _ENTAILED}
+
+
+def _cliques(pairs: list[Pair], same: Callable[[Statement, Statement], bool]) -> list[list[Statement]]:
+    """Groups in which every note agrees with every other, each ending with its newest. Likeness is not transitive."""
+    alike: dict[Statement, list[Statement]] = {}
+    for pair in pairs:
+        alike.setdefault(pair.older, []).append(pair.newer)
+        alike.setdefault(pair.newer, []).append(pair.older)
+    cliques, placed = [], set()
+    for newest in sorted(alike, key=lambda said: said.age, reverse=True):
+        if newest in placed:
+            continue
+        clique, wordings = [newest], {newest.text: newest}
+        placed.add(newest)
+        for member in clique:  # it grows as it is walked: thirty copies are not all each other's neighbours
+            for other in alike[member]:
+                if other not in placed and all(same(other, said) for said in wordings.values()):
+                    placed.add(other)
+                    clique.append(other)
+                    wordings.setdefault(other.text, other)
+        cliques.append(clique[::-1])
+    return cliques
+
+
+def plan_merge(night: Night, merged: Statement, keeper: Statement, reason: str) -> None:
+    """The merged note keeps its name in the archive and points at the keeper, so links to it still lead there."""
+    plan, path = night.plan, keeper.note.path
+    document = plan.document(merged.note.path)
+    values: dict[str, Value] = {}
+    for key in ("tags", "source", "supersedes", "attachment"):
+        values |= plan.extend(path, key, document.values.get(key, []))
+    edits = [plan.update(path, values), plan.archive(merged.note.path, {"status": "merged", "merged_into": plan.link_to(path)})]
+    plan.add("merge", reason, edits, key=_key(merged))
+    night.retired.add(merged.note.row)

@@ -1,0 +1,80 @@
+"""What the phases of one sleep share."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from vault_memory import priority
+from vault_memory.changes.plan import Plan
+from vault_memory.changes.run import Run
+from vault_memory.index import edges, lookup
+from vault_memory.index.lookup import NoteRow
+from vault_memory.jobs.remember import is_tidied
+from vault_memory.text.digest import digest
+
+_STATEMENT_CHARS = 1000
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A note that sleep may merge or retire, with what it says."""
+
+    note: NoteRow
+    text: str
+    speaker: str
+
+    @property
+    def age(self) -> tuple[float, float, str]:
+        return self.note.at, self.note.modified, self.note.id
+
+
+@dataclass(frozen=True)
+class Pair:
+    older: Statement
+    newer: Statement
+    similarity: float
+
+    def key(self, action: str) -> str:
+        return digest(action, *sorted((self.older.note.id, self.newer.note.id)))
+
+
+@dataclass
+class Night:
+    run: Run
+    changed: list[NoteRow]
+    retired: set[int] = field(default_factory=set)
+    doubts: list[tuple[str, Pair]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.engine, self.plan = self.run.engine, Plan(self.run.engine)
+        self.undone, self.restored = self.engine.state.marks("undone"), self.engine.state.marks("restored")
+
+    def statements(self, rows: set[int]) -> dict[int, Statement]:
+        found = {}
+        with self.engine.index.database.read() as sql:
+            for note in filter(is_tidied, lookup.notes(sql, rows).values()):
+                priority.give_way()
+                passages = lookup.passages_of(sql, note.row)
+                if len(passages) == 1 and len(passages[0].text) <= _STATEMENT_CHARS and note.id not in self.restored:
+                    found[note.row] = Statement(note, passages[0].text, passages[0].speaker)
+        return found
+
+    @cached_property
+    def _pairs(self) -> list[Pair]:
+        with self.engine.index.database.read() as sql:
+            found = edges.around(sql, {note.row for note in self.changed if is_tidied(note)}, self.engine.profile.related)
+        said = self.statements({row for edge in found for row in edge[:2]})
+        scopes = {row: (s.note.privacy, s.speaker) for row, s in said.items()}
+        alike = {(min(a, b), max(a, b)): score for a, b, score in found if a in said and scopes[a] == scopes.get(b)}
+        pairs = []
+        for (a, b), score in alike.items():
+            priority.give_way()
+            older, newer = (said[a], said[b]) if said[a].age < said[b].age else (said[b], said[a])
+            pairs.append(Pair(older, newer, score))
+        return sorted(pairs, key=lambda pair: (-pair.similarity, pair.newer.note.id, pair.older.note.id))
+
+    def pairs(self, least: float) -> list[Pair]:
+        """Related statements of one speaker and privacy scope, of which one has changed. Closest first."""
+        return [pair for pair in self._pairs if pair.similarity >= least and self.is_open(pair)]
+
+    def is_open(self, pair: Pair) -> bool:
+        return pair.older.note.row not in self.retired and pair.newer.note.row not in self.retired
