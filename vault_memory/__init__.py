@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from vault_memory.results import Hit, Note
     from vault_memory.session import Session
     from vault_memory.vault.conversation import Message
-    from vault_memory.vault.place import Place
+    from vault_memory.place import Place
 
 __version__ = "0.1.0"
 __all__ = [

@@ -125,6 +125,14 @@ class Engine:
         finally:
             lock.release()
 
+    def remove_temporary_files(self) -> None:
+        """Those that the last sweep saw. They exist only while the lock is held, unless their writer was killed."""
+        left = [path for path, problem in self.index.syncer.last_sweep.skipped.items() if problem.code == "temporary-file"]
+        if left and not self.settings.read_only:
+            with suppress(FileError, OSError), self.writing():
+                for path in left:
+                    (self.vault.root / path).unlink(missing_ok=True)
+
     def close(self) -> None:
         self.index.syncer.stopping = True
         if self._models:

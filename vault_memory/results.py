@@ -62,6 +62,19 @@ class Report:
     notices: list[str] = field(default_factory=list)
 
 
+@dataclass
+class Imported:
+    """What an import added or, in a dry run, would add. `run` undoes its notes."""
+
+    kind: str
+    dry_run: bool
+    notes: int = 0
+    messages: int = 0
+    already_there: int = 0
+    run: int | None = None
+    skipped: list[str] = field(default_factory=list)
+
+
 def plain(result: Any) -> Any:
     """A result as JSON's types."""
     if is_dataclass(result) and not isinstance(result, type):

@@ -109,8 +109,13 @@ class Database:
     def scrub(self) -> None:
         """Rewrites the file and empties its WAL, so that deleted text is nowhere on disk."""
         with self.connection() as sql:
+            sql.pragma("temp_store", "memory")  # else VACUUM leaves a copy in the temporary folder's free blocks
             sql.execute("VACUUM")
             sql.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+
+    def start_afresh(self) -> None:
+        with self._opening():
+            self._discard(self._inode())
 
     def close(self) -> None:
         with suppress(IndexError):

@@ -1,5 +1,6 @@
 """The record of runs, and undoing one."""
 
+import re
 import time
 from dataclasses import dataclass
 from datetime import datetime
@@ -104,3 +105,15 @@ def prune(engine: Engine) -> None:
         old = time.time() - KEPT_DAYS * DAY
         sql.execute("DELETE FROM steps WHERE run IN (SELECT id FROM runs WHERE at < ?)", (old,))
         sql.execute("DELETE FROM runs WHERE at < ?", (old,))
+
+
+def purge(engine: Engine, pattern: re.Pattern[str], paths: set[str]) -> None:
+    """Drops the changes that touched these paths or hold this text. The rest of their runs can still be undone."""
+    with engine.state.database.write() as sql:
+        doomed = {
+            (run, change)
+            for run, change, path, new_path, *texts in sql.execute("SELECT run, change, path, new_path, before, after FROM steps")
+            if {path, new_path} & paths or pattern.search(f"{path} {new_path} " + b" ".join(filter(None, texts)).decode(errors="replace"))
+        }
+        sql.executemany("DELETE FROM steps WHERE run = ? AND change = ?", doomed)
+        sql.execute("DELETE FROM runs WHERE id NOT IN (SELECT run FROM steps)")

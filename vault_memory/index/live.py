@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from vault_memory import priority
 from vault_memory.errors import ModelError, VaultMemoryError
-from vault_memory.index import embedding, lookup, schema, store
+from vault_memory.index import embedding, fulltext, lookup, schema, store
 from vault_memory.index.catalog import Catalog
 from vault_memory.index.sync import Progress, Syncer, SyncResult
 from vault_memory.models.embedder import Models
@@ -155,6 +155,16 @@ class Index:
             self.remove_rebuild_files()
         self.sync()
         return result
+
+    def scrub(self) -> None:
+        """Afterwards, no text that has left the vault is anywhere in the index's files."""
+        self.refresh(sweep=True)
+        self.drop_unused_texts()
+        with self.syncer.lock:
+            with self.database.write() as sql:
+                fulltext.purge(sql)
+            self.database.scrub()
+        self.remove_rebuild_files()
 
     def remove_rebuild_files(self) -> None:
         for file in self._vault.sidecar.glob("rebuild.db*"):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from vault_memory.index.arrays import Array, integers
 from vault_memory.sidecar import Sql, rows, value
 from vault_memory.vault.links import name_key
-from vault_memory.vault.place import Place
+from vault_memory.place import Place
 
 _EACH = "(SELECT value FROM json_each(?))"
 # Notes that claim one id all go by their paths instead, so that no id ever means the wrong one of them.

@@ -14,7 +14,7 @@ from vault_memory.text.words import rough_stems, shortened, storable
 from vault_memory.vault import names
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.markdown import as_text
-from vault_memory.vault.place import Place
+from vault_memory.place import Place
 
 DERIVED_TYPES = ("insight", "tension", "dream")
 DERIVED_ORIGINS = ("think", "dream")

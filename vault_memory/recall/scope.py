@@ -7,7 +7,7 @@ import numpy as np
 from vault_memory.index.arrays import Array
 from vault_memory.index.catalog import Catalog
 from vault_memory.index.lookup import NoteRow
-from vault_memory.vault.place import Place
+from vault_memory.place import Place
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,9 @@ from vault_memory.vault import conversation, frontmatter, names, scan, writes
 from vault_memory.vault.conversation import Message
 from vault_memory.vault.finder import NoteFinder
 from vault_memory.vault.folder import Vault
+from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.note import CONVERSATION
-from vault_memory.vault.place import Place
+from vault_memory.place import Place
 
 _REMEMBERED_NOTES = 256
 
@@ -49,7 +50,7 @@ class Recorder:
         self._vault, self._finder = vault, NoteFinder(vault, indexed)
         self._open: dict[str, _OpenNote] = {}
 
-    def record(self, conversation_id: str, messages: Sequence[Message], place: Place, parent: str = "") -> list[str]:
+    def record(self, conversation_id: str, messages: Sequence[Message], place: Place, parent: str = "", tags: Sequence[str] = ()) -> list[str]:
         """Returns, for each message written, the path it went to."""
         limits.within(limits.BATCH_MESSAGES, len(messages), "messages in one call")
         if not isinstance(conversation_id, str) or not conversation_id:
@@ -72,7 +73,7 @@ class Recorder:
                 if note:
                     self._append(note, text)
                 else:
-                    values = {"conversation": storable(conversation_id), "parent": storable(parent)}
+                    values: dict[str, Value] = {"conversation": storable(conversation_id), "parent": storable(parent), "tags": [*tags]}
                     note = self._create(identity, values, place, [fresh[block] for block in batch], text)
                 note.blocks.update(batch)
                 written += [note.path] * len(batch)
@@ -131,14 +132,14 @@ class Recorder:
             note.signature = after
         raise FileError(file, "another program keeps replacing this note")
 
-    def _create(self, identity: str, values: dict[str, str], place: Place, said: list[Message], text: str) -> _OpenNote:
+    def _create(self, identity: str, values: dict[str, Value], place: Place, said: list[Message], text: str) -> _OpenNote:
         began = zoned(said[0].at)
         opening = next((message for message in said if message.role == "user"), said[0])
         stem = f"{began:%Y-%m-%d %H%M} {names.file_stem(names.title_of(opening.text) or 'Conversation', 40)}"
         path = self._vault.free_path(f"conversations/{began:%Y/%m}", stem, identity, lambda name: False)
-        head = {"id": identity, "type": CONVERSATION, "created": began.isoformat(timespec="seconds")}
+        head: dict[str, Value] = {"id": identity, "type": CONVERSATION, "created": began.isoformat(timespec="seconds")}
         file = self._vault.file(path)
-        writes.create(file, (frontmatter.render(head | values | place.frontmatter()) + text).encode())
+        writes.create(file, (frontmatter.render({**head, **values, **place.frontmatter()}) + text).encode())
         self._finder.add(path, identity)
         with writes.naming(file):
             return self._keep(identity, _OpenNote(path, scan.signature(os.stat(file)), set(), place.user))

@@ -81,6 +81,11 @@ class Document:
         return self.type == CONVERSATION and bool(self.get("conversation"))
 
     @property
+    def properties(self) -> dict[str, list[str]]:
+        """The keys that mean nothing to us, and so are part of what the note says."""
+        return {key: said for key, said in self.values.items() if said and key not in _OUR_KEYS and not key.startswith(("nav_", "css"))}
+
+    @property
     def generated(self) -> bool:
         """We wrote it, and nobody has edited it since."""
         return self.get("checksum") == _checksum(self.values, self.body)
@@ -184,8 +189,7 @@ def _passages(note: Document, body: Body) -> list[Passage]:
     passages = [Passage(section.text, section.line, section.heading) for section in body.sections]
     properties = [
         f"{key.replace('_', ' ')}: {', '.join(strings).replace('[[', '').replace(']]', '')}"
-        for key, strings in note.values.items()
-        if key not in _OUR_KEYS and strings and not key.startswith(("nav_", "css"))
+        for key, strings in note.properties.items()
     ]
     if properties and not note.is_conversation:
         passages.append(Passage("\n".join(properties)[: 4 * WHOLE_CHARS]))

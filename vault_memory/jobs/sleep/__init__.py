@@ -46,4 +46,5 @@ def sleep(engine: Engine, dry_run: bool, progress: Progress | None = None) -> Re
         reports.finish(run)
         if not dry_run:
             journal.prune(engine)
+            engine.remove_temporary_files()
     return run.report

@@ -2,8 +2,6 @@
 
 from dataclasses import asdict, dataclass
 
-from vault_memory.vault.frontmatter import Value
-
 
 @dataclass(frozen=True)
 class Place:
@@ -25,5 +23,5 @@ class Place:
         """Notes with different audiences are never merged, and conversations never share a note."""
         return f"group {self.channel}" if self.group else self.user
 
-    def frontmatter(self) -> dict[str, Value]:
+    def frontmatter(self) -> dict[str, str | bool]:
         return asdict(self)

@@ -1,0 +1,80 @@
+"""What every importer yields, whatever it reads."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from vault_memory import limits
+from vault_memory.errors import FileError
+from vault_memory.text.times import parse_time
+from vault_memory.vault import writes
+from vault_memory.vault.conversation import Message
+from vault_memory.vault.folder import decoded
+from vault_memory.vault.frontmatter import Value
+from vault_memory.place import Place
+
+
+@dataclass(frozen=True)
+class ImportedNote:
+    """`key` names it within its source. `relations` and the body's wikilinks name other notes by key or `names`."""
+
+    key: str
+    body: str
+    title: str = ""
+    at: datetime | None = None
+    values: dict[str, Value] = field(default_factory=dict)
+    relations: dict[str, list[str]] = field(default_factory=dict)
+    names: tuple[str, ...] = ()
+    status: str = ""
+    place: Place = field(default_factory=Place)
+    origin: str = "import"
+
+
+@dataclass(frozen=True)
+class ImportedConversation:
+    id: str
+    messages: list[Message]
+    place: Place = field(default_factory=Place)
+    parent: str = ""
+    tags: tuple[str, ...] = ()
+    archived: frozenset[str | None] = frozenset()  # ids of messages
+
+
+@dataclass(frozen=True)
+class Skipped:
+    what: str
+    why: str
+
+
+Record = ImportedNote | ImportedConversation | Skipped
+
+
+def time_or_none(written: object) -> datetime | None:
+    with suppress(ValueError):
+        return parse_time(str(int(written) if isinstance(written, float) else written))
+    return None
+
+
+def read_text(file: Path) -> str:
+    with writes.naming(file):
+        if not file.is_file() or file.stat().st_size > limits.NOTE_BYTES:
+            raise FileError(file, f"is not a file of at most {limits.NOTE_BYTES:,} bytes")
+        return decoded(str(file), file.read_bytes()).removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+@contextmanager
+def other_database(file: Path, what: str) -> Iterator[sqlite3.Connection]:
+    """Read-only, and with `sqlite3`: two copies of SQLite on one file in one process drop each other's locks."""
+    if not file.is_file():
+        raise FileError(file, f"no such file; give the path of {what}")
+    option = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{file.resolve().as_uri()}?{option}", uri=True)) as sql:
+            sql.row_factory = lambda cursor, row: {column[0]: cell for column, cell in zip(cursor.description, row, strict=True)}
+            sql.text_factory = lambda data: data.decode("utf-8", "replace")
+            yield sql
+    except sqlite3.DatabaseError as error:
+        raise FileError(file, f"is not {what}: {error}") from error

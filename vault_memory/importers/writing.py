@@ -1,0 +1,131 @@
+"""Writing what an importer read. Ids come from the source, so a second run finds everything there already."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from vault_memory.changes.plan import Plan
+from vault_memory.changes.run import Run
+from vault_memory.engine import Engine
+from vault_memory.errors import InputError
+from vault_memory.importers.records import ImportedConversation, ImportedNote
+from vault_memory.index import lookup
+from vault_memory.index.sync import Progress
+from vault_memory.jobs.erase.rewriting import erased_key
+from vault_memory.jobs.remember import checked_label, checked_text
+from vault_memory.results import Imported
+from vault_memory.text import times
+from vault_memory.text.digest import digest
+from vault_memory.text.secrets import mask_secrets
+from vault_memory.text.words import shortened, storable
+from vault_memory.vault import conversation, ledger, links, names, note
+from vault_memory.vault.capture import block_of, note_id
+from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.markdown import without_embeds
+
+_NOTES_PER_CHANGE = 100
+
+
+def _slug(name: str) -> str:
+    """Other programs link by title to a file that is named by its slug."""
+    return re.sub(r"[\s_-]+", "-", re.sub(r"[^\w\s-]", "", links.name_key(name))).strip("-")
+
+
+class Writing:
+    def __init__(self, engine: Engine, result: Imported, progress: Progress | None) -> None:
+        self._engine, self._result, self._progress = engine, result, progress
+        self._run, self._plan = Run(engine, "import", result.dry_run), Plan(engine)
+        self._done = ledger.read(engine.vault)  # a note that was imported and then deleted stays deleted
+        self._paths: dict[str, str] = {}
+
+    def write_notes(self, notes: list[ImportedNote]) -> None:
+        fresh = {}
+        for imported in notes:  # all get their names first, so that links among them can be written
+            try:
+                fresh |= self._named(replace(imported, body=without_embeds(checked_text(imported.body))))
+            except InputError as error:
+                self._result.skipped.append(f"{shortened(mask_secrets(imported.key), 60)}: {error}")
+        waiting = list(fresh.items())
+        for start in range(0, len(waiting), _NOTES_PER_CHANGE):
+            batch = waiting[start : start + _NOTES_PER_CHANGE]
+            edits = [self._plan.write(path, self._text(identity, imported)) for identity, (path, imported) in batch]
+            self._plan.add("create", "imported", edits, ledger=[identity for identity, _ in batch])
+            self._run.apply_one(self._plan.changes.pop())
+            self._result.notes += len(batch)
+            if self._progress:
+                self._progress("Writing notes", start + len(batch), len(waiting))
+        self._result.run = self._run.report.run
+
+    def _named(self, imported: ImportedNote) -> dict[str, tuple[str, ImportedNote]]:
+        identity = digest("import", self._result.kind, imported.key, imported.body)
+        with self._engine.index.database.read() as sql:
+            twins = lookup.notes_saying(sql, digest(imported.body, length=20)) if imported.origin == "builtin" else []
+            exported = lookup.notes_with_id(sql, storable(imported.key)) if imported.names else []
+            present = lookup.notes_with_id(sql, identity) or exported or twins
+        if present or identity in self._done:
+            self._result.already_there += 1
+            path = present[0].path if present else ""
+        else:
+            title = checked_label(imported.title or None, "title") or names.title_of(imported.body)
+            path = self._plan.free_path("archive/thoughts" if imported.status else "thoughts", title, identity)
+        if path:
+            self._paths |= {_slug(name): path for name in (*imported.names, imported.key[:200])}
+        is_new = bool(path and not present)
+        self._done.add(identity)
+        return {identity: (path, imported)} if is_new else {}
+
+    def _text(self, identity: str, imported: ImportedNote) -> str:
+        def relinked(link: re.Match[str]) -> str:
+            target = re.split(r"[#|]", link[1])[0]
+            path = self._paths.get(_slug(target))
+            return f"[[{links.stem(path)}{link[1][len(target) :]}]]" if path else link[0]
+
+        title = checked_label(imported.title or None, "title")
+        own = {key: _masked(item) for key, item in imported.values.items() if key not in ("id", "checksum", "conversation")}
+        values: dict[str, Value] = {
+            "id": identity,
+            **own,
+            "type": own.get("type") or "fact",
+            "title": title * (names.file_stem(title) != title),
+            "created": times.zoned(imported.at).isoformat(timespec="seconds"),
+            "status": imported.status,
+            **{
+                kind: [links.wikilink(links.stem(self._paths[_slug(key)])) for key in keys if _slug(key) in self._paths]
+                for kind, keys in imported.relations.items()
+            },
+            **{key: _masked(item) for key, item in imported.place.frontmatter().items()},
+            "origin": imported.origin,
+        }
+        return note.compose(values, links.WIKILINK.sub(relinked, imported.body))
+
+    def write_conversation(self, imported: ImportedConversation) -> None:
+        identity = note_id(imported.id, imported.place)
+        with self._engine.index.database.read() as sql:
+            held = [said for row in lookup.notes_with_id(sql, identity) for said in lookup.passages_of(sql, row.row)]
+        # What was captured as it was said has other ids, so it is told by its words.
+        words, blocks = Counter((said.role, said.text.strip()) for said in held), {said.block for said in held}
+        fresh, repeats = [], Counter[tuple[str, str]]()
+        for message in imported.messages:
+            said = message.role.lower(), storable(mask_secrets(message.text)).strip()
+            repeats[said] += 1
+            name = message.id or digest(*said, str(repeats[said]))
+            if repeats[said] > words[said] and not blocks & {name, block_of(name)} and erased_key(identity) not in self._done:
+                fresh.append(replace(message, id=name))
+        self._result.already_there += len(imported.messages) - len(fresh)
+        try:
+            paths = [] if self._result.dry_run else self._engine.recorder.record(imported.id, fresh, imported.place, imported.parent, imported.tags)
+        except InputError as error:
+            self._result.skipped.append(f"conversation {shortened(imported.id, 60)}: {error}")
+            return
+        self._result.messages += len(fresh) if self._result.dry_run else len(paths)
+        archived = {block_of(name) for name in imported.archived if name}
+        for path in set(paths) if archived else ():
+            plan = Plan(self._engine)
+            plan.add("archive", "imported as archived", [plan.write(path, conversation.marked(plan.text(path) or "", archived, True))])
+            self._run.apply(plan.changes)
+
+
+def _masked(given: Value) -> Value:
+    if isinstance(given, list):
+        return [mask_secrets(storable(item[:1000])) for item in given[:50]]
+    return mask_secrets(storable(given[:1000])) if isinstance(given, str) else given

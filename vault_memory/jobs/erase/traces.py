@@ -1,0 +1,96 @@
+"""What a hard forget has to find: the things named, what was made from them, and their words wherever they recur."""
+
+import re
+from dataclasses import dataclass, field
+
+from vault_memory.errors import InputError
+from vault_memory.index import lookup
+from vault_memory.index.lookup import NoteRow
+from vault_memory.jobs.revise import echo_of
+from vault_memory.recall.reading import Reader, Target
+from vault_memory.text.sentences import sentences
+from vault_memory.text.words import content_words, rough_stems
+
+_STATEMENT_CHARS = 600  # a longer text has sentences, such as "Thanks for your help", that others say by chance
+_MADE_FROM = ("source", "derived_from", "merged_into")
+
+
+@dataclass
+class Traces:
+    notes: dict[int, NoteRow] = field(default_factory=dict)
+    messages: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # by path and block; no sentences means all
+    phrases: set[str] = field(default_factory=set)
+
+    def pattern(self) -> re.Pattern[str]:
+        """Matches across letter case, line breaks, quote marks and the escapes that notes put in text."""
+        spelt = [r"[\s>]+".join(r"\\?".join(map(re.escape, word)) for word in phrase.split()) for phrase in self.phrases]
+        return re.compile("|".join(sorted(spelt, key=len, reverse=True)) or "(?!)", re.IGNORECASE)
+
+
+def checked_phrase(phrase: object) -> str:
+    if not isinstance(phrase, str) or not 2 <= len(phrase.strip()) <= 1000 or not content_words(phrase):
+        raise InputError("the phrase must have 2 to 1,000 characters, and a word that is not as common as 'the'")
+    return phrase.strip()
+
+
+def follow(reader: Reader, target: Target, traces: Traces) -> None:
+    """Adds a note or message, and all that shares its fate."""
+    sql, note = reader.view.sql, target.note
+    if target.message:
+        if traces.messages.get((note.path, target.message.block)) == []:
+            return
+        traces.messages[note.path, target.message.block] = []
+        _add_phrases(target.message.text, traces)
+        _follow_echo(reader, target, rough_stems(target.message.text), traces)
+    elif note.row in traces.notes:
+        return
+    else:
+        traces.notes[note.row] = note
+        if not note.is_conversation:
+            _follow_sources(reader, note, traces)
+    block = target.message.block if target.message else None
+    made = [link.note for link in lookup.links_to(sql, [note.row]) if link.kind in _MADE_FROM and block in (None, link.block)]
+    for other in lookup.notes(sql, made).values():
+        if other.generated:
+            follow(reader, Target(other), traces)
+
+
+def _follow_sources(reader: Reader, note: NoteRow, traces: Traces) -> None:
+    sql = reader.view.sql
+    text = lookup.text_of(sql, note.row)
+    _add_phrases(text, traces)
+    stems = rough_stems(text[:5000])
+    for link in lookup.links_from(sql, [note.row]):
+        other = lookup.notes(sql, [link.target]).get(link.target)
+        if other and link.kind == "attachment" and other.generated:
+            follow(reader, Target(other), traces)
+        elif other and link.kind == "source" and link.passage:
+            source = Target(other, lookup.passages(sql, [link.passage])[link.passage])
+            assert source.message
+            _add_sentences(source, _saying(source.message.text, stems) or sentences(source.message.text), traces)
+            _follow_echo(reader, source, stems, traces)
+
+
+def _follow_echo(reader: Reader, said: Target, stems: set[str], traces: Traces) -> None:
+    for reply in echo_of(reader, said, longest=1_000_000):
+        assert reply.message
+        text = reply.message.text
+        short = len(text) <= _STATEMENT_CHARS
+        _add_sentences(reply, sentences(text) if short else [part for part in sentences(text) if rough_stems(part) & stems], traces)
+
+
+def _saying(text: str, stems: set[str]) -> list[str]:
+    return [part for part in sentences(text) if 3 * len(rough_stems(part) & stems) >= min(len(stems), len(rough_stems(part))) > 0]
+
+
+def _add_sentences(said: Target, parts: list[str], traces: Traces) -> None:
+    assert said.message
+    key = said.note.path, said.message.block
+    if parts and traces.messages.get(key) != []:
+        traces.messages[key] = [*traces.messages.get(key, []), *parts]
+
+
+def _add_phrases(text: str, traces: Traces) -> None:
+    if len(text) <= _STATEMENT_CHARS:
+        parts = (re.sub(r"\\(?=\W)", "", part).rstrip(".!?。") for part in sentences(text))
+        traces.phrases.update(part for part in parts if len(content_words(part)) > 1)

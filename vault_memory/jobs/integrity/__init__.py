@@ -1,0 +1,1 @@
+"""Audit, which only reads, and repair, which does only what needs no guess."""

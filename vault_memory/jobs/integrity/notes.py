@@ -1,0 +1,109 @@
+"""Checks on the vault's files. They read the files themselves, so they hold whatever state the index is in."""
+
+import graphlib
+import posixpath
+from collections import defaultdict
+
+from vault_memory.errors import FileError
+from vault_memory.jobs.derived import DERIVED_ORIGINS, basis_of
+from vault_memory.jobs.integrity.findings import Inspection
+from vault_memory.vault import links, scan
+from vault_memory.vault.folder import Vault
+from vault_memory.vault.links import Link
+from vault_memory.vault.note import RETIRED, Document, parse
+
+
+class NoteChecks:
+    def __init__(self, vault: Vault, inspection: Inspection) -> None:
+        self._vault, self._inspection = vault, inspection
+        self._notes: dict[str, Document] = {}
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_alias: dict[str, list[str]] = defaultdict(list)
+
+    def run(self, sweep: scan.Sweep) -> None:
+        for path, problem in sorted(sweep.skipped.items()):
+            self._inspection.found(problem.code, path, problem.message)
+        for path in sorted(sweep.files):
+            self._inspection.spend()
+            self._read(path)
+        # A link to an ignored note is not broken.
+        for path in scan.sweep(self._vault.root, scan.ignore_rule(())).files:
+            self._by_name[links.name_key(links.stem(path))].append(path)
+        self._check_ids()
+        self._check_links()
+        self._check_history()
+
+    def _read(self, path: str) -> None:
+        self._inspection.audit.files += 1
+        try:
+            note = self._notes[path] = parse(path, self._vault.read(path))
+        except FileError as error:
+            self._inspection.found(error.code, path, error.cause, error.line)
+            return
+        for problem in note.problems:
+            self._inspection.found(problem.code, path, problem.message, problem.line)
+        if note.flag("pinned") and self._is_retired(note) and note.get("status") not in ("superseded", "merged"):
+            self._inspection.found("pinned-archived", path, "it is pinned, but archived notes are never shown")
+        for name in {*note.aliases, note.title, note.get("id"), links.stem(path).replace("___", "/")} - {""}:
+            self._by_alias[links.name_key(name)].append(path)
+        if note.is_conversation:  # by far the most text, and no later check needs it
+            note.passages, note.body = [], ""
+
+    def _is_retired(self, note: Document) -> bool:
+        return self._vault.is_archived(note.path) or note.get("status").lower() in RETIRED
+
+    def _check_ids(self) -> None:
+        first: dict[str, str] = {}
+        for path, note in self._notes.items():
+            if note.get("id") and first.setdefault(note.get("id"), path) != path:
+                self._inspection.found("duplicate-id", path, f"has the same id as {first[note.get('id')]}", 2)
+
+    def _targets(self, link: Link, source: str) -> list[str]:
+        named = self._by_name.get(posixpath.basename(links.name_key(link.target)), [])
+        found = links.best_paths(link.target, source, named) or self._by_alias.get(links.name_key(link.target), [])
+        return [path for path in found if not self._vault.is_archived(path)] or found
+
+    def _is_other_apps_link(self, link: Link) -> bool:
+        """Dendron puts the label first and may name a vault; a template fills its links in later."""
+        names = (posixpath.basename(name.partition("#")[0]) for name in (link.label, link.target * ("://" in link.target)))
+        return any(links.name_key(name) in self._by_name for name in names if name) or "{{" in link.target or "<%" in link.target
+
+    def _check_links(self) -> None:
+        pages_need_no_file = (self._vault.root / "logseq").is_dir()
+        missing: dict[str, list[tuple[str, Link]]] = defaultdict(list)
+        for path, note in self._notes.items():
+            self._inspection.spend(len(note.links))
+            for link in note.links:
+                targets = self._targets(link, path)
+                if len(targets) > 1:
+                    self._inspection.found("ambiguous-link", path, f"[[{link.target}]] could be {' or '.join(targets[:3])}", link.line)
+                elif not targets and not self._is_other_apps_link(link) and not (pages_need_no_file and link.kind == "link"):
+                    missing[links.name_key(link.target)].append((path, link))
+        for uses in sorted(missing.values(), key=lambda uses: (uses[0][1].kind == "link", -len(uses))):
+            path, link = uses[0]
+            elsewhere = f" (linked {len(uses)} times)" * (len(uses) > 1)
+            self._inspection.found("broken-link", path, f"no note is called [[{link.target}]]{elsewhere}", link.line)
+
+    def _linked(self, note: Document, kind: str) -> list[str]:
+        return [path for link in note.links if link.kind == kind for path in self._targets(link, note.path)[:1] if path in self._notes]
+
+    def _check_history(self) -> None:
+        supersedes = {path: older for path, note in self._notes.items() if (older := self._linked(note, "supersedes"))}
+        while cycle := _cycle(supersedes):
+            self._inspection.found("supersede-cycle", cycle[0], "these supersede each other: " + " → ".join(cycle))
+            del supersedes[cycle[0]]
+        for path, note in self._notes.items():
+            if note.get("origin") in DERIVED_ORIGINS and note.generated and not self._is_retired(note):
+                sources = [self._notes[source] for source in set(self._linked(note, "derived_from"))]
+                in_use = [source for source in sources if not self._is_retired(source) or source.get("status") == "merged"]
+                said = (("\n\n".join(passage.text for passage in source.passages), source.flag("private")) for source in in_use)
+                if basis_of(said) != note.get("basis"):
+                    self._inspection.found("stale-insight", path, "a note that it was drawn from has changed")
+
+
+def _cycle(graph: dict[str, list[str]]) -> list[str]:
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return list(error.args[1])
+    return []

@@ -1,0 +1,95 @@
+"""Repair: what an audit finds and can be put right without guessing what a person meant."""
+
+import posixpath
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from vault_memory.changes.plan import Edit, Plan
+from vault_memory.changes.run import Run
+from vault_memory.engine import Engine
+from vault_memory.errors import FileError, InputError
+from vault_memory.index.sync import Progress
+from vault_memory.jobs.integrity.audit import audit
+from vault_memory.jobs.integrity.findings import Audit, Finding
+from vault_memory.results import Changed, Report
+
+ACTIONS = {
+    "reset-state": ("state-corrupt",),
+    "remove-temporary": ("temporary-file",),
+    "remove-copy": ("conflict-copy",),
+    "mark-stale": ("stale-insight",),
+    "rebuild": ("index-corrupt", "index-schema", "invalid-vector", "fulltext-parity", "vector-parity", "orphan-row", "dangling-edge"),
+    "sync": ("index-missing", "index-model", "file-not-indexed", "file-stale", "file-gone"),
+}
+_SIDECAR_ACTIONS = ("reset-state", "rebuild", "sync")
+_COPY_MARK = re.compile(r"(?:\.sync-conflict-[\w-]+| ?\([^()]*conflict[^()]*\)|_conflict-[\d-]+)(?=\.md$)", re.IGNORECASE)
+
+
+def repair(engine: Engine, confirm: bool, actions: Sequence[str], limit: int | None, progress: Progress | None) -> Report:
+    if unknown := set(actions) - ACTIONS.keys():
+        raise InputError(f"unknown action {unknown.pop()!r}; the actions are {', '.join(ACTIONS)}")
+    if limit is not None and limit < 1:
+        raise InputError(f"limit must be a whole number from 1, not {limit!r}")
+    run = Run(engine, "repair", dry_run=not confirm)
+    with engine.exclusive(wait=5):
+        found, attempted = _full_audit(engine), []
+        for action, findings in _work(found, actions):
+            if (limit is None or len(run.report.changes) < limit) and _carry_out(run, action, findings, progress):
+                attempted += findings
+        if confirm and attempted:
+            if engine.index.database.path.exists() and any(finding.code in ACTIONS["mark-stale"] for finding in attempted):
+                engine.index.refresh()
+            remaining = {(finding.code, finding.path) for finding in _full_audit(engine).findings}
+            run.report.failures += [f"{f.path}: {f.code} remains" for f in attempted if (f.code, f.path) in remaining]
+    if left := len(found.findings) - len(attempted):
+        run.report.notices.append(f"findings left as they are: {left}; `vault-memory audit` lists them")
+    return run.report
+
+
+def _full_audit(engine: Engine) -> Audit:
+    return audit(engine, seconds=3600, listed=sys.maxsize)
+
+
+def _work(found: Audit, actions: Sequence[str]) -> list[tuple[str, list[Finding]]]:
+    work = []
+    for action, codes in ACTIONS.items():
+        findings = [finding for finding in found.findings if finding.code in codes]
+        if findings and (action in actions or not actions):
+            work += [(action, findings)] if action in _SIDECAR_ACTIONS else [(action, [finding]) for finding in findings]
+    return work
+
+
+def _carry_out(run: Run, action: str, findings: list[Finding], progress: Progress | None) -> bool:
+    engine, reason = run.engine, findings[0].message
+    if action not in _SIDECAR_ACTIONS:
+        plan = Plan(engine)
+        with suppress(FileError):  # one that cannot be read cannot be backed up, so it stays
+            plan.add(action, reason, _edits(plan, action, findings[0].path))
+        run.apply(plan.changes)  # the journal holds each file, and is read back before the file goes
+        return bool(plan.changes)
+    run.report.changes.append(Changed(action, reason, sorted({finding.path for finding in findings})[:10]))
+    if run.report.dry_run:
+        return True
+    if action == "reset-state":
+        engine.state.database.start_afresh()
+    elif action == "sync":
+        engine.index.sync(progress)
+    else:
+        if any(finding.code == "index-corrupt" for finding in findings):
+            engine.index.database.start_afresh()
+        engine.index.rebuild(progress)
+    return True
+
+
+def _edits(plan: Plan, action: str, path: str) -> list[Edit]:
+    if action == "mark-stale":
+        return [plan.update(path, {"status": "stale"})]
+    vault = plan.engine.vault
+    data = vault.read_bytes(path)[0]
+    if action == "remove-copy":
+        original = posixpath.join(posixpath.dirname(path), _COPY_MARK.sub("", posixpath.basename(path)))
+        if original == path or not vault.read_bytes(original)[0].startswith(data):
+            return []
+    return [Edit(path, data.decode("utf-8", "surrogateescape"), None, path)]
