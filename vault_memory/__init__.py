@@ -4,25 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vault_memory.agent.tools import AgentTools
-    from vault_memory.errors import InputError, ModelError, NotFoundError, VaultMemoryError
+    from vault_memory.agent.schemas import tool_schemas
+    from vault_memory.agent.session import Session
+    from vault_memory.errors import BusyError, ConflictError, InputError, ModelError, NotFoundError, VaultMemoryError
     from vault_memory.memory import Memory
     from vault_memory.models.llm import Endpoint
-    from vault_memory.results import Hit, Note
-    from vault_memory.session import Session
-    from vault_memory.vault.conversation import Message
     from vault_memory.place import Place
+    from vault_memory.results import Hit, Note
+    from vault_memory.vault.conversation import Message
 
 __version__ = "0.1.0"
 __all__ = [
-    "AgentTools", "Endpoint", "Hit", "InputError", "Memory", "Message", "ModelError", "Note", "NotFoundError",
-    "Place", "Session", "VaultMemoryError",
+    "BusyError", "ConflictError", "Endpoint", "Hit", "InputError", "Memory", "Message", "ModelError", "NotFoundError",
+    "Note", "Place", "Session", "VaultMemoryError", "tool_schemas",
 ]  # fmt: skip
 
 # Loaded on first use: Hermes imports this package before it has installed our dependencies.
 _HOMES = {
-    "AgentTools": "agent.tools", "Endpoint": "models.llm", "Hit": "results", "Memory": "memory",
-    "Message": "vault.conversation", "Note": "results", "Place": "vault.place", "Session": "session",
+    "Endpoint": "models.llm", "Hit": "results", "Memory": "memory", "Message": "vault.conversation", "Note": "results",
+    "Place": "place", "Session": "agent.session", "tool_schemas": "agent.schemas",
 }  # fmt: skip
 
 

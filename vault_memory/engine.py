@@ -23,7 +23,12 @@ from vault_memory.vault.folder import Vault, decoded
 
 class Engine:
     def __init__(
-        self, path: Path, overrides: Mapping[str, object], embedder: Embedder | None, chat: Chat | None, keep_going: bool
+        self,
+        path: Path,
+        overrides: Mapping[str, object],
+        embedder: Embedder | None,
+        chat: Chat | None,
+        keep_going: bool,
     ) -> None:
         root = Path(os.path.realpath(path.expanduser()))
         self.vault = Vault(root, sidecar_of(root))
@@ -88,7 +93,9 @@ class Engine:
             if not self._models or self._models[0] != chosen:
                 if self._models:
                     self._models[1].close()
-                models = Models(*chosen, lambda trouble: self.state.report("model", trouble), self._embedder, self.show_downloads)
+                models = Models(
+                    *chosen, lambda trouble: self.state.report("model", trouble), self._embedder, self.show_downloads
+                )
                 self._models, self.profile = (chosen, models), profile_of(models.name)
             return self._models[1]
 
@@ -127,7 +134,9 @@ class Engine:
 
     def remove_temporary_files(self) -> None:
         """Those that the last sweep saw. They exist only while the lock is held, unless their writer was killed."""
-        left = [path for path, problem in self.index.syncer.last_sweep.skipped.items() if problem.code == "temporary-file"]
+        left = [
+            path for path, problem in self.index.syncer.last_sweep.skipped.items() if problem.code == "temporary-file"
+        ]
         if left and not self.settings.read_only:
             with suppress(FileError, OSError), self.writing():
                 for path in left:

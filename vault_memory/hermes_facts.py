@@ -28,7 +28,9 @@ def hermes_vault(home: Path) -> Path:
         return Path(chosen).expanduser()
     file = home / "vault-memory.json"
     try:
-        return home / Path(json.loads(file.read_bytes())["vault"] if file.exists() else "vault-memory/vault").expanduser()
+        return (
+            home / Path(json.loads(file.read_bytes())["vault"] if file.exists() else "vault-memory/vault").expanduser()
+        )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise FileError(file, f'must hold {{"vault": "a folder"}}: {error}') from error
 

@@ -4,8 +4,9 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import apsw
 from filelock import FileLock
@@ -15,6 +16,8 @@ from vault_memory.errors import BusyError, FileError
 from vault_memory.text.digest import digest
 from vault_memory.vault.writes import naming
 
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 Sql = apsw.Connection
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 _DISK_TROUBLE = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError, apsw.PermissionsError)
@@ -22,6 +25,19 @@ _DISK_TROUBLE = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpen
 
 class DatabaseReplacedError(FileError):
     """The file was damaged and has been replaced by an empty one, so the call can simply be repeated."""
+
+
+def healing(function: Callable[_P, _T]) -> Callable[_P, _T]:
+    """Repeats a call that found a ruined database: once for each of the two."""
+
+    @wraps(function)
+    def call(*arguments: _P.args, **named: _P.kwargs) -> _T:
+        for _ in range(2):
+            with suppress(DatabaseReplacedError):
+                return function(*arguments, **named)
+        return function(*arguments, **named)
+
+    return call
 
 
 def data_root() -> Path:

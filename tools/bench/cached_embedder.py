@@ -39,5 +39,7 @@ class CachedEmbedder:
                 encode = self._encode
                 with ThreadPoolExecutor() as pool:
                     found |= zip(missing, pool.map(lambda text: encode([text], False).tobytes(), missing), strict=True)
-                self._sql.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", [(keys[t], found[t]) for t in missing])
+                self._sql.executemany(
+                    "INSERT OR IGNORE INTO vectors VALUES (?, ?)", [(keys[t], found[t]) for t in missing]
+                )
         return np.stack([np.frombuffer(found[text], np.float32) for text in texts])

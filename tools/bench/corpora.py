@@ -51,14 +51,20 @@ def _locomo_haystack(sample: dict[str, Any]) -> Haystack:
     for name, turns in sample["conversation"].items():
         if isinstance(turns, list):
             at = datetime.strptime(sample["conversation"][f"{name}_date_time"], "%I:%M %p on %d %B, %Y").astimezone()
-            conversations[name] = [Message("user", _with_caption(turn), turn["speaker"], at, turn["dia_id"]) for turn in turns]
+            conversations[name] = [
+                Message("user", _with_caption(turn), turn["speaker"], at, turn["dia_id"]) for turn in turns
+            ]
             now = max(now, at + timedelta(1))
     ids = {message.id for messages in conversations.values() for message in messages}
     questions = [
         Question(item["question"], evidence, _LOCOMO_CATEGORIES[item["category"]], now)
         for item in sample["qa"]
         if item["category"] in _LOCOMO_CATEGORIES
-        and (evidence := frozenset(found for found in re.findall(r"D\d+:\d+", " ".join(item["evidence"])) if found in ids))
+        and (
+            evidence := frozenset(
+                found for found in re.findall(r"D\d+:\d+", " ".join(item["evidence"])) if found in ids
+            )
+        )
     ]
     part = "LoCoMo fit" if sample["sample_id"] in LOCOMO_FIT else "LoCoMo test"
     return Haystack(sample["sample_id"], part, conversations, questions)
@@ -76,10 +82,13 @@ def longmemeval(path: Path, answerable_only: bool = True) -> list[Haystack]:
 def _longmemeval_haystack(item: dict[str, Any]) -> Haystack:
     conversations: dict[str, list[Message]] = {}
     evidence = set()
-    for session, date, turns in zip(item["haystack_session_ids"], item["haystack_dates"], item["haystack_sessions"], strict=True):
+    for session, date, turns in zip(
+        item["haystack_session_ids"], item["haystack_dates"], item["haystack_sessions"], strict=True
+    ):
         name = hashlib.sha256(session.encode()).hexdigest()[:12]  # the original ids give the answers away
         conversations[name] = [
-            Message(turn["role"], turn["content"], at=_time(date), id=f"{name}:{number}") for number, turn in enumerate(turns)
+            Message(turn["role"], turn["content"], at=_time(date), id=f"{name}:{number}")
+            for number, turn in enumerate(turns)
         ]
         evidence |= {f"{name}:{number}" for number, turn in enumerate(turns) if turn.get("has_answer")}
     question = Question(item["question"], frozenset(evidence), item["question_type"], _time(item["question_date"]))

@@ -52,7 +52,9 @@ def undo(engine: Engine, run: int | None, dry_run: bool) -> Report:
                 run = value(sql, f"SELECT max(id) FROM runs WHERE NOT undone AND job NOT IN {_ONLY_BY_NUMBER}")
             elif not rows(sql, "SELECT 1 FROM runs WHERE id = ? AND NOT undone", run):
                 raise NotFoundError(f"there is no run {run} to undo; `vault-memory runs` lists them")
-            found = rows(sql, "SELECT change, key, path, new_path, before, after FROM steps WHERE run = ? ORDER BY id DESC", run)
+            found = rows(
+                sql, "SELECT change, key, path, new_path, before, after FROM steps WHERE run = ? ORDER BY id DESC", run
+            )
         report = Report("undo", dry_run, run)
         planned: dict[str, bytes | None] = {}
         for _, steps in groupby((_Step(*row) for row in found), key=lambda step: step.change):
@@ -60,6 +62,7 @@ def undo(engine: Engine, run: int | None, dry_run: bool) -> Report:
         if run and not dry_run:
             with engine.state.database.write() as sql:
                 sql.execute("UPDATE runs SET undone = 1 WHERE id = ?", (run,))
+            engine.index.refresh()
         return report
 
 
@@ -112,8 +115,11 @@ def purge(engine: Engine, pattern: re.Pattern[str], paths: set[str]) -> None:
     with engine.state.database.write() as sql:
         doomed = {
             (run, change)
-            for run, change, path, new_path, *texts in sql.execute("SELECT run, change, path, new_path, before, after FROM steps")
-            if {path, new_path} & paths or pattern.search(f"{path} {new_path} " + b" ".join(filter(None, texts)).decode(errors="replace"))
+            for run, change, path, new_path, *texts in sql.execute(
+                "SELECT run, change, path, new_path, before, after FROM steps"
+            )
+            if {path, new_path} & paths
+            or pattern.search(f"{path} {new_path} " + b" ".join(filter(None, texts)).decode(errors="replace"))
         }
         sql.executemany("DELETE FROM steps WHERE run = ? AND change = ?", doomed)
         sql.execute("DELETE FROM runs WHERE id NOT IN (SELECT run FROM steps)")

@@ -96,12 +96,16 @@ class Plan:
         """The note keeps its name and, under `archive/`, its folder: links to it hold, and it knows its way back."""
         vault = self.engine.vault
         inside = path.removeprefix(vault.home) if path.startswith(vault.home) else f"elsewhere/{path}"
-        return self.update(path, values, new_path=path if vault.is_archived(path) else self._unused(f"{vault.home}archive/{inside}"))
+        return self.update(
+            path, values, new_path=path if vault.is_archived(path) else self._unused(f"{vault.home}archive/{inside}")
+        )
 
     def unarchive(self, path: str, values: Mapping[str, Value]) -> Edit:
         vault = self.engine.vault
         inside = path.removeprefix(f"{vault.home}archive/")
-        home = inside.removeprefix("elsewhere/") if vault.home and inside.startswith("elsewhere/") else vault.home + inside
+        home = (
+            inside.removeprefix("elsewhere/") if vault.home and inside.startswith("elsewhere/") else vault.home + inside
+        )
         return self.update(path, values, new_path=self._unused(home) if vault.is_archived(path) else path)
 
     def extend(self, path: str, key: str, additions: Iterable[str]) -> dict[str, Value]:

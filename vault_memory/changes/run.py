@@ -17,7 +17,9 @@ from vault_memory.vault.folder import Vault
 class Run:
     """One run of a job, which may apply several plans and is undone as a whole."""
 
-    def __init__(self, engine: Engine, job: str, dry_run: bool = False, cap: int | None = None, journal: bool = True) -> None:
+    def __init__(
+        self, engine: Engine, job: str, dry_run: bool = False, cap: int | None = None, journal: bool = True
+    ) -> None:
         if not dry_run:
             engine.require_writable()
         self.engine, self.report = engine, Report(job, dry_run)
@@ -74,7 +76,10 @@ class Run:
                 run = self.report.run or value(sql, start, self.report.job, time.time())
                 sql.executemany(
                     "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                    [(run, self._changes, change.key, e.path, e.new_path, encoded(e.before), encoded(e.after)) for e in steps],
+                    [
+                        (run, self._changes, change.key, e.path, e.new_path, encoded(e.before), encoded(e.after))
+                        for e in steps
+                    ],
                 )
             sql.pragma("synchronous", "normal")
             saved = rows(sql, "SELECT before FROM steps WHERE run = ? AND change = ? ORDER BY id", run, self._changes)

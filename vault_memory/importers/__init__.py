@@ -23,7 +23,9 @@ def import_from(engine: Engine, kind: str, path: Path, dry_run: bool, progress: 
     if kind not in READERS:
         raise InputError(f"cannot import {kind!r}; the kinds are {', '.join(READERS)}")
     records = list(READERS[kind](path.expanduser()))  # all of it first, so a source that is unreadable writes nothing
-    result = Imported(kind, dry_run, skipped=[f"{record.what}: {record.why}" for record in records if isinstance(record, Skipped)])
+    result = Imported(
+        kind, dry_run, skipped=[f"{record.what}: {record.why}" for record in records if isinstance(record, Skipped)]
+    )
     with engine.exclusive(wait=30):
         engine.index.refresh(sweep=True, progress=progress)
         writing = Writing(engine, result, progress)

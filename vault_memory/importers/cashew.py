@@ -35,7 +35,9 @@ def read(path: Path) -> Iterator[Record]:
         body = as_text(text) + "".join(["\n\nRelated:\n", "\n".join(related[key])] if related[key] and text else [])
         at = _time(node.get("referent_time")) or _time(node.get("timestamp"))
         status = "archived" if node.get("decayed") else ""  # many were distinct facts, merged or collected wrongly
-        yield ImportedNote(key, body, at=at, values=_values(node, text), relations={"derived_from": sources[key]}, status=status)
+        yield ImportedNote(
+            key, body, at=at, values=_values(node, text), relations={"derived_from": sources[key]}, status=status
+        )
 
 
 def _time(written: object) -> Any:

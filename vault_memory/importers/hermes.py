@@ -33,14 +33,18 @@ def read(path: Path) -> Iterator[Record]:
     for file in files:
         for entry in filter(None, map(str.strip, read_text(file).split("\n§\n"))):
             at = from_epoch(int(file.stat().st_mtime))
-            yield ImportedNote(f"{file.name} {entry}", as_text(entry), at=at, values={"domain": _BUILT_IN[file.name]}, origin="builtin")
+            yield ImportedNote(
+                f"{file.name} {entry}", as_text(entry), at=at, values={"domain": _BUILT_IN[file.name]}, origin="builtin"
+            )
     if database.exists():
         with other_database(database, "Hermes' state.db") as sql:
             sessions = {session["id"]: session for session in sql.execute("SELECT * FROM sessions ORDER BY started_at")}
             said_in: dict[str, set[int]] = {}
             for session in sessions.values():
                 inherited = said_in.get(session.get("parent_session_id"), set())
-                stored = sql.execute("SELECT * FROM messages WHERE session_id = ? ORDER BY id", (session["id"],)).fetchall()
+                stored = sql.execute(
+                    "SELECT * FROM messages WHERE session_id = ? ORDER BY id", (session["id"],)
+                ).fetchall()
                 said_in[session["id"]] = seen = set(inherited)
                 yield _conversation(session, stored, seen)
 
@@ -71,6 +75,8 @@ def _text(content: object) -> str:
     if not isinstance(content, str) or not content.startswith("\0json:"):
         return content if isinstance(content, str) else ""
     try:
-        return "\n".join(part["text"] for part in json.loads(content[6:]) if isinstance(part, dict) and part.get("text"))
+        return "\n".join(
+            part["text"] for part in json.loads(content[6:]) if isinstance(part, dict) and part.get("text")
+        )
     except (ValueError, TypeError):
         return ""

@@ -54,7 +54,9 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
         with writes.naming(path), path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(2 * limits.NOTE_BYTES), ""), 1):
                 if len(line) == 2 * limits.NOTE_BYTES or "\0" in line:
-                    raise FileError(path, f"line {number} is too long or not UTF-8 text; write one JSON object a line, in UTF-8")
+                    raise FileError(
+                        path, f"line {number} is too long or not UTF-8 text; write one JSON object a line, in UTF-8"
+                    )
                 if line.strip():
                     yield number, line
     except UnicodeDecodeError as error:
@@ -93,13 +95,21 @@ def _tags(fields: dict[str, Any]) -> list[str]:
 
 
 def _place(fields: dict[str, Any]) -> Place:
-    platform, profile, user, channel, project = (str(fields.get(key, "")) for key in ("platform", "profile", "user", "channel", "project"))
+    platform, profile, user, channel, project = (
+        str(fields.get(key, "")) for key in ("platform", "profile", "user", "channel", "project")
+    )
     return Place(platform, profile, user, channel, _flag(fields, "group"), project)
 
 
 def _message(fields: dict[str, Any]) -> Message:
     speaker = str(fields["speaker"]) if "speaker" in fields else None
-    return Message(str(fields["role"]), fields["text"], speaker, _time(fields, "created"), str(fields["id"]) if "id" in fields else None)
+    return Message(
+        str(fields["role"]),
+        fields["text"],
+        speaker,
+        _time(fields, "created"),
+        str(fields["id"]) if "id" in fields else None,
+    )
 
 
 def _note(fields: dict[str, Any]) -> ImportedNote:
@@ -118,7 +128,9 @@ def _note(fields: dict[str, Any]) -> ImportedNote:
     relations = {name: _strings(fields.get(name)) for name in _RELATIONS}
     status = fields["status"] if fields.get("status") in RETIRED else ""
     names = (links.stem(str(fields["path"])),) if "path" in fields else ()
-    return ImportedNote(key, fields["text"], str(fields.get("title", "")), at, values, relations, names, status, _place(fields))
+    return ImportedNote(
+        key, fields["text"], str(fields.get("title", "")), at, values, relations, names, status, _place(fields)
+    )
 
 
 def export(engine: Engine) -> Iterator[dict[str, Any]]:
@@ -134,9 +146,17 @@ def export(engine: Engine) -> Iterator[dict[str, Any]]:
             relations.setdefault(link.note, {}).setdefault(link.kind, []).append(ids[link.target])
     for row in (*notes, *conversations):
         document = parse(row.path, engine.vault.read(row.path))
-        lines = _message_lines(row, document) if row.is_conversation else [_note_line(row, document) | relations.get(row.row, {})]
+        lines = (
+            _message_lines(row, document)
+            if row.is_conversation
+            else [_note_line(row, document) | relations.get(row.row, {})]
+        )
         for line in lines:
-            yield {key: item for key, item in (asdict(row.place) | {"tags": row.tags} | line).items() if item or key == "text"}
+            yield {
+                key: item
+                for key, item in (asdict(row.place) | {"tags": row.tags} | line).items()
+                if item or key == "text"
+            }
 
 
 def _note_line(row: NoteRow, document: Document) -> dict[str, Any]:

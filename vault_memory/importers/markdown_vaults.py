@@ -40,14 +40,24 @@ def read_birkin(path: Path) -> Iterator[Record]:
         expires = time_or_none(note.get("expires_at"))
         values: dict[str, Value] = {
             "type": note.get("type") or "fact",
-            "tags": clean_tags([*note.tags, *note.values.get("labels", []), *["known-failure"] * (note.get("polarity") == "negative")]),
+            "tags": clean_tags(
+                [*note.tags, *note.values.get("labels", []), *["known-failure"] * (note.get("polarity") == "negative")]
+            ),
             "aliases": [*note.aliases, *triggers[note.path]],
             "expires": expires and expires.isoformat(),
             "sources": note.values.get("sources", []),
         }
         status = "archived" if "_archive" in note.path.split("/") else ""
         key = note.path.replace("_archive/", "")
-        yield ImportedNote(key, note.body.strip("\n"), note.title, note.created, values, names=(links.stem(note.path), note.title), status=status)
+        yield ImportedNote(
+            key,
+            note.body.strip("\n"),
+            note.title,
+            note.created,
+            values,
+            names=(links.stem(note.path), note.title),
+            status=status,
+        )
 
 
 def _triggers(file: Path) -> dict[str, list[str]]:
@@ -61,7 +71,9 @@ def _triggers(file: Path) -> dict[str, list[str]]:
 
 
 def read_harnmem(path: Path) -> Iterator[Record]:
-    for note in _documents(path / "memories" if path.name != "memories" else path, "HarnMem's home, such as ~/.harnmem"):
+    for note in _documents(
+        path / "memories" if path.name != "memories" else path, "HarnMem's home, such as ~/.harnmem"
+    ):
         if isinstance(note, Skipped):
             yield note
         elif not note.get("id"):
@@ -81,7 +93,11 @@ def _harnmem_note(note: Document) -> ImportedNote:
         "expires": expires and not retired and expires.isoformat(),
     }
     related = [f"[[{key}]]" for key in note.values.get("links", []) if key not in note.body]
-    parts = [description * (description not in note.body), note.body.strip("\n"), "Related: " * bool(related) + ", ".join(related)]
+    parts = [
+        description * (description not in note.body),
+        note.body.strip("\n"),
+        "Related: " * bool(related) + ", ".join(related),
+    ]
     return ImportedNote(
         note.get("id"), "\n\n".join(filter(None, parts)), note.get("title"), note.created, values,
         {"supersedes": note.values.get("supersedes", [])}, status=retired,

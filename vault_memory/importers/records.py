@@ -9,12 +9,12 @@ from pathlib import Path
 
 from vault_memory import limits
 from vault_memory.errors import FileError
+from vault_memory.place import Place
 from vault_memory.text.times import parse_time
 from vault_memory.vault import writes
 from vault_memory.vault.conversation import Message
 from vault_memory.vault.folder import decoded
 from vault_memory.vault.frontmatter import Value
-from vault_memory.place import Place
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,9 @@ def other_database(file: Path, what: str) -> Iterator[sqlite3.Connection]:
     option = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
     try:
         with closing(sqlite3.connect(f"{file.resolve().as_uri()}?{option}", uri=True)) as sql:
-            sql.row_factory = lambda cursor, row: {column[0]: cell for column, cell in zip(cursor.description, row, strict=True)}
+            sql.row_factory = lambda cursor, row: {
+                column[0]: cell for column, cell in zip(cursor.description, row, strict=True)
+            }
             sql.text_factory = lambda data: data.decode("utf-8", "replace")
             yield sql
     except sqlite3.DatabaseError as error:

@@ -81,7 +81,9 @@ class Writing:
             return f"[[{links.stem(path)}{link[1][len(target) :]}]]" if path else link[0]
 
         title = checked_label(imported.title or None, "title")
-        own = {key: _masked(item) for key, item in imported.values.items() if key not in ("id", "checksum", "conversation")}
+        own = {
+            key: _masked(item) for key, item in imported.values.items() if key not in ("id", "checksum", "conversation")
+        }
         values: dict[str, Value] = {
             "id": identity,
             **own,
@@ -109,11 +111,19 @@ class Writing:
             said = message.role.lower(), storable(mask_secrets(message.text)).strip()
             repeats[said] += 1
             name = message.id or digest(*said, str(repeats[said]))
-            if repeats[said] > words[said] and not blocks & {name, block_of(name)} and erased_key(identity) not in self._done:
+            if (
+                repeats[said] > words[said]
+                and not blocks & {name, block_of(name)}
+                and erased_key(identity) not in self._done
+            ):
                 fresh.append(replace(message, id=name))
         self._result.already_there += len(imported.messages) - len(fresh)
         try:
-            paths = [] if self._result.dry_run else self._engine.recorder.record(imported.id, fresh, imported.place, imported.parent, imported.tags)
+            paths = (
+                []
+                if self._result.dry_run
+                else self._engine.recorder.record(imported.id, fresh, imported.place, imported.parent, imported.tags)
+            )
         except InputError as error:
             self._result.skipped.append(f"conversation {shortened(imported.id, 60)}: {error}")
             return
@@ -121,7 +131,11 @@ class Writing:
         archived = {block_of(name) for name in imported.archived if name}
         for path in set(paths) if archived else ():
             plan = Plan(self._engine)
-            plan.add("archive", "imported as archived", [plan.write(path, conversation.marked(plan.text(path) or "", archived, True))])
+            plan.add(
+                "archive",
+                "imported as archived",
+                [plan.write(path, conversation.marked(plan.text(path) or "", archived, True))],
+            )
             self._run.apply(plan.changes)
 
 

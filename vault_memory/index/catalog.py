@@ -120,7 +120,9 @@ class Catalog:
         self.speakers.update(filter(None, columns["speaker"]))
         coded = {name: self._coded(columns[name]) for name in ("role", "speaker", "user")}
         first = len(self.passages)
-        self.passages.extend(columns | coded | {"note": self.notes.positions(columns["note"]), "previous": [0] * len(found)})
+        self.passages.extend(
+            columns | coded | {"note": self.notes.positions(columns["note"]), "previous": [0] * len(found)}
+        )
         previous = self.passages["previous"][first:] = self.passages.positions(columns["previous"])
         self.passages["next"][previous[previous >= 0]] = first + np.flatnonzero(previous >= 0)
         self.vectors.make_room(max(columns["text"]))

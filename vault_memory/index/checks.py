@@ -38,7 +38,9 @@ def faults(sql: Sql, model: str, spend: Callable[[int], None]) -> Iterator[tuple
         yield "index-model", f"its vectors are from {known['model']}, and the model set is {model}"
     for code, message, table, faulty in _CHECKS:
         spend(value(sql, f"SELECT count(*) FROM {table}"))
-        if count := sql.execute(f"SELECT count(*) FROM {table} WHERE {faulty}", {"size": len(centre_of(known))}).fetchall()[0][0]:
+        if count := sql.execute(
+            f"SELECT count(*) FROM {table} WHERE {faulty}", {"size": len(centre_of(known))}
+        ).fetchall()[0][0]:
             yield code, f"{count} {message}"
 
 

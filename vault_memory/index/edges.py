@@ -74,7 +74,9 @@ def link(database: Database, least: float) -> int:
     return len(changed)
 
 
-def _displaced(sql: Sql, notes: Array, vectors: Array, lengths: Array, changed: Array, centre: Array, least: float) -> Array:
+def _displaced(
+    sql: Sql, notes: Array, vectors: Array, lengths: Array, changed: Array, centre: Array, least: float
+) -> Array:
     """The notes to which a changed note is closer than the least of their present neighbours."""
     closest = np.full(len(notes), -1.0)
     for start in range(0, len(changed), _BLOCK):

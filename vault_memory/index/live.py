@@ -34,7 +34,12 @@ class View:
 
 class Index:
     def __init__(
-        self, vault: Vault, state: State, settings: Callable[[], Settings], models: Callable[[], Models], name: str = "index.db"
+        self,
+        vault: Vault,
+        state: State,
+        settings: Callable[[], Settings],
+        models: Callable[[], Models],
+        name: str = "index.db",
     ) -> None:
         self._vault, self._state, self._settings, self._models = vault, state, settings, models
         self.database = Database(vault.sidecar / name, schema.prepare)
@@ -111,19 +116,29 @@ class Index:
         finally:
             lock.release()
 
-    def await_vectors(self, due: float) -> None:
-        """Starts on any missing vectors and waits until `due`. A backlog that outlasts one wait gets no second."""
+    def load_model(self, wait: float) -> None:
+        if self.uses_vectors:
+            self._models().start_query("Hello.")(wait)
+
+    def await_vectors(self, due: float, appended_too: bool = True) -> None:
+        """Starts on any missing vectors and waits until `due`. A backlog that outlasts one wait gets no second.
+
+        Without `appended_too`, the latest turns of a conversation are not worth waiting for.
+        """
         if not self.uses_vectors:
             return
         with self._starting:
+            if not appended_too and not self.syncer.has_new_notes:
+                due = 0
             if not (self._filler and self._filler.is_alive()):
                 with self.database.connection() as sql:
                     if not embedding.is_behind(sql, self._models().name):
+                        self.syncer.has_new_notes = False
                         return
-                self._wanted_until = due
+                self._wanted_until = 0
                 self._filler = threading.Thread(target=self._fill, name="vault-memory-vectors", daemon=True)
                 self._filler.start()
-            filler = self._filler
+            filler, self._wanted_until = self._filler, self._wanted_until or due
         if (patience := min(due, self._wanted_until) - time.monotonic()) > 0:
             with priority.waiting():
                 filler.join(patience)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from vault_memory.index.arrays import Array, integers
+from vault_memory.place import Place
 from vault_memory.sidecar import Sql, rows, value
 from vault_memory.vault.links import name_key
-from vault_memory.place import Place
 
 _EACH = "(SELECT value FROM json_each(?))"
 # Notes that claim one id all go by their paths instead, so that no id ever means the wrong one of them.
@@ -154,7 +154,9 @@ def pinned_notes(sql: Sql) -> list[NoteRow]:
 def notes_due(sql: Sql, now: float, written_before: float, types: Iterable[str]) -> list[NoteRow]:
     """Generated notes in use that have expired, or are old and of one of these types."""
     due = f"(n.expires < ? OR n.at < ? AND n.type IN {_EACH})"
-    return _notes(sql, f"n.generated AND n.status = '' AND {due} ORDER BY n.path", now, written_before, json.dumps([*types]))
+    return _notes(
+        sql, f"n.generated AND n.status = '' AND {due} ORDER BY n.path", now, written_before, json.dumps([*types])
+    )
 
 
 def notes_after(sql: Sql, row: int) -> list[NoteRow]:
@@ -174,7 +176,8 @@ def ids_by_path(sql: Sql) -> dict[str, str]:
 def conversation_versions(sql: Sql) -> dict[int, tuple[str, str]]:
     """For each conversation note in use, its id and a value that changes whenever its text does."""
     found = rows(
-        sql, "SELECT n.id, n.claimed_id, hex(f.hash) FROM notes n JOIN files f USING (path) WHERE is_conversation AND status = ''"
+        sql,
+        "SELECT n.id, n.claimed_id, hex(f.hash) FROM notes n JOIN files f USING (path) WHERE is_conversation AND status = ''",
     )
     return {row: (identity, content[:12]) for row, identity, content in found}
 

@@ -15,7 +15,9 @@ VERSION = 1
 TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* Co M*")
 PARTS_PER_TEXT = 128  # a vector's id is its text's id times this, plus its number
 
-_FULL_TEXT = f"""fts5(text, content='', contentless_delete=1, tokenize="{" ".join(f"'{part}'" for part in TOKENIZER)}")"""
+_FULL_TEXT = (
+    f"""fts5(text, content='', contentless_delete=1, tokenize="{" ".join(f"'{part}'" for part in TOKENIZER)}")"""
+)
 _TABLES = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE files (path TEXT PRIMARY KEY, size, mtime, ctime, inode, hash, lines, mounted) WITHOUT ROWID;

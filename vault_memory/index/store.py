@@ -112,7 +112,10 @@ def remove_note(sql: Sql, path: str) -> set[str]:
         "DELETE FROM titles WHERE rowid = ?1",
         "INSERT OR IGNORE INTO unlinked SELECT note FROM edges WHERE other = ?1",
         "DELETE FROM edges WHERE other = ?1",
-        *(f"DELETE FROM {table} WHERE note = ?1" for table in ("passages", "names", "tags", "links", "edges", "unlinked")),
+        *(
+            f"DELETE FROM {table} WHERE note = ?1"
+            for table in ("passages", "names", "tags", "links", "edges", "unlinked")
+        ),
         "DELETE FROM notes WHERE id = ?1",
     ):
         sql.execute(statement, (row,))

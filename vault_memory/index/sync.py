@@ -40,6 +40,7 @@ class Syncer:
         self._vault, self._database, self._state = vault, database, state
         self.lock = threading.RLock()
         self.stopping = self.is_busy = False
+        self.has_new_notes = True  # as opposed to messages appended to a conversation
         self.last_sweep = Sweep()
         self._known: dict[str, Signature] = {}
         self._version: tuple[object, object] = None, None
@@ -173,7 +174,9 @@ class Syncer:
             signature = (signature[0], 0, 0, 0)
         mounted = status.st_dev != os.stat(self._vault.root).st_dev
         lines = data.count(b"\n")
-        sql.execute(f"INSERT OR REPLACE INTO files VALUES ({'?,' * 7}?)", (path, *signature, content_hash, lines, mounted))
+        sql.execute(
+            f"INSERT OR REPLACE INTO files VALUES ({'?,' * 7}?)", (path, *signature, content_hash, lines, mounted)
+        )
         return signature
 
     def _extend(
@@ -206,6 +209,7 @@ class Syncer:
     def _replace(self, sql: Sql, note: Document, status: os.stat_result, names: set[str]) -> None:
         written = note.get("id") if re.fullmatch(r"[\w.:-]{1,100}", note.get("id")) else ""
         identity = written or self._state.mark("id", note.path) or store.default_id(note.path)
+        self.has_new_notes = True
         names |= forget_file(sql, note.path)
         names |= store.add_note(sql, note, identity, status.st_mtime, self._vault.is_archived(note.path))
         problems = [(note.path, problem.code, storable(problem.message), problem.line) for problem in note.problems]

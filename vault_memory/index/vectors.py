@@ -30,7 +30,9 @@ def rescaled(cosines: Array, centre: Floats) -> Array:
 
 def stored(sql: Sql, ids: Array, dimensions: int) -> Array:
     """The vectors with these ids. One that is missing comes back as zeros."""
-    found = rows(sql, "SELECT v.data FROM json_each(?) j LEFT JOIN vectors v ON v.id = j.value", json.dumps(ids.tolist()))
+    found = rows(
+        sql, "SELECT v.data FROM json_each(?) j LEFT JOIN vectors v ON v.id = j.value", json.dumps(ids.tolist())
+    )
     data = b"".join(blob if blob and len(blob) == dimensions else bytes(dimensions) for (blob,) in found)
     return np.frombuffer(data, np.int8).reshape(len(ids), dimensions)
 

@@ -40,7 +40,9 @@ class Watcher(events.FileSystemEventHandler):
         return paths
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        named = (os.fsdecode(path)[len(str(self._root)) :].replace(os.sep, "/") for path in (event.src_path, event.dest_path))
+        named = (
+            os.fsdecode(path)[len(str(self._root)) :].replace(os.sep, "/") for path in (event.src_path, event.dest_path)
+        )
         paths = {path[1:] for path in named if path and "/." not in path}
         whole = isinstance(event, events.EventsLostEvent) or (event.is_directory and bool(paths))
         paths = {path for path in paths if path.lower().endswith((".md", ".toml"))}

@@ -7,6 +7,7 @@ from vault_memory.changes.run import Run
 from vault_memory.engine import Engine
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow, PassageRow
+from vault_memory.place import Place
 from vault_memory.recall.context import inert
 from vault_memory.recall.scope import Viewer, visible
 from vault_memory.text import times
@@ -17,7 +18,6 @@ from vault_memory.text.words import content_words, shortened
 from vault_memory.vault import links, note
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.markdown import as_text
-from vault_memory.place import Place
 
 _RECENT_MESSAGES = 60
 _PER_SECTION = 5
@@ -64,8 +64,12 @@ def _messages(engine: Engine, conversation: int, viewer: Viewer) -> list[Passage
         shown = seen[view.catalog.passages.positions([passage.row for passage in said])]
         citing = [link for link in lookup.links_to(view.sql, [conversation]) if link.kind == "source"]
         thoughts = lookup.notes(view.sql, {link.note for link in citing})
-    outdated = {link.block for link in citing if thoughts[link.note].edited or thoughts[link.note].status == "superseded"}
-    return [passage for passage, is_shown in zip(said, shown, strict=True) if is_shown and passage.block not in outdated]
+    outdated = {
+        link.block for link in citing if thoughts[link.note].edited or thoughts[link.note].status == "superseded"
+    }
+    return [
+        passage for passage, is_shown in zip(said, shown, strict=True) if is_shown and passage.block not in outdated
+    ]
 
 
 def write_handoff(engine: Engine, conversation_id: str, viewer: Viewer) -> None:
@@ -80,7 +84,8 @@ def write_handoff(engine: Engine, conversation_id: str, viewer: Viewer) -> None:
         return
     plan = Plan(engine)
     body = "\n\n".join(
-        f"## {name}\n" + "\n".join(f"- {as_text(line)} {plan.link_to(conversation.path, block)[:-2]}|↗]]" for line, block in lines)
+        f"## {name}\n"
+        + "\n".join(f"- {as_text(line)} {plan.link_to(conversation.path, block)[:-2]}|↗]]" for line, block in lines)
         for name, lines in sections.items()
     )
     values: dict[str, Value] = {
@@ -113,6 +118,10 @@ def take_handoff(engine: Engine, conversation_id: str, viewer: Viewer) -> str:
     engine.state.set_marks("offered", {latest.id: digest(text)})
     if latest.generated:  # from the messages as they are now, so that what was forgotten or corrected stays so
         sections = _sections(_messages(engine, source.row, viewer)) if source else {}
-        text = "\n".join(f"{name}: {' | '.join(line for line, _ in lines)}" for name, lines in reversed(sections.items()))
+        text = "\n".join(
+            f"{name}: {' | '.join(line for line, _ in lines)}" for name, lines in reversed(sections.items())
+        )
     said = shortened(links.WIKILINK.sub(lambda link: "" if "#^" in link[1] else link[1], text), _OFFERED_CHARS)
-    return said and inert(f"- [{times.from_epoch(latest.at):%Y-%m-%d}, where work on this project stood, id {latest.id}] {said}")
+    return said and inert(
+        f"- [{times.from_epoch(latest.at):%Y-%m-%d}, where work on this project stood, id {latest.id}] {said}"
+    )

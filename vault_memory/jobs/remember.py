@@ -2,8 +2,8 @@
 
 import re
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from vault_memory import limits
@@ -40,13 +40,15 @@ class Thought:
     replaces: str | None = None
     attachment: str | None = None
     origin: str = "remember"
-    values: dict[str, Value] = field(default_factory=dict)
+    source: str = ""
 
 
 def checked_text(text: object, what: str = "text") -> str:
     if not isinstance(text, str) or not text.strip():
         raise InputError(f"{what} must be a non-empty string")
-    limits.within(limits.NOTE_BYTES - limits.FRONTMATTER_CHARS, len(text.encode("utf-8", "replace")), f"bytes in {what}")
+    limits.within(
+        limits.NOTE_BYTES - limits.FRONTMATTER_CHARS, len(text.encode("utf-8", "replace")), f"bytes in {what}"
+    )
     if storable(text) != text:
         raise InputError(f"{what} holds a NUL or a lone surrogate, which a UTF-8 note cannot")
     return mask_secrets(text).replace("\r\n", "\n").replace("\r", "\n")
@@ -57,6 +59,14 @@ def checked_label(label: object, what: str) -> str:
         return ""
     limits.within(limits.LABEL_CHARS, len(str(label)), f"characters in {what}")
     return " ".join(checked_text(label, what).split())
+
+
+def checked_time(written: str | None, what: str) -> datetime | None:
+    try:
+        moment = None if written is None else times.parse_time(written)
+    except ValueError as error:
+        raise InputError(f"{what}: {error}") from None
+    return moment.replace(tzinfo=None) if moment and ":" not in str(written) else moment  # a date stays a date
 
 
 def checked_type(kind: object) -> str:
@@ -71,21 +81,35 @@ def require_may_write(viewer: Viewer, path: str, text: str) -> None:
         raise InputError("only the vault's owner can tag a note shared; leave that tag out")
 
 
-def remember(engine: Engine, thoughts: Sequence[Thought], viewer: Viewer) -> list[Note]:
-    """All are checked before any is written."""
+def remember(
+    engine: Engine, thoughts: Sequence[Thought], viewer: Viewer, cite: Callable[[str], str] | None = None
+) -> list[Note]:
+    """All are checked before any is written. `cite` gives the link to a text's source, and may write that source."""
     limits.within(limits.BATCH_NOTES, len(thoughts), "notes in one call")
     run = Run(engine, "replace" if any(thought.replaces for thought in thoughts) else "remember")
     engine.index.refresh()
     replaced = {}
     if references := [thought.replaces for thought in thoughts if thought.replaces is not None]:
         with engine.index.view() as view:
-            replaced = {reference: changeable(Reader(view, viewer, times.now()), viewer, reference) for reference in references}
+            replaced = {
+                reference: changeable(Reader(view, viewer, times.now()), viewer, reference) for reference in references
+            }
     with engine.writing():  # held while names are chosen, so that two processes cannot choose the same
-        plan = Plan(engine)
-        paths = [_plan(plan, thought, viewer, replaced.get(thought.replaces or "")) for thought in thoughts]
+        plan, paths = _plan_all(engine, thoughts, viewer, replaced)
+        if cite and plan.changes:
+            cited = [replace(thought, source=cite(thought.text)) for thought in thoughts]
+            plan, paths = _plan_all(engine, cited, viewer, replaced)
         for change in plan.changes:
             run.apply_one(change)
+    engine.index.refresh()
     return [written_note(plan, path) for path in paths]
+
+
+def _plan_all(
+    engine: Engine, thoughts: Sequence[Thought], viewer: Viewer, replaced: dict[str, Target]
+) -> tuple[Plan, list[str]]:
+    plan = Plan(engine)
+    return plan, [_plan(plan, thought, viewer, replaced.get(thought.replaces or "")) for thought in thoughts]
 
 
 def written_note(plan: Plan, path: str) -> Note:
@@ -122,14 +146,18 @@ def _plan(plan: Plan, thought: Thought, viewer: Viewer, replaced: Target | None)
         "expires": thought.expires and thought.expires.isoformat(timespec="seconds").removesuffix("T00:00:00"),
         "tags": tags,
         "pinned": bool(replaced and replaced.note.pinned),
-        **thought.values,
+        "source": thought.source,
         **viewer.place.frontmatter(),
         "origin": thought.origin,
     }
     title, edits = title or names.title_of(text), []
     if thought.attachment is not None:
         shared = {key: values[key] for key in ("created", *viewer.place.frontmatter())}
-        own = {"type": "attachment", "tags": note.parse("", note.compose({"tags": tags}, text)).tags, "origin": "attachment"}
+        own = {
+            "type": "attachment",
+            "tags": note.parse("", note.compose({"tags": tags}, text)).tags,
+            "origin": "attachment",
+        }
         body = verbatim(checked_text(thought.attachment, "attachment"))
         edits.append(plan.create("attachments", f"{names.file_stem(title, 55)} (attachment)", own | shared, body))
         values["attachment"] = links.wikilink(links.stem(edits[0].path))
@@ -161,4 +189,6 @@ def _said_today(engine: Engine, text: str, tags: list[str], kind: str, viewer: V
 
 def is_tidied(row: NoteRow) -> bool:
     """Whether a job may merge or retire this note: the agent or extraction wrote it, and nobody has edited it."""
-    return bool(row.generated) and row.origin in ("remember", "extract", "builtin") and not row.status and not row.pinned
+    return (
+        bool(row.generated) and row.origin in ("remember", "extract", "builtin") and not row.status and not row.pinned
+    )

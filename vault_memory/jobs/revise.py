@@ -76,7 +76,9 @@ def _revised(plan: Plan, path: str, revision: Revision) -> Edit:
     values: dict[str, Value] = {}
     if revision.tags is not None:
         # Dropping `private` would widen who sees it, so that is left to a person's editor.
-        values["tags"] = [*dict.fromkeys([*checked_tags("tags", revision.tags), *note.under_tag(document.tags, "private")])]
+        values["tags"] = [
+            *dict.fromkeys([*checked_tags("tags", revision.tags), *note.under_tag(document.tags, "private")])
+        ]
     if revision.type is not None:
         values["type"] = checked_type(revision.type)
     if revision.pinned is not None:
@@ -110,7 +112,9 @@ def _replaced(text: str, revision: Revision, newline: str) -> str:
     old = revision.old_text.replace("\r\n", "\n").replace("\n", newline)
     if text.count(old) != 1:
         raise InputError(f"old_text must occur exactly once, but occurs {text.count(old)} times; read the note again")
-    return text.replace(old, checked_text(revision.text).replace("\n", newline) if revision.text.strip() else revision.text)
+    return text.replace(
+        old, checked_text(revision.text).replace("\n", newline) if revision.text.strip() else revision.text
+    )
 
 
 def _sources(reader: Reader, target: Target, viewer: Viewer) -> list[Target]:
@@ -120,10 +124,20 @@ def _sources(reader: Reader, target: Target, viewer: Viewer) -> list[Target]:
     sql, found = reader.view.sql, []
     for link in lookup.links_from(sql, [target.note.row]):
         if link.kind == "source" and link.passage and reader.sees(link.target):
-            source = Target(lookup.notes(sql, [link.target])[link.target], lookup.passages(sql, [link.passage])[link.passage])
+            source = Target(
+                lookup.notes(sql, [link.target])[link.target], lookup.passages(sql, [link.passage])[link.passage]
+            )
             assert source.message
-            others = [other for other in lookup.links_to(sql, [link.target]) if other.passage == link.passage and other.note != link.note]
-            if len(sentences(source.message.text)) <= 2 and not others and viewer.may_change(source.note, source.message.user):
+            others = [
+                other
+                for other in lookup.links_to(sql, [link.target])
+                if other.passage == link.passage and other.note != link.note
+            ]
+            if (
+                len(sentences(source.message.text)) <= 2
+                and not others
+                and viewer.may_change(source.note, source.message.user)
+            ):
                 found += [source, *echo_of(reader, source)]
     return found
 
@@ -138,7 +152,9 @@ def echo_of(reader: Reader, said: Target, longest: int = _ECHO_CHARS) -> list[Ta
     return [
         Target(said.note, reply)
         for reply in replies
-        if reply.role == "assistant" != said.message.role and len(reply.text) <= longest and stems & rough_stems(reply.text)
+        if reply.role == "assistant" != said.message.role
+        and len(reply.text) <= longest
+        and stems & rough_stems(reply.text)
     ]
 
 
@@ -151,13 +167,19 @@ def _mark(plan: Plan, target: Target, archived: bool) -> Edit:
 def _companions(reader: Reader, target: Target, viewer: Viewer) -> list[Target]:
     """What goes to the archive, and comes back, with a target."""
     sql, block = reader.view.sql, target.message.block if target.message else None
-    made = [link.note for link in lookup.links_to(sql, [target.note.row]) if link.kind == "source" and block in (None, link.block)]
+    made = [
+        link.note
+        for link in lookup.links_to(sql, [target.note.row])
+        if link.kind == "source" and block in (None, link.block)
+    ]
     made += [link.target for link in lookup.links_from(sql, [target.note.row]) if link.kind == "attachment"]
     notes = [Target(row) for row in lookup.notes(sql, made).values() if row.generated and viewer.may_change(row)]
     return [*notes, *(echo_of(reader, target) if target.message else _sources(reader, target, viewer))]
 
 
-def set_archived(engine: Engine, references: Sequence[str], archived: bool, viewer: Viewer, dry_run: bool = False) -> Report:
+def set_archived(
+    engine: Engine, references: Sequence[str], archived: bool, viewer: Viewer, dry_run: bool = False
+) -> Report:
     limits.within(limits.BATCH_NOTES, len(references), "ids in one call")
     action = "archive" if archived else "restore"
     run, plan, done = Run(engine, "forget" if archived else "restore", dry_run), Plan(engine), set()
@@ -178,6 +200,7 @@ def set_archived(engine: Engine, references: Sequence[str], archived: bool, view
             plan.add(action, f"asked to {run.report.job} it", edits)
     for change in plan.changes:
         run.apply_one(change)
+    engine.index.refresh()
     # Sleep would otherwise retire it again for the same reason.
     if not archived and not dry_run:
         engine.state.set_marks("restored", {target.note.id: "yes" for target in done if not target.message})
@@ -194,6 +217,8 @@ def _restored(plan: Plan, reader: Reader, target: Target) -> list[Edit]:
         kept = [entry for entry in listed if links.name_key(entry.strip("[]").partition("|")[0]) not in written]
         edits.append(plan.update(newer.path, {"supersedes": kept}))
     document = plan.document(row.path)
-    cleared = ["status"] * (document.get("status").lower() in note.RETIRED) + ["merged_into"] * ("merged_into" in document.values)
+    cleared = ["status"] * (document.get("status").lower() in note.RETIRED) + ["merged_into"] * (
+        "merged_into" in document.values
+    )
     cleared += ["expires"] * bool(row.expires and row.expires <= times.now().timestamp())
     return [*edits, plan.unarchive(row.path, dict.fromkeys(cleared))]

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from vault_memory.engine import Engine
+from vault_memory.errors import VaultMemoryError
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.repeats import Repeats
@@ -42,6 +44,14 @@ def inert(text: str) -> str:
 
 def build_context(engine: Engine, text: str, request: Request, held: Callable[[Item], bool] | None = None) -> Context:
     """`held` tells what the model's conversation holds already."""
+    context = _select(engine, text, request, held)
+    if context.used:
+        with suppress(VaultMemoryError):  # recall goes on when its counts cannot be saved
+            engine.state.record_use(context.used, request.now.timestamp())
+    return context
+
+
+def _select(engine: Engine, text: str, request: Request, held: Callable[[Item], bool] | None) -> Context:
     context, room = Context(), engine.settings.context_tokens - estimated_tokens(HEADING)
     with answering(engine, text, request) as answer:
         found, repeats, best, taken = answer.ranking.found, Repeats(answer.ranking.found.query), None, 0
@@ -72,9 +82,13 @@ def _line(found: Candidates, item: Item, room: int) -> str:
     said = item.passage
     if said.block:
         source = shortened(said.speaker, 40) or said.role
-        source += f" ({said.user})" * bool(said.user and not said.speaker and not item.from_assistant) + " in conversation"
+        source += (
+            f" ({said.user})" * bool(said.user and not said.speaker and not item.from_assistant) + " in conversation"
+        )
     else:
-        source = shortened(item.note.path, 100) + (f", from {shortened(said.speaker, 40) or said.user}" if said.user or said.speaker else "")
+        source = shortened(item.note.path, 100) + (
+            f", from {shortened(said.speaker, 40) or said.user}" if said.user or said.speaker else ""
+        )
     head = f"- [{from_epoch(item.at):%Y-%m-%d}, {source}, id {item.id}] "
     previous = found.view.catalog.passages["previous"][item.position]
     if said.block and len(said.text) < _SHORT_REPLY_CHARS and previous >= 0 and found.seen[previous]:
@@ -102,7 +116,9 @@ def _excerpt(found: Candidates, item: Item) -> str:
 
     def fit(at: int) -> float:
         lower = parts[at].lower()
-        return sum(weight for word, weight in weights.items() if word in lower) / total + 0.4 * (at == item.piece - skipped)
+        return sum(weight for word, weight in weights.items() if word in lower) / total + 0.4 * (
+            at == item.piece - skipped
+        )
 
     start = max(range(len(parts)), key=fit)
     excerpt = " ".join(parts[start : start + 6])

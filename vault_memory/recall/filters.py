@@ -43,7 +43,9 @@ class Filters:
             passages &= matches[catalog.passages["note"]] == keep
         if speaker := self.fields.get("speaker"):
             named = [catalog.code(name) for name in catalog.speakers if name_key(name) == speaker]
-            passages &= np.isin(catalog.passages["speaker"], named) | (catalog.passages["role"] == catalog.code(speaker))
+            passages &= np.isin(catalog.passages["speaker"], named) | (
+                catalog.passages["role"] == catalog.code(speaker)
+            )
         if user := self.fields.get("user"):
             passages &= catalog.passages["user"] == catalog.code(user)
         if self.since is not None:
@@ -64,7 +66,9 @@ def parse_filters(given: Mapping[str, FilterValue], now: datetime) -> Filters:
 
 def checked_tags(name: str, given: object) -> list[str]:
     written = [] if given is None else [given] if isinstance(given, str) else given
-    if not isinstance(written, list | tuple | set) or not all(isinstance(tag, str) and clean_tags([tag]) for tag in written):
+    if not isinstance(written, list | tuple | set) or not all(
+        isinstance(tag, str) and clean_tags([tag]) for tag in written
+    ):
         raise InputError(f"{name} must be a list of non-empty tags, not {given!r}")
     limits.within(limits.LABEL_CHARS, sum(map(len, written)), f"characters in {name}")
     tags = clean_tags(written)

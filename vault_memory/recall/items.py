@@ -64,7 +64,9 @@ def load_items(view: View, positions: Iterable[int]) -> list[Item]:
     ids = {int(position): int(view.catalog.passages["id"][position]) for position in positions}
     passages = lookup.passages(view.sql, ids.values())
     notes = lookup.notes(view.sql, {passage.note for passage in passages.values()})
-    return [Item(position, passages[row], notes[passages[row].note]) for position, row in ids.items() if row in passages]
+    return [
+        Item(position, passages[row], notes[passages[row].note]) for position, row in ids.items() if row in passages
+    ]
 
 
 def status_of(view: View, note: NoteRow, now: float, passage: PassageRow | None = None) -> str:

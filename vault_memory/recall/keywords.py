@@ -76,7 +76,9 @@ def match_keywords(view: View, query: Query, seen: Array) -> KeywordMatches:
         in_note = np.bincount(passages["note"][at], counts, len(notes))
         holding = np.flatnonzero(in_note)
         relative_length = note_lengths[holding] * (note_total / words)
-        matches.note_scores[holding] += _rarity(note_total, len(holding)) * _saturated(in_note[holding], relative_length)
+        matches.note_scores[holding] += _rarity(note_total, len(holding)) * _saturated(
+            in_note[holding], relative_length
+        )
     return matches
 
 

@@ -50,7 +50,9 @@ def system_block(engine: Engine, viewer: Viewer, now: datetime, can_write: bool)
     budget = engine.settings.system_tokens
     with engine.index.view() as view:
         allowed = visible_notes(view.catalog, visible(view.catalog, viewer, now.timestamp(), unasked=True))
-        core = [note for identity in sorted(engine.state.marks("core")) for note in lookup.notes_with_id(view.sql, identity)]
+        core = [
+            note for identity in sorted(engine.state.marks("core")) for note in lookup.notes_with_id(view.sql, identity)
+        ]
         heading = "Always relevant:\n"
         for note in dict.fromkeys([*lookup.pinned_notes(view.sql), *core]):
             # What a guest pins or often recalls is theirs, and stays out of the owner's prompt.

@@ -10,8 +10,10 @@ from vault_memory.text.times import MONTH, month_number
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _NUMBERS = {
-    **dict(zip(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], range(1, 11), strict=True)),
-    **{"a": 1, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3, "twelve": 12},
+    **dict(
+        zip(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], range(1, 11), strict=True)
+    ),
+    "a": 1, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3, "twelve": 12,
 }
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30.4, "year": 365.25}
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_NUMBERS, key=len, reverse=True))})"
@@ -97,7 +99,9 @@ _FORMS: list[tuple[str, Callable[[Parts, datetime], Span]]] = [
     (r"上周|上个?星期", lambda p, today: _relative({"which": "last", "unit": "week"}, today)),
     (r"上个月", lambda p, today: _relative({"which": "last", "unit": "month"}, today)),
 ]  # fmt: skip
-_PATTERNS = [(re.compile(rf"(?:\b|(?<=[^\0-\x7f])|(?=[^\0-\x7f]))(?:{form})(?![\w-])", re.ASCII), read) for form, read in _FORMS]
+_PATTERNS = [
+    (re.compile(rf"(?:\b|(?<=[^\0-\x7f])|(?=[^\0-\x7f]))(?:{form})(?![\w-])", re.ASCII), read) for form, read in _FORMS
+]
 _MAY_HOLD_TIME = re.compile(rf"\d|\b(?:{MONTH}|last|this|past|previous|ago)\b|day|[天上]")
 _OPEN_ENDED = re.compile(r"(?<!day )(?<!week )(?<!weekend )\b(before|until|after|since) ?(?:the )?$")
 

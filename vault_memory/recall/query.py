@@ -21,7 +21,9 @@ _ASKS_ASSISTANT = re.compile(
     r"|provided|showed|shared|came up)|\byour (?:earlier |last )?(?:suggestion|recommendation|advice|answer)"
     r"|\b(?:the )?assistant\b|你(?:之前|上次)?(?:说|推荐|建议)"
 )
-_ASKS_PAST = re.compile(r"\b(?:did|was|were|used to|before|previous(?:ly)?|former(?:ly)?|original(?:ly)?|first|earlier|initial(?:ly)?|old)\b")
+_ASKS_PAST = re.compile(
+    r"\b(?:did|was|were|used to|before|previous(?:ly)?|former(?:ly)?|original(?:ly)?|first|earlier|initial(?:ly)?|old)\b"
+)
 
 # "How do I…" and "tell me" ask about the world, not about the asker.
 _PERSONAL = re.compile(
@@ -61,7 +63,11 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
     periods, rest = find_periods(text, now)
     speakers = _named(lower, known_speakers)
     terms = fulltext.terms(rest)  # a date is in a message's header, not in its words
-    terms |= {term: word for term, word in fulltext.terms(text).items() if not terms or (periods and len(term) == 8 and term.isdigit())}
+    terms |= {
+        term: word
+        for term, word in fulltext.terms(text).items()
+        if not terms or (periods and len(term) == 8 and term.isdigit())
+    }
     only_stop_words = not terms
     ordered = list((terms or fulltext.terms(text, stop_words=True)).items())
     if len(ordered) > MAX_TERMS:
@@ -73,10 +79,27 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
     identifier_bits = sum(1 << at for at, (_, word) in enumerate(ordered) if word in exact)
     letters = [letter for letter in lower if letter.isalpha()]
     # An unspaced character says about as much as three Latin letters.
-    weights = [(letter < "\u0250", 3 if UNSPACED.match(letter) else 1) for letter in letters] if not lower.isascii() else []
-    latin_share = sum(weight for latin, weight in weights if latin) / sum(weight for _, weight in weights) if weights else 1.0
+    weights = (
+        [(letter < "\u0250", 3 if UNSPACED.match(letter) else 1) for letter in letters] if not lower.isascii() else []
+    )
+    latin_share = (
+        sum(weight for latin, weight in weights if latin) / sum(weight for _, weight in weights) if weights else 1.0
+    )
     asks = (bool(pattern.search(lower)) for pattern in (_ASKS_WHEN, _ASKS_ASSISTANT, _ASKS_PAST, _PERSONAL))
-    return Query(text, dict(ordered), name_bits, identifier_bits, speakers, periods, next(asks), next(asks), next(asks), next(asks), latin_share, only_stop_words)
+    return Query(
+        text,
+        dict(ordered),
+        name_bits,
+        identifier_bits,
+        speakers,
+        periods,
+        next(asks),
+        next(asks),
+        next(asks),
+        next(asks),
+        latin_share,
+        only_stop_words,
+    )
 
 
 def without_speakers(text: str, known_speakers: Iterable[str]) -> str:

@@ -88,7 +88,9 @@ class Reader:
         found = lookup.links_to(self.view.sql, [target.note.row])
         found += lookup.links_to(self.view.sql, [link.note for link in found if link.kind == "merged_into"])
         block = target.message.block if target.message else None
-        sources = {link.note for link in found if self.sees(link.note) and block in (None, link.block)} - {target.note.row}
+        sources = {link.note for link in found if self.sees(link.note) and block in (None, link.block)} - {
+            target.note.row
+        }
         notes = sorted(lookup.notes(self.view.sql, sources).values(), key=lambda note: note.path)
         return [self.summary(note) for note in notes[:_MAX_LINKS]]
 
@@ -104,7 +106,11 @@ class Reader:
         while frontier and len(reached) < _MAX_LINKS:
             rows = {note for note, _ in frontier}
             found = lookup.links_from(self.view.sql, rows) + lookup.links_to(self.view.sql, rows)
-            pairs = [{(link.note, ""), (link.target, link.block)} for link in found if link.kind in ("supersedes", "merged_into")]
+            pairs = [
+                {(link.note, ""), (link.target, link.block)}
+                for link in found
+                if link.kind in ("supersedes", "merged_into")
+            ]
             frontier = {end for pair in pairs if pair & frontier for end in pair if self.sees(end[0])} - reached
             reached |= frontier
         notes = lookup.notes(self.view.sql, {note for note, _ in reached})
@@ -133,7 +139,11 @@ def read(engine: Engine, reference: str, viewer: Viewer, now: datetime) -> Note:
             document = parse(note.path, written)
             properties = [passage.text for passage in document.passages[-1:] if passage.text not in document.body]
             text, version = "\n\n".join([document.body, *properties]).strip("\n"), version_of(written)
-        related = {"links": reader.links(target), "backlinks": reader.backlinks(target), "history": reader.history(target)}
+        related = {
+            "links": reader.links(target),
+            "backlinks": reader.backlinks(target),
+            "history": reader.history(target),
+        }
         return replace(reader.summary(note, target.message), text=text, version=version, **related)
 
 
@@ -141,7 +151,9 @@ def _as_transcript(note: NoteRow, said: PassageRow) -> str:
     if not said.block:
         return said.text
     who = (said.speaker or said.role) + " (archived)" * said.archived
-    return f"{who}, {from_epoch(said.at):%Y-%m-%d %H:%M}, id {message_ref(note, said.block)}\n" + re.sub("(?m)^", "> ", said.text)
+    return f"{who}, {from_epoch(said.at):%Y-%m-%d %H:%M}, id {message_ref(note, said.block)}\n" + re.sub(
+        "(?m)^", "> ", said.text
+    )
 
 
 def recent(

@@ -4,7 +4,6 @@ import numpy as np
 
 from vault_memory.index.arrays import Array
 from vault_memory.recall.candidates import Candidates
-from vault_memory.text import traits
 
 
 def relevance(found: Candidates, floor: float) -> Array:

@@ -25,7 +25,9 @@ class Repeats:
         if self.is_earlier_asking(item):
             return True
         if item.from_assistant and len(item.passage.text) < _ECHO_CHARS:
-            sources = [other for other in alongside if not other.from_assistant and not other.passage.text.endswith("?")]
+            sources = [
+                other for other in alongside if not other.from_assistant and not other.passage.text.endswith("?")
+            ]
             said = item.stems - _PLEASANTRIES
             for other in (*self._kept, *([] if self._query.asks_assistant else sources)):
                 fresh = said - other.stems - self._asked
@@ -38,7 +40,9 @@ class Repeats:
         if item.passage.role != "user" or len(text) > 2 * len(self._query.text) + 20 or self._query.speakers:
             return False
         same = len(item.stems & self._asked) >= 0.6 * len(item.stems | self._asked)
-        return same and bool(traits_of(text) & ONLY_ASKS or (text == self._query.text and text[:2].lower() in ("wh", "ho")))
+        return same and bool(
+            traits_of(text) & ONLY_ASKS or (text == self._query.text and text[:2].lower() in ("wh", "ho"))
+        )
 
 
 def _says_the_same(item: Item, other: Item) -> bool:

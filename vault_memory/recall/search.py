@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from vault_memory import limits, priority
 from vault_memory.engine import Engine
@@ -13,7 +14,7 @@ from vault_memory.models.embedder import Floats
 from vault_memory.models.names import has_models_extra, needs_extra
 from vault_memory.models.profiles import Profile
 from vault_memory.recall import candidates
-from vault_memory.recall.filters import Filters
+from vault_memory.recall.filters import Filters, FilterValue, parse_filters
 from vault_memory.recall.items import Item, load_items, status_of
 from vault_memory.recall.keywords import match_keywords
 from vault_memory.recall.query import clipped, understand, without_speakers
@@ -25,6 +26,7 @@ from vault_memory.recall.updates import promote_updates
 from vault_memory.recall.weights import RERANKER_WEIGHT, WEIGHTS
 from vault_memory.results import Hit
 from vault_memory.text.sentences import pieces
+from vault_memory.text.times import zoned
 
 MAX_HITS = 1000
 RERANKED = 40
@@ -41,8 +43,14 @@ class Request:
     history: bool = False
     unasked: bool = False
     seconds: float = 600.0
-    await_vectors: bool = True
+    await_appended: bool = True
     weights: Mapping[str, tuple[float, float]] = field(default_factory=lambda: WEIGHTS)
+
+
+def request_for(now: datetime | None, filters: Mapping[str, FilterValue], **options: Any) -> Request:
+    if not isinstance(now, datetime | None):
+        raise InputError(f"now must be a datetime, not {now!r}")
+    return Request(zoned(now), parse_filters(filters, zoned(now)), **options)
 
 
 @dataclass(frozen=True)
@@ -78,8 +86,9 @@ def _answer(engine: Engine, text: str, request: Request, limit: int) -> Iterator
     asked = without_speakers(text, index.speakers)
     pending = models.start_query(asked) if index.uses_vectors else None
     index.catch_up(started + request.seconds / 2)
-    if request.await_vectors:
-        index.await_vectors(min(started + 0.8 * request.seconds, time.monotonic() + _BACKLOG_SECONDS))
+    index.await_vectors(
+        min(started + 0.8 * request.seconds, time.monotonic() + _BACKLOG_SECONDS), request.await_appended
+    )
     with index.view() as view:
         catalog = view.catalog
         if pending and asked != (wanted := without_speakers(text, catalog.speakers)):

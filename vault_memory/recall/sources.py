@@ -13,7 +13,9 @@ def fold_sources(found: Candidates, items: list[Item], prefer_thoughts: bool) ->
     view = found.view
     conversations = {item.note.row for item in items if item.passage.block}
     messages = {item.passage.row: item for item in items}
-    cited = [link for link in lookup.links_to(view.sql, conversations) if link.kind == "source" and link.passage in messages]
+    cited = [
+        link for link in lookup.links_to(view.sql, conversations) if link.kind == "source" and link.passage in messages
+    ]
     thoughts = lookup.notes(view.sql, {link.note for link in cited}) if cited else {}
     listed = {item.note.row: item for item in reversed(items)}
     dropped: set[Item] = set()
@@ -29,7 +31,11 @@ def fold_sources(found: Candidates, items: list[Item], prefer_thoughts: bool) ->
             message.corrected = newer is thought and message.piece == 0 and len(message.passage.text) < 300
         elif twin := listed.get(thought.row):
             quoted = twin.passage.text in message.passage.text
-            keep_thought = twin.relevance >= 0.9 * message.relevance if prefer_thoughts else not quoted and twin.score > message.score
+            keep_thought = (
+                twin.relevance >= 0.9 * message.relevance
+                if prefer_thoughts
+                else not quoted and twin.score > message.score
+            )
             kept, other = (twin, message) if keep_thought else (message, twin)
             if other.score > kept.score and (keep_thought or not quoted):
                 kept.move_to(other.score, "stands for its source" if keep_thought else "stands for its thought")

@@ -28,8 +28,12 @@ def promote_updates(found: Candidates, items: list[Item], vector: Floats | None,
     if found.query.asks_past or found.query.periods:
         return
     all_traits = found.view.catalog.passages["traits"]
-    statements = [item for item in items if not item.from_assistant and not all_traits[item.position] & traits.ONLY_ASKS]
-    if not statements or not (statements[0].passage.block or statements[0].note.origin or len(statements[0].passage.text) < 300):
+    statements = [
+        item for item in items if not item.from_assistant and not all_traits[item.position] & traits.ONLY_ASKS
+    ]
+    if not statements or not (
+        statements[0].passage.block or statements[0].note.origin or len(statements[0].passage.text) < 300
+    ):
         return  # a passage of a long document is no statement of the kind that gets updated
     old = statements[0]
     update = _find_update(found, old, statements[1:], vector, profile)
@@ -43,7 +47,9 @@ def promote_updates(found: Candidates, items: list[Item], vector: Floats | None,
         items.sort(key=lambda item: -item.score)
 
 
-def _find_update(found: Candidates, old: Item, others: list[Item], vector: Floats | None, profile: Profile) -> Item | None:
+def _find_update(
+    found: Candidates, old: Item, others: list[Item], vector: Floats | None, profile: Profile
+) -> Item | None:
     view, passages = found.view, found.view.catalog.passages
     later = found.seen & (passages["at"] >= old.passage.at) & (passages["user"] == passages["user"][old.position])
     later &= passages["role"] != view.catalog.code("assistant")
@@ -51,7 +57,11 @@ def _find_update(found: Candidates, old: Item, others: list[Item], vector: Float
         later &= (passages["speaker"] == passages["speaker"][old.position]) | (passages["speaker"] == 0)
     later[old.position] = False
     pool = np.array([item.position for item in others[:10] if later[item.position]], np.intp)
-    old_vector = None if vector is None or found.trust < 0.5 else view.catalog.vectors.piece(view.sql, passages["text"][old.position], old.piece)
+    old_vector = (
+        None
+        if vector is None or found.trust < 0.5
+        else view.catalog.vectors.piece(view.sql, passages["text"][old.position], old.piece)
+    )
     if vector is None or old_vector is None:
         said = [item for item in others[:10] if later[item.position] and _is_later(item, old)]
         return next((item for item in said if _shares_words(old, item) and _tells_change(item.passage.text)), None)
@@ -64,11 +74,17 @@ def _find_update(found: Candidates, old: Item, others: list[Item], vector: Float
     return _choose(found, old, pool, like_old, like_query, piece, profile)
 
 
-def _choose(found: Candidates, old: Item, pool: Array, like_old: Array, like_query: Array, piece: Array, profile: Profile) -> Item | None:
+def _choose(
+    found: Candidates, old: Item, pool: Array, like_old: Array, like_query: Array, piece: Array, profile: Profile
+) -> Item | None:
     old_meaning = float(found.meaning[found.at == old.position][0])
     old_terms = found.keywords.found[old.position]
     strength = (like_old + like_query) / 2
-    worth = [at for at in best(strength, 5) if strength[at] >= 0.8 * profile.related and like_old[at] >= 0.8 * profile.related]
+    worth = [
+        at
+        for at in best(strength, 5)
+        if strength[at] >= 0.8 * profile.related and like_old[at] >= 0.8 * profile.related
+    ]
     old_text = _piece(old, old.piece)
     accepted: list[tuple[float, Item]] = []
     for at, new in zip(worth, load_items(found.view, pool[worth]), strict=False):
@@ -111,7 +127,9 @@ def same_subject(old: str, new: str, question: str) -> bool:
         return True
     if set(_PEOPLE.findall(old.lower())) & set(_PEOPLE.findall(question.lower())) - set(_PEOPLE.findall(new.lower())):
         return False
-    if (other := re.match(rf"(?:my|our) ({_PEOPLE.pattern})", new.lower())) and other[1] not in (old + question).lower():
+    if (other := re.match(rf"(?:my|our) ({_PEOPLE.pattern})", new.lower())) and other[1] not in (
+        old + question
+    ).lower():
         return False
     asked_about = rough_stems(" ".join(re.findall(r"(?<=\w )[A-Z][a-z]+", question))) & rough_stems(old)
     return asked_about <= rough_stems(new)

@@ -11,7 +11,9 @@ _CAMEL = re.compile(r"(?<![A-Za-z])[A-Z]?[a-z]++(?:[A-Z][a-z]++)+")
 _MARKS = re.compile("[\u0300-\u036f]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
-_CONTRACTION = re.compile(r"\b(?:ca|wo|do|does|did|is|are|was|were|has|have|had|could|would|should)n't\b|'(?:s|m|re|ve|ll|d)\b")
+_CONTRACTION = re.compile(
+    r"\b(?:ca|wo|do|does|did|is|are|was|were|has|have|had|could|would|should)n't\b|'(?:s|m|re|ve|ll|d)\b"
+)
 
 STOP_WORDS = frozenset(
     """a about above after again all also am an and any anything are as at be because been before being below between

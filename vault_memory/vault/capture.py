@@ -9,6 +9,7 @@ from datetime import datetime
 
 from vault_memory import limits
 from vault_memory.errors import FileError, InputError
+from vault_memory.place import Place
 from vault_memory.text.digest import digest
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.times import zoned
@@ -19,7 +20,6 @@ from vault_memory.vault.finder import NoteFinder
 from vault_memory.vault.folder import Vault
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.note import CONVERSATION
-from vault_memory.place import Place
 
 _REMEMBERED_NOTES = 256
 
@@ -49,8 +49,16 @@ class Recorder:
         """`indexed` gives the id at each path that is known already, which spares opening those files."""
         self._vault, self._finder = vault, NoteFinder(vault, indexed)
         self._open: dict[str, _OpenNote] = {}
+        self.latest = self.latest_path = ""  # the id and path of the note last recorded to
 
-    def record(self, conversation_id: str, messages: Sequence[Message], place: Place, parent: str = "", tags: Sequence[str] = ()) -> list[str]:
+    def record(
+        self,
+        conversation_id: str,
+        messages: Sequence[Message],
+        place: Place,
+        parent: str = "",
+        tags: Sequence[str] = (),
+    ) -> list[str]:
         """Returns, for each message written, the path it went to."""
         limits.within(limits.BATCH_MESSAGES, len(messages), "messages in one call")
         if not isinstance(conversation_id, str) or not conversation_id:
@@ -66,6 +74,7 @@ class Recorder:
                 identity = note_id(conversation_id, place, part)
                 note = self._find(identity)
                 fresh = {block: said for block, said in fresh.items() if not note or block not in note.blocks}
+                self.latest, self.latest_path = identity, note.path if note else ""
                 if note and (not fresh or self._is_closed(note)):
                     part += 1
                     continue
@@ -73,9 +82,14 @@ class Recorder:
                 if note:
                     self._append(note, text)
                 else:
-                    values: dict[str, Value] = {"conversation": storable(conversation_id), "parent": storable(parent), "tags": [*tags]}
+                    values: dict[str, Value] = {
+                        "conversation": storable(conversation_id),
+                        "parent": storable(parent),
+                        "tags": [*tags],
+                    }
                     note = self._create(identity, values, place, [fresh[block] for block in batch], text)
                 note.blocks.update(batch)
+                self.latest_path = note.path
                 written += [note.path] * len(batch)
                 fresh = {block: said for block, said in fresh.items() if block not in note.blocks}
         return written
@@ -132,7 +146,9 @@ class Recorder:
             note.signature = after
         raise FileError(file, "another program keeps replacing this note")
 
-    def _create(self, identity: str, values: dict[str, Value], place: Place, said: list[Message], text: str) -> _OpenNote:
+    def _create(
+        self, identity: str, values: dict[str, Value], place: Place, said: list[Message], text: str
+    ) -> _OpenNote:
         began = zoned(said[0].at)
         opening = next((message for message in said if message.role == "user"), said[0])
         stem = f"{began:%Y-%m-%d %H%M} {names.file_stem(names.title_of(opening.text) or 'Conversation', 40)}"

@@ -86,7 +86,9 @@ class Vault:
         with writes.naming(marker):
             written = marker.read_text("utf-8-sig", "replace").strip() if marker.exists() else ""
         if written.isdecimal() and int(written) > FORMAT:
-            raise FileError(marker, f"this vault has format {written}; upgrade vault-memory to open it", "newer-version")
+            raise FileError(
+                marker, f"this vault has format {written}; upgrade vault-memory to open it", "newer-version"
+            )
 
     def lay_out(self) -> None:
         """Adds whatever of the template is missing, and overwrites nothing."""

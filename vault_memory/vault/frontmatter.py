@@ -127,7 +127,9 @@ def _rendered(value: Value) -> str:
         return value
     # JSON is YAML, once the characters that YAML or a template would act on are escaped too.
     quoted = json.dumps(value, ensure_ascii=False)
-    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|(?<=\\{)\\{|(?<=<)%", lambda m: f"\\u{ord(m[0]):04x}", quoted)
+    return re.sub(
+        "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|(?<=\\{)\\{|(?<=<)%", lambda m: f"\\u{ord(m[0]):04x}", quoted
+    )
 
 
 def edit(text: str, changes: Mapping[str, Value], path: str) -> str:

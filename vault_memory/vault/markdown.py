@@ -21,7 +21,9 @@ _INLINE_CHARS = 20_000
 _PARSED_LINES = 50_000
 _ESCAPED = re.compile(r"\\(?=[^\w\s])|[\[\]]|(?<!\S)#|<(?=[A-Za-z/!?%])|%(?=%)|`(?=``|[=$])|(?<=``)`|~(?=~~)")
 _ACTIVE = re.compile(r"\[\[|!\[|\][(:\[]|<[A-Za-z/!?%]|(?<!\w)#[^\s#]|%%|```|~~~|`[=$]|\^[\w-]+\s*$|^\s*\[!", re.M)
-_EMBED = re.compile(r"(?<=!)\[(?!\[)|<(?=(?:img|iframe|script|video|audio|object|embed|link|style|svg|source)\b|%)", re.I)
+_EMBED = re.compile(
+    r"(?<=!)\[(?!\[)|<(?=(?:img|iframe|script|video|audio|object|embed|link|style|svg|source)\b|%)", re.I
+)
 
 
 @dataclass(frozen=True)

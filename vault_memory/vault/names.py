@@ -8,7 +8,9 @@ from vault_memory.text.words import shortened, storable
 from vault_memory.vault.links import WIKILINK
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-CONFLICT_COPY = re.compile(r"\.sync-conflict-\d|\([^()]*conflicted copy[^()]*\)|\(conflict \d[^()]*\)|_conflict-\d{8}", re.I)
+CONFLICT_COPY = re.compile(
+    r"\.sync-conflict-\d|\([^()]*conflicted copy[^()]*\)|\(conflict \d[^()]*\)|_conflict-\d{8}", re.I
+)
 
 
 def file_stem(title: str, length: int = 70) -> str:

@@ -83,7 +83,11 @@ class Document:
     @property
     def properties(self) -> dict[str, list[str]]:
         """The keys that mean nothing to us, and so are part of what the note says."""
-        return {key: said for key, said in self.values.items() if said and key not in _OUR_KEYS and not key.startswith(("nav_", "css"))}
+        return {
+            key: said
+            for key, said in self.values.items()
+            if said and key not in _OUR_KEYS and not key.startswith(("nav_", "css"))
+        }
 
     @property
     def generated(self) -> bool:

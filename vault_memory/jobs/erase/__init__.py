@@ -21,7 +21,9 @@ from vault_memory.results import Report
 from vault_memory.text import times
 from vault_memory.vault import links, scan, writes
 
-_NOT_OURS = "Copies that vault-memory does not own may remain: Hermes' transcripts, backups, synced devices and git history"
+_NOT_OURS = (
+    "Copies that vault-memory does not own may remain: Hermes' transcripts, backups, synced devices and git history"
+)
 
 
 def erase(
@@ -55,18 +57,24 @@ def _find(
         reader = Reader(view, viewer, times.now())
         for target in [changeable(reader, viewer, reference) for reference in references]:
             if by_agent and not (target.note.generated or target.note.is_conversation):
-                raise InputError(f"{target.note.path} was written or edited by hand, so only its owner can erase it; leave out hard to archive it")
+                raise InputError(
+                    f"{target.note.path} was written or edited by hand, so only its owner can erase it; leave out hard to archive it"
+                )
             follow(reader, target, traces)
         pattern = traces.pattern()
         notes = [*lookup.all_notes(view.sql), *lookup.all_notes(view.sql, conversations=True)]
         notes = [row for row in notes if viewer.may_change(row)]
-        holding = [row for row in notes if traces.phrases and pattern.search(f"{row.path}\n{engine.vault.read(row.path)}")]
+        holding = [
+            row for row in notes if traces.phrases and pattern.search(f"{row.path}\n{engine.vault.read(row.path)}")
+        ]
         for row in holding:
             short = len(lookup.passages_of(view.sql, row.row)) == 1 and row.origin not in ("handoff", "attachment")
             if row.generated and (short or row.origin == "topic") and pattern.search(_own_words(row, reader)):
                 follow(reader, Target(row), traces)
         named = [row for row in notes if row.path in {path for path, _ in traces.messages}]
-        linking = {link.note for link in lookup.links_to(view.sql, [*traces.notes, *(row.row for row in (*holding, *named))])}
+        linking = {
+            link.note for link in lookup.links_to(view.sql, [*traces.notes, *(row.row for row in (*holding, *named))])
+        }
         others = [row for row in notes if row.row in linking]
     return traces, [row for row in dict.fromkeys([*holding, *named, *others]) if row.row not in traces.notes]
 
@@ -119,6 +127,8 @@ def _other_copies(engine: Engine, pattern: re.Pattern[str]) -> list[str]:
     indexed = engine.index.indexed_ids()
     for path in sorted({*sweep.files, *sweep.skipped} - indexed.keys()):
         with suppress(FileError):
-            if not path.startswith(f"{engine.vault.home}reports/") and pattern.search(engine.vault.read_bytes(path)[0].decode(errors="replace")):
+            if not path.startswith(f"{engine.vault.home}reports/") and pattern.search(
+                engine.vault.read_bytes(path)[0].decode(errors="replace")
+            ):
                 found.append(f"{path} holds it too, and is not a note of the memory; it was left as it is")
     return found

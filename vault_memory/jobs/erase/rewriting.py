@@ -27,7 +27,9 @@ class Rewriting:
 
     def delete_notes(self) -> None:
         for row in self._traces.notes.values():
-            self._plan.add("delete", "it is to be forgotten", [self._plan.write(row.path, None)], ledger=[erased_key(row.id)])
+            self._plan.add(
+                "delete", "it is to be forgotten", [self._plan.write(row.path, None)], ledger=[erased_key(row.id)]
+            )
 
     def clean_conversation(self, row: NoteRow) -> None:
         text, said, opening = self._plan.text(row.path) or "", {}, ""
@@ -64,7 +66,9 @@ class Rewriting:
             for line in text[start:].splitlines(True)
             if not (self._pattern.search(line) or self._names_gone_note(line) or any(block in line for block in blocks))
         ]
-        self._plan.add("erase", "it is listed here", [self._plan.write(path, _resealed(path, text, text[:start] + "".join(kept)))])
+        self._plan.add(
+            "erase", "it is listed here", [self._plan.write(path, _resealed(path, text, text[:start] + "".join(kept)))]
+        )
 
     def mend_links(self, path: str, ours: bool) -> None:
         """A link holds its target's name, which was made from the words."""
@@ -77,7 +81,9 @@ class Rewriting:
             return FORGOTTEN if ours and name in self.gone_names else link[0]
 
         text = self._plan.text(path) or ""
-        self._plan.add("erase", "it links to it", [self._plan.write(path, _resealed(path, text, links.WIKILINK.sub(mended, text)))])
+        self._plan.add(
+            "erase", "it links to it", [self._plan.write(path, _resealed(path, text, links.WIKILINK.sub(mended, text)))]
+        )
 
     def _names_gone_note(self, line: str) -> bool:
         targets = (posixpath.basename(re.split(r"[#|]", inner)[0]) for inner in links.WIKILINK.findall(line))
@@ -86,7 +92,9 @@ class Rewriting:
     def _without_phrases(self, text: str) -> str:
         if not self._pattern.search(text):
             return text
-        return self._pattern.sub(FORGOTTEN, _without(text, [part for part in sentences(text) if self._pattern.search(part)]))
+        return self._pattern.sub(
+            FORGOTTEN, _without(text, [part for part in sentences(text) if self._pattern.search(part)])
+        )
 
     def _renamed(self, path: str, stem: str, identity: str) -> str:
         if not stem and not self._pattern.search(links.stem(path)):

@@ -18,12 +18,16 @@ _MADE_FROM = ("source", "derived_from", "merged_into")
 @dataclass
 class Traces:
     notes: dict[int, NoteRow] = field(default_factory=dict)
-    messages: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # by path and block; no sentences means all
+    messages: dict[tuple[str, str], list[str]] = field(
+        default_factory=dict
+    )  # by path and block; no sentences means all
     phrases: set[str] = field(default_factory=set)
 
     def pattern(self) -> re.Pattern[str]:
         """Matches across letter case, line breaks, quote marks and the escapes that notes put in text."""
-        spelt = [r"[\s>]+".join(r"\\?".join(map(re.escape, word)) for word in phrase.split()) for phrase in self.phrases]
+        spelt = [
+            r"[\s>]+".join(r"\\?".join(map(re.escape, word)) for word in phrase.split()) for phrase in self.phrases
+        ]
         return re.compile("|".join(sorted(spelt, key=len, reverse=True)) or "(?!)", re.IGNORECASE)
 
 
@@ -49,7 +53,11 @@ def follow(reader: Reader, target: Target, traces: Traces) -> None:
         if not note.is_conversation:
             _follow_sources(reader, note, traces)
     block = target.message.block if target.message else None
-    made = [link.note for link in lookup.links_to(sql, [note.row]) if link.kind in _MADE_FROM and block in (None, link.block)]
+    made = [
+        link.note
+        for link in lookup.links_to(sql, [note.row])
+        if link.kind in _MADE_FROM and block in (None, link.block)
+    ]
     for other in lookup.notes(sql, made).values():
         if other.generated:
             follow(reader, Target(other), traces)
@@ -76,11 +84,17 @@ def _follow_echo(reader: Reader, said: Target, stems: set[str], traces: Traces) 
         assert reply.message
         text = reply.message.text
         short = len(text) <= _STATEMENT_CHARS
-        _add_sentences(reply, sentences(text) if short else [part for part in sentences(text) if rough_stems(part) & stems], traces)
+        _add_sentences(
+            reply, sentences(text) if short else [part for part in sentences(text) if rough_stems(part) & stems], traces
+        )
 
 
 def _saying(text: str, stems: set[str]) -> list[str]:
-    return [part for part in sentences(text) if 3 * len(rough_stems(part) & stems) >= min(len(stems), len(rough_stems(part))) > 0]
+    return [
+        part
+        for part in sentences(text)
+        if 3 * len(rough_stems(part) & stems) >= min(len(stems), len(rough_stems(part))) > 0
+    ]
 
 
 def _add_sentences(said: Target, parts: list[str], traces: Traces) -> None:

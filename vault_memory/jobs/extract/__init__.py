@@ -10,6 +10,7 @@ from functools import cached_property
 from vault_memory import priority
 from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import Run
+from vault_memory.engine import Engine
 from vault_memory.errors import ModelError
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow, PassageRow
@@ -25,13 +26,27 @@ from vault_memory.vault.markdown import as_text
 _BAD_REPLIES_BEFORE_CUES = 3  # one message that the LLM cannot handle must not hold up the rest for ever
 
 
-def extract(run: Run) -> None:
-    with run.engine.exclusive("extraction", wait=30):
+def waiting_conversations(engine: Engine) -> dict[int, tuple[str, str]]:
+    """By row, the id and version of each conversation that has changed since its cursor was set."""
+    cursors = engine.state.marks("extracted")
+    with engine.index.database.read() as sql:
+        versions = lookup.conversation_versions(sql)
+    return {
+        row: (name, version)
+        for row, (name, version) in versions.items()
+        if not cursors.get(name, "").startswith(version)
+    }
+
+
+def extract(run: Run, wait: float = 30) -> None:
+    with run.engine.exclusive("extraction", wait):
         run.engine.index.refresh()
         try:
             _Extraction(run).catch_up()
         except ModelError as error:
             run.report.failures.append(f"extraction will be tried again: {error}")
+        if run.report.changes:
+            run.engine.index.refresh()
 
 
 class _Extraction:
@@ -53,26 +68,26 @@ class _Extraction:
                 if self._run.held_back or len(self._run.report.skipped) > skipped or self._engine.index.syncer.stopping:
                     return
                 self._advance(conversation, "", batch[-1].block)
-            self._advance(conversation, version, messages[-1].block if messages else None)
+            self._advance(conversation, version, self._last_block(conversation.id))
 
     def _pending(self) -> Iterator[tuple[NoteRow, str, list[PassageRow]]]:
-        database, cursors = self._engine.index.database, self._engine.state.marks("extracted")
+        database, versions = self._engine.index.database, waiting_conversations(self._engine)
         with database.read() as sql:
-            versions = lookup.conversation_versions(sql)
-            behind = [row for row, (name, version) in versions.items() if not cursors.get(name, "").startswith(version)]
-            conversations = sorted(lookup.notes(sql, behind).values(), key=lambda note: (note.at, note.path))
+            conversations = sorted(lookup.notes(sql, versions).values(), key=lambda note: (note.at, note.path))
         for conversation in conversations:
             name, version = versions[conversation.row]
             with database.read() as sql:
-                passages = lookup.passages_after(sql, conversation.row, cursors.get(name, "").partition(" ")[2])
-            if passages or name in cursors:
-                yield conversation._replace(id=name), version, [said for said in passages if said.block]
+                if not lookup.notes(sql, [conversation.row]):
+                    continue  # it was edited just now, and is met again under its new row
+                passages = lookup.passages_after(sql, conversation.row, self._last_block(name))
+            yield conversation._replace(id=name), version, [said for said in passages if said.block]
 
-    def _advance(self, conversation: NoteRow, version: str, block: str | None) -> None:
+    def _last_block(self, conversation_id: str) -> str:
+        return self._engine.state.mark("extracted", conversation_id).partition(" ")[2]
+
+    def _advance(self, conversation: NoteRow, version: str, block: str) -> None:
         if not self._run.report.dry_run:
-            state = self._engine.state
-            block = state.mark("extracted", conversation.id).partition(" ")[2] if block is None else block
-            state.set_marks("extracted", {conversation.id: f"{version} {block}"})
+            self._engine.state.set_marks("extracted", {conversation.id: f"{version} {block}"})
 
     def _extract_from(self, conversation: NoteRow, batch: list[PassageRow]) -> None:
         priority.give_way()
@@ -116,7 +131,9 @@ class _Extraction:
             citing = [link for link in lookup.links_to(sql, [conversation.row]) if link.kind == "source"]
             notes = lookup.notes(sql, {link.note for link in citing})
         kept = {link.block for link in citing if notes[link.note].origin != "extract"}
-        return [m for m in messages if m.block not in kept and message_key(conversation.id, m.block) not in self._ledger]
+        return [
+            m for m in messages if m.block not in kept and message_key(conversation.id, m.block) not in self._ledger
+        ]
 
 
 def _tells_something(text: str) -> bool:

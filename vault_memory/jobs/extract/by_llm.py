@@ -9,9 +9,8 @@ from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.jobs.extract.thoughts import Extracted
 from vault_memory.jobs.remember import is_tidied
 from vault_memory.models.llm import Llm
-from vault_memory.recall.filters import parse_filters
 from vault_memory.recall.scope import viewer_at
-from vault_memory.recall.search import Request, answering
+from vault_memory.recall.search import answering, request_for
 from vault_memory.text import times
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.traits import NEGATION
@@ -61,10 +60,9 @@ def propose(engine: Engine, llm: Llm, conversation: NoteRow, messages: list[Pass
 def _nearby_notes(engine: Engine, conversation: NoteRow, messages: list[PassageRow]) -> dict[NoteRow, str]:
     """Only what the speaker's chat would be shown anyway, since the thought may repeat it."""
     nearby: dict[NoteRow, str] = {}
-    now = times.now()
     for said in (said for said in messages if said.role == "user"):
         viewer = viewer_at(replace(conversation.place, user=said.user), engine.settings.owners)
-        with answering(engine, said.text[:1000], Request(now, parse_filters({}, now), viewer, unasked=True)) as answer:
+        with answering(engine, said.text[:1000], request_for(None, {}, viewer=viewer, unasked=True)) as answer:
             page = next(answer.ranking.pages(40, relevant_only=False), [])
         nearby |= [(item.note, item.passage.text) for item in page if not item.note.is_conversation][:4]
     return dict(list(nearby.items())[:_NEARBY_NOTES])
@@ -81,7 +79,9 @@ def _checked(item: Any, conversation: NoteRow, messages: list[PassageRow], nearb
         return None
     wanted = _strings(item.get("supersedes"))
     privacy = conversation.place.audience, said.user, bool(conversation.private), False
-    replaced = [old for old in nearby if old.id in wanted and is_tidied(old) and old.privacy == privacy and old.at <= said.at]
+    replaced = [
+        old for old in nearby if old.id in wanted and is_tidied(old) and old.privacy == privacy and old.at <= said.at
+    ]
     # These three tags change who sees a note and when, which is not an LLM's to decide.
     tags = [tag.lower() for tag in _strings(item.get("tags")) if re.fullmatch(r"[^\W\d][\w-]{0,30}", tag)]
     tags = [tag for tag in tags if tag not in ("pinned", "shared", "private")][:3]
@@ -108,6 +108,8 @@ def _with_known_links(text: str, nearby: list[NoteRow]) -> str:
     known = {links.name_key(links.stem(note.path)): links.stem(note.path) for note in nearby}
     parts = links.WIKILINK.split(text)
     return "".join(
-        links.wikilink(known[links.name_key(part)]) if at % 2 and links.name_key(part) in known else as_text(part).removesuffix("!")
+        links.wikilink(known[links.name_key(part)])
+        if at % 2 and links.name_key(part) in known
+        else as_text(part).removesuffix("!")
         for at, part in enumerate(parts)
     )

@@ -70,7 +70,9 @@ def _check_index(engine: Engine, sweep: scan.Sweep, inspection: Inspection) -> N
         inspection.found("index-corrupt", path.name, str(error))
 
 
-def _compare(vault: Vault, sweep: scan.Sweep, indexed: dict[str, tuple[tuple[int, ...], bytes]], inspection: Inspection) -> None:
+def _compare(
+    vault: Vault, sweep: scan.Sweep, indexed: dict[str, tuple[tuple[int, ...], bytes]], inspection: Inspection
+) -> None:
     for path in sorted(sweep.files.keys() | indexed.keys()):
         inspection.spend()
         if path not in indexed:

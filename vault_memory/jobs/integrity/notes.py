@@ -65,8 +65,14 @@ class NoteChecks:
 
     def _is_other_apps_link(self, link: Link) -> bool:
         """Dendron puts the label first and may name a vault; a template fills its links in later."""
-        names = (posixpath.basename(name.partition("#")[0]) for name in (link.label, link.target * ("://" in link.target)))
-        return any(links.name_key(name) in self._by_name for name in names if name) or "{{" in link.target or "<%" in link.target
+        names = (
+            posixpath.basename(name.partition("#")[0]) for name in (link.label, link.target * ("://" in link.target))
+        )
+        return (
+            any(links.name_key(name) in self._by_name for name in names if name)
+            or "{{" in link.target
+            or "<%" in link.target
+        )
 
     def _check_links(self) -> None:
         pages_need_no_file = (self._vault.root / "logseq").is_dir()
@@ -76,8 +82,14 @@ class NoteChecks:
             for link in note.links:
                 targets = self._targets(link, path)
                 if len(targets) > 1:
-                    self._inspection.found("ambiguous-link", path, f"[[{link.target}]] could be {' or '.join(targets[:3])}", link.line)
-                elif not targets and not self._is_other_apps_link(link) and not (pages_need_no_file and link.kind == "link"):
+                    self._inspection.found(
+                        "ambiguous-link", path, f"[[{link.target}]] could be {' or '.join(targets[:3])}", link.line
+                    )
+                elif (
+                    not targets
+                    and not self._is_other_apps_link(link)
+                    and not (pages_need_no_file and link.kind == "link")
+                ):
                     missing[links.name_key(link.target)].append((path, link))
         for uses in sorted(missing.values(), key=lambda uses: (uses[0][1].kind == "link", -len(uses))):
             path, link = uses[0]
@@ -85,7 +97,13 @@ class NoteChecks:
             self._inspection.found("broken-link", path, f"no note is called [[{link.target}]]{elsewhere}", link.line)
 
     def _linked(self, note: Document, kind: str) -> list[str]:
-        return [path for link in note.links if link.kind == kind for path in self._targets(link, note.path)[:1] if path in self._notes]
+        return [
+            path
+            for link in note.links
+            if link.kind == kind
+            for path in self._targets(link, note.path)[:1]
+            if path in self._notes
+        ]
 
     def _check_history(self) -> None:
         supersedes = {path: older for path, note in self._notes.items() if (older := self._linked(note, "supersedes"))}
@@ -95,8 +113,13 @@ class NoteChecks:
         for path, note in self._notes.items():
             if note.get("origin") in DERIVED_ORIGINS and note.generated and not self._is_retired(note):
                 sources = [self._notes[source] for source in set(self._linked(note, "derived_from"))]
-                in_use = [source for source in sources if not self._is_retired(source) or source.get("status") == "merged"]
-                said = (("\n\n".join(passage.text for passage in source.passages), source.flag("private")) for source in in_use)
+                in_use = [
+                    source for source in sources if not self._is_retired(source) or source.get("status") == "merged"
+                ]
+                said = (
+                    ("\n\n".join(passage.text for passage in source.passages), source.flag("private"))
+                    for source in in_use
+                )
                 if basis_of(said) != note.get("basis"):
                     self._inspection.found("stale-insight", path, "a note that it was drawn from has changed")
 

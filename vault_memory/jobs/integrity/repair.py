@@ -20,14 +20,26 @@ ACTIONS = {
     "remove-temporary": ("temporary-file",),
     "remove-copy": ("conflict-copy",),
     "mark-stale": ("stale-insight",),
-    "rebuild": ("index-corrupt", "index-schema", "invalid-vector", "fulltext-parity", "vector-parity", "orphan-row", "dangling-edge"),
+    "rebuild": (
+        "index-corrupt",
+        "index-schema",
+        "invalid-vector",
+        "fulltext-parity",
+        "vector-parity",
+        "orphan-row",
+        "dangling-edge",
+    ),
     "sync": ("index-missing", "index-model", "file-not-indexed", "file-stale", "file-gone"),
 }
 _SIDECAR_ACTIONS = ("reset-state", "rebuild", "sync")
-_COPY_MARK = re.compile(r"(?:\.sync-conflict-[\w-]+| ?\([^()]*conflict[^()]*\)|_conflict-[\d-]+)(?=\.md$)", re.IGNORECASE)
+_COPY_MARK = re.compile(
+    r"(?:\.sync-conflict-[\w-]+| ?\([^()]*conflict[^()]*\)|_conflict-[\d-]+)(?=\.md$)", re.IGNORECASE
+)
 
 
-def repair(engine: Engine, confirm: bool, actions: Sequence[str], limit: int | None, progress: Progress | None) -> Report:
+def repair(
+    engine: Engine, confirm: bool, actions: Sequence[str], limit: int | None, progress: Progress | None
+) -> Report:
     if unknown := set(actions) - ACTIONS.keys():
         raise InputError(f"unknown action {unknown.pop()!r}; the actions are {', '.join(ACTIONS)}")
     if limit is not None and limit < 1:
@@ -39,7 +51,9 @@ def repair(engine: Engine, confirm: bool, actions: Sequence[str], limit: int | N
             if (limit is None or len(run.report.changes) < limit) and _carry_out(run, action, findings, progress):
                 attempted += findings
         if confirm and attempted:
-            if engine.index.database.path.exists() and any(finding.code in ACTIONS["mark-stale"] for finding in attempted):
+            if engine.index.database.path.exists() and any(
+                finding.code in ACTIONS["mark-stale"] for finding in attempted
+            ):
                 engine.index.refresh()
             remaining = {(finding.code, finding.path) for finding in _full_audit(engine).findings}
             run.report.failures += [f"{f.path}: {f.code} remains" for f in attempted if (f.code, f.path) in remaining]
@@ -57,7 +71,9 @@ def _work(found: Audit, actions: Sequence[str]) -> list[tuple[str, list[Finding]
     for action, codes in ACTIONS.items():
         findings = [finding for finding in found.findings if finding.code in codes]
         if findings and (action in actions or not actions):
-            work += [(action, findings)] if action in _SIDECAR_ACTIONS else [(action, [finding]) for finding in findings]
+            work += (
+                [(action, findings)] if action in _SIDECAR_ACTIONS else [(action, [finding]) for finding in findings]
+            )
     return work
 
 

@@ -1,5 +1,7 @@
 """Sleep: small phases that tidy the notes which changed since the last one."""
 
+import time
+
 from vault_memory.changes import journal
 from vault_memory.changes.run import Run
 from vault_memory.engine import Engine
@@ -20,6 +22,15 @@ from vault_memory.results import Report
 
 _PHASES = (review.apply_answers, merge, supersede, decay, review.ask)
 _ROUNDS = 5  # a merge can bring two more notes together; a second sleep should find nothing left
+
+
+def interval_hours(engine: Engine) -> int:
+    return 0 if engine.settings.read_only else engine.settings.sleep_every_hours
+
+
+def is_due(engine: Engine) -> bool:
+    last = engine.state.time_of("sleep") or engine.state.time_of("began")
+    return 0 < interval_hours(engine) * 3600 <= time.time() - last
 
 
 def sleep(engine: Engine, dry_run: bool, progress: Progress | None = None) -> Report:

@@ -15,7 +15,9 @@ _EXPANDED = {"can't": "can not", "cannot": "can not", "won't": "will not", "n't"
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_EXPANDED)})\b", re.IGNORECASE)
 _NUMBERS = {
     word: str(number)
-    for number, word in enumerate(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"])
+    for number, word in enumerate(
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+    )
 }
 _BE = {"am", "is", "are", "be", "been", "being"}
 _SELF = {"i", "my", "we", "our"}
@@ -51,7 +53,11 @@ def wording(text: str) -> Wording:
         if (original[0].isupper() and at and word not in STOP_WORDS) or word in _CALENDAR
     ]
     exact = {*names, *(word for word in words if not word.isalpha())}
-    content = tuple(word.removesuffix("s") if word in exact else _stem(word) for word in words if word not in _LIGHT or word in exact)
+    content = tuple(
+        word.removesuffix("s") if word in exact else _stem(word)
+        for word in words
+        if word not in _LIGHT or word in exact
+    )
     numbers = tuple(word for word in words if not word.isalpha() and not word.replace("-", "").isalpha())
     tense, lower = _tense(words), " ".join(words)
     dated = tense == "past" or bool(_FLOATING.search(lower))
@@ -66,7 +72,12 @@ def _tense(words: tuple[str, ...]) -> str:
     for at, word in enumerate(words):
         if word == "will":
             return "future"
-        irregular = searchable(word) != word and word.isascii() and word.isalpha() and not word.endswith(("our", "ite", "tre", "ren"))
+        irregular = (
+            searchable(word) != word
+            and word.isascii()
+            and word.isalpha()
+            and not word.endswith(("our", "ite", "tre", "ren"))
+        )
         inflected = (word.endswith("ed") and len(word) > 4 and not word.endswith("eed")) or irregular
         if word in ("was", "were", "had", "did") or (inflected and not (_BE | {"a", "an"}).intersection(words[:at])):
             return "past"
@@ -86,7 +97,9 @@ def says_the_same(first: str, second: str) -> bool:
     if a.words == b.words:
         return True
     ours, theirs = (_PREPOSITIONS.intersection(said.words) - {"of", "by", "as"} for said in (a, b))
-    if (ours - theirs and theirs - ours) or bool(_SELF.intersection(a.words[:1])) > bool(_SELF.intersection(b.words) or b.words[0] == "the"):
+    if (ours - theirs and theirs - ours) or bool(_SELF.intersection(a.words[:1])) > bool(
+        _SELF.intersection(b.words) or b.words[0] == "the"
+    ):
         return False
     # "I am a doctor" and "I have a doctor" differ only in their light words.
     if a.content == b.content and len(a.content) < 3 and _has_and_is(a, b):
@@ -95,7 +108,9 @@ def says_the_same(first: str, second: str) -> bool:
 
 
 def _has_and_is(a: Wording, b: Wording) -> bool:
-    return bool(_BE.intersection(a.words)) != bool(_BE.intersection(b.words)) and not any(w.endswith("ing") for w in (*a.words, *b.words))
+    return bool(_BE.intersection(a.words)) != bool(_BE.intersection(b.words)) and not any(
+        w.endswith("ing") for w in (*a.words, *b.words)
+    )
 
 
 def _has_names(a: Wording, b: Wording) -> bool:

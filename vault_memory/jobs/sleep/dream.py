@@ -41,6 +41,12 @@ def _distant(sql: Sql, seed: NoteRow, retired: set[int]) -> list[NoteRow]:
     near = {other for other, _ in edges.neighbours(sql, seed.row)}
     beyond = {other for row in near for other, _ in edges.neighbours(sql, row)}
     recent = lookup.notes_after(sql, lookup.position(sql)[1] - 500)
-    others = {note for note in (*lookup.notes(sql, beyond).values(), *recent) if note.row not in near | retired | {seed.row}}
-    fit = [note for note in others if is_input(note) and note.privacy[:2] == seed.privacy[:2] and note.private <= seed.private]
+    others = {
+        note for note in (*lookup.notes(sql, beyond).values(), *recent) if note.row not in near | retired | {seed.row}
+    }
+    fit = [
+        note
+        for note in others
+        if is_input(note) and note.privacy[:2] == seed.privacy[:2] and note.private <= seed.private
+    ]
     return sorted(fit, key=lambda note: (note.row not in beyond, digest(seed.id, note.id)))[:_DISTANT_NOTES]

@@ -43,7 +43,9 @@ def _may_merge(a: Statement, b: Statement) -> bool:
     priority.give_way()
     if a.note.expires != b.note.expires or (a.note.project != b.note.project and "project" in a.text.lower()):
         return False
-    if (wording(a.text).dated or wording(b.text).dated) and from_epoch(a.note.at).date() != from_epoch(b.note.at).date():
+    if (wording(a.text).dated or wording(b.text).dated) and from_epoch(a.note.at).date() != from_epoch(
+        b.note.at
+    ).date():
         return False
     return facts_agree(a.text, b.text)
 
@@ -90,6 +92,9 @@ def plan_merge(night: Night, merged: Statement, keeper: Statement, reason: str) 
     values: dict[str, Value] = {}
     for key in ("tags", "source", "supersedes", "attachment"):
         values |= plan.extend(path, key, document.values.get(key, []))
-    edits = [plan.update(path, values), plan.archive(merged.note.path, {"status": "merged", "merged_into": plan.link_to(path)})]
+    edits = [
+        plan.update(path, values),
+        plan.archive(merged.note.path, {"status": "merged", "merged_into": plan.link_to(path)}),
+    ]
     plan.add("merge", reason, edits, key=_key(merged))
     night.retired.add(merged.note.row)

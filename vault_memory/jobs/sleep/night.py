@@ -61,7 +61,9 @@ class Night:
     @cached_property
     def _pairs(self) -> list[Pair]:
         with self.engine.index.database.read() as sql:
-            found = edges.around(sql, {note.row for note in self.changed if is_tidied(note)}, self.engine.profile.related)
+            found = edges.around(
+                sql, {note.row for note in self.changed if is_tidied(note)}, self.engine.profile.related
+            )
         said = self.statements({row for edge in found for row in edge[:2]})
         scopes = {row: (s.note.privacy, s.speaker) for row, s in said.items()}
         alike = {(min(a, b), max(a, b)): score for a, b, score in found if a in said and scopes[a] == scopes.get(b)}

@@ -16,12 +16,19 @@ def promote(night: Night) -> None:
     state, core = night.engine.state, {}
     used = state.days_used(time.time() - _WINDOW_DAYS * DAY)
     with night.engine.index.database.read() as sql:
-        for identity in sorted((name for name in used if used[name] >= _LEAST_DAYS_USED), key=lambda name: (-used[name], name)):
+        for identity in sorted(
+            (name for name in used if used[name] >= _LEAST_DAYS_USED), key=lambda name: (-used[name], name)
+        ):
             for note in lookup.notes_with_id(sql, identity):
-                fit = not (note.status or note.private or note.pinned) and len(lookup.text_of(sql, note.row)) <= _LONGEST_CHARS
+                fit = (
+                    not (note.status or note.private or note.pinned)
+                    and len(lookup.text_of(sql, note.row)) <= _LONGEST_CHARS
+                )
                 if fit and len(core) < _CORE_NOTES:
                     core[identity] = note.path
     before = state.marks("core")
-    night.run.report.notices += [f"{path} is now a core note" for identity, path in core.items() if identity not in before]
+    night.run.report.notices += [
+        f"{path} is now a core note" for identity, path in core.items() if identity not in before
+    ]
     if not night.run.report.dry_run:
         state.set_marks("core", dict.fromkeys(before, "") | dict.fromkeys(core, "yes"))

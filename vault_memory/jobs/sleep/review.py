@@ -12,7 +12,9 @@ from vault_memory.vault.markdown import as_text
 
 _MAX_OPEN = 30
 _HEAD = "# Review\n\nTick a box and the next sleep does it. Delete a line and it is not asked again.\n\n"
-_QUESTION = re.compile(r"^\s*[-*+] \[(?P<tick>[ xX])\].*<!-- (?P<action>merge|supersede) (?P<older>\S+) (?P<newer>\S+) -->.*\n?", re.M)
+_QUESTION = re.compile(
+    r"^\s*[-*+] \[(?P<tick>[ xX])\].*<!-- (?P<action>merge|supersede) (?P<older>\S+) (?P<newer>\S+) -->.*\n?", re.M
+)
 
 
 def _path(night: Night) -> str:
@@ -63,7 +65,8 @@ def ask(night: Night) -> None:
 def _line(night: Night, action: str, pair: Pair) -> str:
     older, newer = (
         night.plan.link_to(said.note.path)
-        + f" (“{as_text(shortened(said.text, 160))}”)" * (not links.stem(said.note.path).startswith(names.file_stem(said.text, 200)))
+        + f" (“{as_text(shortened(said.text, 160))}”)"
+        * (not links.stem(said.note.path).startswith(names.file_stem(said.text, 200)))
         for said in (pair.older, pair.newer)
     )
     question = f"Merge {older} into {newer}?" if action == "merge" else f"Retire {older}, as {newer} replaces it?"

@@ -21,8 +21,12 @@ _FROM_TO = re.compile(
     r" to [\w.+#-]+(?: (?-i:[A-Z])\w+)*(?: (?:last|this) \w+| in \w+| yesterday| today)?\.?",
     re.IGNORECASE,
 )
-_USES = re.compile(r"(?P<who>i|we) (?:use|live in|work at|work for|bank with|deploy to|deploy on) (?P<old>.+?)(?: for .+)?\.?", re.I)
-_ENDED = re.compile(r"\bno longer |(?:\b(?:do not|don't|does not|doesn't|not) )(?=.* any ?more\b)| any ?more\b", re.IGNORECASE)
+_USES = re.compile(
+    r"(?P<who>i|we) (?:use|live in|work at|work for|bank with|deploy to|deploy on) (?P<old>.+?)(?: for .+)?\.?", re.I
+)
+_ENDED = re.compile(
+    r"\bno longer |(?:\b(?:do not|don't|does not|doesn't|not) )(?=.* any ?more\b)| any ?more\b", re.IGNORECASE
+)
 _FRAME = re.compile(r"((?:my|our|the) [\w' -]{3,50}?) (?:is|are) ", re.IGNORECASE)
 _INSTRUCTIONS = """Each pair holds an older and a newer note from one person's memory. Say in which pairs the newer note
 makes the older one untrue, because the same thing has changed. If both can be true at once, or they are about
@@ -53,7 +57,9 @@ def is_unmistakable(old: str, new: str) -> bool:
     if (moved := _FROM_TO.fullmatch(new)) and (used := _USES.fullmatch(old)):
         return all(moved[part].lower() == used[part].lower() for part in ("who", "old"))
     clause = re.split(r"[,;]| but | and ", new)[0]
-    return bool(_ENDED.search(clause)) and clause.lower().count("any") <= 1 and says_the_same(old, _ENDED.sub(" ", clause))
+    return (
+        bool(_ENDED.search(clause)) and clause.lower().count("any") <= 1 and says_the_same(old, _ENDED.sub(" ", clause))
+    )
 
 
 def _may_update(old: str, new: str) -> bool:

@@ -22,7 +22,10 @@ Reply as {"insights": [{"type": "insight", "text": "one or two sentences", "sour
 def plan_insights(plan: Plan, llm: Llm) -> None:
     done = ledger.read(plan.engine.vault)
     with plan.engine.index.database.read() as sql:
-        keyed = {digest("thought about", basis_of((text, n.private) for n, text in notes.items())): notes for notes in _neighbourhoods(sql)}
+        keyed = {
+            digest("thought about", basis_of((text, n.private) for n, text in notes.items())): notes
+            for notes in _neighbourhoods(sql)
+        }
     for key in [key for key in keyed if key not in done][:_CALLS]:
         for proposed in llm.ask(_INSTRUCTIONS, shown(keyed[key]), "insights", list)[:2]:
             plan_derived(plan, "think", proposed, keyed[key], done)
@@ -32,8 +35,14 @@ def plan_insights(plan: Plan, llm: Llm) -> None:
 def _neighbourhoods(sql: Sql) -> Iterator[dict[NoteRow, str]]:
     covered: set[int] = set()
     for seed in sorted(filter(is_input, lookup.all_notes(sql)), key=lambda note: -note.at)[:_NEWEST]:
-        near = [other for other, _ in edges.neighbours(sql, seed.row)] + lookup.linked_pairs(sql, [seed.row]).ravel().tolist()[:8]
-        notes = [n for n in lookup.notes(sql, {seed.row, *near}).values() if is_input(n) and n.privacy[:2] == seed.privacy[:2]]
+        near = [other for other, _ in edges.neighbours(sql, seed.row)] + lookup.linked_pairs(
+            sql, [seed.row]
+        ).ravel().tolist()[:8]
+        notes = [
+            n
+            for n in lookup.notes(sql, {seed.row, *near}).values()
+            if is_input(n) and n.privacy[:2] == seed.privacy[:2]
+        ]
         if seed.row not in covered and len(notes) > 1:
             covered.update(note.row for note in notes)
             yield {note: lookup.text_of(sql, note.row) for note in sorted(notes, key=lambda note: (note.at, note.path))}

@@ -69,7 +69,11 @@ def name_of(notes: Iterable[dict[str, str]], in_vault: Counter[str], vault_size:
     """The words that many of these notes have and few others do. Empty if they share none."""
     notes = list(notes)
     counts = Counter(word for words in notes for word in words)
-    scores = {word: count * math.log(1 + vault_size / in_vault[word]) * count / in_vault[word] for word, count in counts.items() if count > 1}
+    scores = {
+        word: count * math.log(1 + vault_size / in_vault[word]) * count / in_vault[word]
+        for word, count in counts.items()
+        if count > 1
+    }
     ranked = sorted(scores, key=lambda word: (-scores[word], word))
     chosen = [word for word in ranked[:2] if scores[word] >= 0.6 * scores[ranked[0]]]
     spelt = [Counter(sorted(words[word] for words in notes if word in words)).most_common(1)[0][0] for word in chosen]

@@ -30,19 +30,29 @@ def plan_topics(plan: Plan) -> None:
             if is_input(row) and not row.private and viewer_at(row.place, engine.settings.owners).sees_everything
         ]  # fmt: skip
         graph = _graph(sql, notes, engine.profile.related)
-        words = {at: naming_words(" ".join([*notes[at].tags, notes[at].title, lookup.passages_of(sql, notes[at].row)[0].text])) for at in graph}
+        words = {
+            at: naming_words(
+                " ".join([*notes[at].tags, notes[at].title, lookup.passages_of(sql, notes[at].row)[0].text])
+            )
+            for at in graph
+        }
         existing = {
-            topic: {link.target for link in lookup.links_from(sql, [topic.row])} for topic in lookup.notes_from(sql, "topic")
+            topic: {link.target for link in lookup.links_from(sql, [topic.row])}
+            for topic in lookup.notes_from(sql, "topic")
         }
     in_vault, made = Counter(word for own in words.values() for word in own), ledger.read(engine.vault)
     for theme in [theme for theme in communities(graph) if len(theme) >= _LEAST_NOTES][:_MAX_TOPICS]:
         inside = set(theme)
-        central = sorted(theme, key=lambda at: -round(sum(weight for other, weight in graph[at].items() if other in inside), 6))
+        central = sorted(
+            theme, key=lambda at: -round(sum(weight for other, weight in graph[at].items() if other in inside), 6)
+        )
         members = [notes[at] for at in sorted(central[:_MAX_LINKS])]
         if topic := _same_theme(existing, {notes[at].row for at in theme}):
             del existing[topic]
             _plan_update(plan, topic, members, len(theme))
-        elif (name := name_of((words[at] for at in theme), in_vault, len(words))) and (key := digest("topic", name.lower())) not in made:
+        elif (name := name_of((words[at] for at in theme), in_vault, len(words))) and (
+            key := digest("topic", name.lower())
+        ) not in made:
             made.add(key)  # in the ledger, so a topic that is deleted stays deleted
             created = plan.create("topics", f"{name} (topic)", _values(key, name), _body(plan, members, len(theme)))
             plan.add("create", f"a theme of {len(theme)} notes", [created], ledger=[key])
@@ -66,14 +76,20 @@ def _graph(sql: Sql, notes: list[NoteRow], least: float) -> Graph:
         if len(rows) <= _TAGGED_TOGETHER:
             ties += [(a, b, _TAG_WEIGHT / len(rows)) for a in rows for b in rows if a != b]
     graph: Graph = defaultdict(lambda: defaultdict(float))
-    for a, b, weight in sorted((position[a], position[b], weight) for a, b, weight in ties if a in position and b in position):
+    for a, b, weight in sorted(
+        (position[a], position[b], weight) for a, b, weight in ties if a in position and b in position
+    ):
         graph[a][b] += weight
         graph[b][a] += weight
     return graph
 
 
 def _same_theme(existing: dict[NoteRow, set[int]], rows: set[int]) -> NoteRow | None:
-    overlaps = {topic: len(linked & rows) for topic, linked in existing.items() if 2 * len(linked & rows) >= min(len(linked), len(rows)) > 0}
+    overlaps = {
+        topic: len(linked & rows)
+        for topic, linked in existing.items()
+        if 2 * len(linked & rows) >= min(len(linked), len(rows)) > 0
+    }
     return max(overlaps, key=lambda topic: (not topic.status, overlaps[topic]), default=None)
 
 
@@ -82,7 +98,9 @@ def _values(identity: str, name: str) -> dict[str, Value]:
 
 
 def _body(plan: Plan, members: list[NoteRow], size: int) -> str:
-    lines = [f"- {plan.link_to(row.path)}" for row in sorted(members, key=lambda row: links.name_key(links.stem(row.path)))]
+    lines = [
+        f"- {plan.link_to(row.path)}" for row in sorted(members, key=lambda row: links.name_key(links.stem(row.path)))
+    ]
     return "\n".join([*lines, *[f"\nThese are the most central of {size} notes."] * (size > len(members))])
 
 

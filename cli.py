@@ -1,0 +1,10 @@
+"""Where Hermes looks for a plugin's command. It is in hermes_plugin/."""
+
+import argparse
+
+
+def register_cli(parser: argparse.ArgumentParser) -> None:
+    from .hermes_plugin import checkout, cli
+
+    checkout.load_engine()
+    cli.register_cli(parser)

@@ -1,0 +1,24 @@
+"""`hermes vault-memory …`: the vault-memory command, on the profile's vault and with its LLM."""
+
+import argparse
+import sys
+
+
+def register_cli(parser: argparse.ArgumentParser) -> None:
+    parser.prefix_chars = "\0"  # so that argparse passes on every option, --help included
+    parser.add_argument("arguments", nargs=argparse.REMAINDER)
+    parser.set_defaults(func=_run)
+
+
+def _run(given: argparse.Namespace) -> None:
+    from hermes_constants import get_hermes_home
+
+    from vault_memory.hermes_facts import hermes_vault
+
+    from .llm import auxiliary_llm
+
+    try:
+        from vault_memory.cli import main
+    except ImportError as error:
+        sys.exit(f"{error}. Run `hermes memory setup vault-memory` to install what vault-memory needs.")
+    main(given.arguments, "hermes vault-memory", hermes_vault(get_hermes_home()), auxiliary_llm())

@@ -1,0 +1,58 @@
+"""`hermes memory setup` and `hermes memory status`."""
+
+import importlib
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import vault_memory
+from vault_memory.hermes_facts import hermes_vault
+
+from . import schedule
+from .vaults import open_vault
+
+# Without the embedding packages or sqlite-vec, memory still works by keyword.
+_NEEDED = ("apsw", "filelock", "frontmatter", "markdown_it", "numpy", "platformdirs", "watchdog", "yaml")
+
+
+def missing_packages() -> list[str]:
+    return [name for name in _NEEDED if not find_spec(name)]
+
+
+def activate(home: Path, config: dict[str, Any]) -> None:
+    from hermes_cli.config import save_config
+
+    config.setdefault("memory", {})["provider"] = "vault-memory"
+    save_config(config)
+    importlib.invalidate_caches()  # Hermes has only just installed the dependencies
+    print("\n  Memory provider: vault-memory\n  Preparing the vault. The embedding model (23 MB) is downloaded once.")
+    with vault_memory.Memory(hermes_vault(home), keep_going=True, progress=lambda *step: None) as memory:
+        memory.sync()
+        memory.load_model()
+        schedule.keep_in_step(home, memory.sleep_every_hours)
+        status = memory.status()
+    print(
+        f"  Your notes: {status.vault}\n  State: {status.state}",
+        *(f"    {reason}" for reason in status.reasons),
+        sep="\n",
+    )
+    print("\n  To bring in past conversations, MEMORY.md and USER.md:\n    hermes vault-memory import hermes\n")
+
+
+def summary(home: Path) -> dict[str, str]:
+    with open_vault(home) as memory:
+        status = memory.status()
+    shown = {
+        "state": status.state,
+        "reasons": "; ".join(status.reasons),
+        "vault": status.vault,
+        "holds": ", ".join(f"{name} {count}" for name, count in status.counts.items()),
+        "model": status.model,
+        "llm": status.llm or "none",
+        **{
+            f"guest {who.id}": f"to make them an owner: {who.to_make_owner}"
+            for who in status.identities
+            if not who.owner
+        },
+    }
+    return {name: text for name, text in shown.items() if text}

@@ -1,0 +1,44 @@
+"""One Memory, and so one model process, for each vault, however many providers a gateway makes."""
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakSet
+
+import vault_memory
+from vault_memory.hermes_facts import hermes_vault
+
+from .llm import auxiliary_llm
+
+if TYPE_CHECKING:
+    from vault_memory import Memory
+
+# Weak, because a gateway drops providers without shutting them down.
+_open: dict[Path, tuple["Memory", WeakSet[object]]] = {}
+_lock = threading.Lock()
+
+
+def open_vault(home: Path) -> "Memory":
+    """A vault inside the profile cannot be an unmounted drive, so if it is gone it is made again."""
+    path = hermes_vault(home)
+    create = True if path.is_relative_to(home) and not path.exists() else None
+    return vault_memory.Memory(path, create=create, llm=auxiliary_llm(), keep_going=True)
+
+
+def acquire(home: Path, user: object) -> "Memory":
+    with _lock:
+        path = hermes_vault(home).resolve()
+        if path not in _open:
+            _open[path] = open_vault(home), WeakSet()
+        memory, users = _open[path]
+        users.add(user)
+        return memory
+
+
+def release(user: object) -> None:
+    with _lock:
+        for path, (memory, users) in list(_open.items()):
+            users.discard(user)
+            if not users:
+                del _open[path]
+                memory.close()

@@ -1,0 +1,21 @@
+name: vault-memory
+version: 0.1.0
+description: Long-term memory for Hermes Agent, kept as Markdown notes that you can read and edit.
+kind: exclusive
+# The same list as in pyproject.toml; a test keeps the two equal.
+pip_dependencies:
+  - "apsw>=3.51.3,<4"
+  - "filelock>=3.16,<5"
+  - "httpx>=0.27,<1"
+  - "huggingface-hub>=0.34,<3"
+  - "markdown-it-py>=3,<5"
+  - "numpy>=2,<3"
+  - "onnxruntime>=1.20,<2"
+  - "platformdirs>=4,<5"
+  - "python-frontmatter>=1.1,<2"
+  - "pyyaml>=6,<7"
+  - "rich>=13,<16"
+  - "sqlite-vec>=0.1.9,<0.2"
+  - "tokenizers>=0.20,<1"
+  - "typer>=0.16,<1"
+  - "watchdog>=7.1.1,<8"

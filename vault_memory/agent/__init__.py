@@ -1,0 +1,1 @@
+"""What an agent gets: a session for one conversation, and its tools."""

@@ -1,0 +1,145 @@
+"""What each tool does. Results are small, since a model pays for every token of them."""
+
+import posixpath
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from vault_memory import health
+from vault_memory.agent.schemas import PREFIX, checked_arguments
+from vault_memory.engine import Engine
+from vault_memory.errors import InputError, VaultMemoryError
+from vault_memory.jobs.erase import erase
+from vault_memory.jobs.remember import Thought, checked_time, remember
+from vault_memory.jobs.revise import Revision, set_archived, update
+from vault_memory.recall import overview, reading
+from vault_memory.recall.filters import parse_filters
+from vault_memory.recall.scope import Viewer
+from vault_memory.recall.search import request_for, search
+from vault_memory.results import Note, plain
+from vault_memory.text import times
+from vault_memory.text.words import shortened
+from vault_memory.vault.markdown import without_embeds
+
+Result = dict[str, Any]
+_HIT_CHARS = 1000
+_PAGE_CHARS = 8000
+_SEARCH_SECONDS = 20.0
+
+
+def _listed(note: Note) -> Result:
+    shown = {"id": note.id, "date": f"{note.at:%Y-%m-%d}", "type": note.type, "path": note.path, "text": note.text}
+    return shown | {key: item for key, item in (("tags", note.tags), ("status", note.status)) if item}
+
+
+@dataclass(frozen=True)
+class Tools:
+    """`cite` gives a link to the user's message that a text was taken from, or an empty string."""
+
+    engine: Engine
+    viewer: Viewer
+    can_write: bool
+    cite: Callable[[str], str]
+
+    def call(self, name: str, arguments: object) -> Result:
+        given = checked_arguments(name, arguments)
+        verb = name.removeprefix(PREFIX)
+        if verb in ("remember", "update", "forget") and not self.can_write:
+            raise InputError("memory can be searched but not changed from a scheduled or delegated run")
+        result: Result = getattr(self, f"_{verb}")(**given)
+        return result
+
+    def _search(
+        self,
+        query: str,
+        queries: list[str] | None = None,
+        limit: int = 8,
+        deep: bool = False,
+        history: bool = False,
+        **filters: Any,
+    ) -> Result:
+        if not query.strip():
+            raise InputError("query must not be empty; use vault_memory_list to browse")
+        now = times.now()
+        request = request_for(now, filters, viewer=self.viewer, history=history, seconds=_SEARCH_SECONDS)
+        hits = search(self.engine, [query, *(queries or ())], request, limit, deep)
+        with suppress(VaultMemoryError):
+            self.engine.state.record_use([hit.id for hit in hits[:1] if hit.type != "message"], now.timestamp())
+        listed = [
+            {
+                "id": hit.id,
+                "date": f"{hit.at:%Y-%m-%d}",
+                "from": hit.speaker or hit.role or hit.path,
+                "text": shortened(hit.text, _HIT_CHARS),
+            }
+            | ({"status": hit.status} if hit.status else {})
+            for hit in hits
+        ]
+        trouble = self.engine.state.troubles().get("model")
+        return {"results": listed} | ({"warning": trouble} if trouble else {})
+
+    def _read(self, id: str, page: int = 1) -> Result:
+        note = reading.read(self.engine, id, self.viewer, times.now())
+        pages = max(-(-len(note.text) // _PAGE_CHARS), 1)
+        if page > pages:
+            raise InputError(f"page must be from 1 to {pages}")
+        related = {"links": note.links, "backlinks": note.backlinks, "history": note.history}
+        text = note.text[(page - 1) * _PAGE_CHARS : page * _PAGE_CHARS]
+        result = _listed(note) | {"text": text, "page": page, "pages": pages, "version": note.version}
+        return result | {name: [_listed(other) for other in notes[:25]] for name, notes in related.items() if page == 1}
+
+    def _remember(self, items: list[Result] | None = None, **single: Any) -> Result:
+        if bool(items) == bool(single) or (single and "text" not in single):
+            raise InputError("give text for one note, or items for several, but not both")
+        given = items or [single]
+        notes = remember(self.engine, [self._thought(**item) for item in given], self.viewer, self.cite)
+        return {"saved": [{"id": note.id, "path": note.path} for note in notes]}
+
+    def _thought(self, text: str, expires: str | None = None, file: str | None = None, **rest: Any) -> Thought:
+        if file is not None:
+            rest["attachment"] = self._text_of(file, "attachment" in rest)
+        return Thought(without_embeds(text), expires=checked_time(expires, "expires"), **rest)
+
+    def _text_of(self, file: str, has_attachment: bool) -> str:
+        vault, path = self.engine.vault, posixpath.normpath(file.replace("\\", "/"))
+        path = path.removeprefix(f"{vault.root.as_posix()}/")
+        out_of_reach = (
+            "/." in f"/{path}" or not path.isprintable() or vault.ignore_rule(self.engine.settings.ignore).match(path)
+        )
+        if has_attachment or out_of_reach or not self.viewer.sees_everything or not vault.file(path).is_file():
+            raise InputError(
+                "file must be a text file inside the vault, and is for the owner's own chats; pass the text as attachment instead"
+            )
+        return vault.read(path).removeprefix("\ufeff")
+
+    def _update(self, id: str, **changes: Any) -> Result:
+        changes |= {key: without_embeds(changes[key]) for key in ("text", "append") if key in changes}
+        note = update(self.engine, id, Revision(**changes), self.viewer)
+        return {"updated": {"id": note.id, "path": note.path, "version": note.version}}
+
+    def _forget(self, id: str | None = None, ids: list[str] | None = None, hard: bool = False) -> Result:
+        references = [*([] if id is None else [id]), *(ids or ())]
+        if not references:
+            raise InputError("give id, or ids for several")
+        if not hard:
+            set_archived(self.engine, references, True, self.viewer)
+            return {"archived": references}
+        report = erase(self.engine, references, None, self.viewer, dry_run=False, by_agent=True)
+        return {"erased": references, "notices": report.notices if self.viewer.sees_everything else report.notices[-1:]}
+
+    def _list(
+        self, topics: bool = False, topic: str | None = None, limit: int = 20, history: bool = False, **filters: Any
+    ) -> Result:
+        now = times.now()
+        if topics:
+            return {
+                kind: dict(list(counts.items())[:limit])
+                for kind, counts in overview.topics(self.engine, self.viewer, now).items()
+            }
+        notes = reading.recent(self.engine, self.viewer, now, parse_filters(filters, now), limit, history, topic)
+        return {"notes": [_listed(note) for note in notes]}
+
+    def _status(self) -> Result:
+        status = health.status(self.engine)
+        return dict(plain(status)) if self.viewer.sees_everything else {"state": status.state}

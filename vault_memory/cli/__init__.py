@@ -1,0 +1,17 @@
+"""The vault-memory command: parse, call Memory, print. See docs/commands.md."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from vault_memory.cli import keeping, moving, recalling, tending  # noqa: F401 - each adds its commands
+from vault_memory.cli.frame import Host, app
+
+
+def main(
+    arguments: Sequence[str] | None = None,
+    name: str = "vault-memory",
+    vault: Path | None = None,
+    llm: Callable[[str, str], str] | None = None,
+) -> None:
+    """A host that embeds the command gives its own `name`, default `vault` and `llm`."""
+    app(arguments, prog_name=name, obj=Host(vault, llm))

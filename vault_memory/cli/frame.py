@@ -1,0 +1,144 @@
+"""What every command shares: finding the vault, --json, progress bars, errors and the exit status."""
+
+import inspect
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import typer
+
+from vault_memory import __version__
+from vault_memory.errors import VaultMemoryError
+from vault_memory.hermes_facts import active_hermes_home, hermes_vault
+from vault_memory.results import plain
+
+if TYPE_CHECKING:
+    from vault_memory.memory import Memory
+
+NOTHING, ERROR, INCOMPLETE = 1, 2, 3
+app = typer.Typer(
+    help="Long-term memory, kept as Markdown notes.", no_args_is_help=True, pretty_exceptions_enable=False
+)
+_Vault = Annotated[
+    Path | None,
+    typer.Option("--vault", help="The vault's folder. Default: VAULT_MEMORY_VAULT, else Hermes'.", show_default=False),
+]
+_Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
+
+
+@dataclass
+class Host:
+    vault: Path | None = None
+    llm: Callable[[str, str], str] | None = None
+    as_json: bool = False
+
+
+class Outcome(NamedTuple):
+    """`result` is what --json prints, and `text` what a person reads."""
+
+    result: Any
+    text: str
+    status: int = 0
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _before_the_verb(
+    context: typer.Context,
+    vault: _Vault = None,
+    as_json: _Json = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    host = context.ensure_object(Host)
+    host.vault, host.as_json = vault or host.vault, as_json
+
+
+def command(
+    panel: str,
+    name: str | None = None,
+    create: bool | None = False,
+    keep_going: bool = False,
+    options: dict[str, Any] | None = None,
+) -> Callable[[Callable[..., Outcome]], None]:
+    """Registers a function that takes a Memory first. `options` are added to it, and reach its `**` parameter."""
+
+    def register(function: Callable[..., Outcome]) -> None:
+        def run(context: typer.Context, vault: Path | None, as_json: bool, **arguments: Any) -> None:
+            host = context.ensure_object(Host)
+            as_json |= host.as_json
+            try:
+                with _opened(
+                    arguments.pop("folder_to_open", None) or vault or host.vault, host, create, keep_going
+                ) as memory:
+                    outcome = function(memory, **arguments)
+            except VaultMemoryError as error:
+                typer.echo(json.dumps({"error": str(error)}) if as_json else f"Error: {error}", err=not as_json)
+                raise typer.Exit(ERROR) from None
+            if outcome.result is not None and (as_json or outcome.text):
+                typer.echo(json.dumps(plain(outcome.result), indent=1) if as_json else outcome.text)
+            raise typer.Exit(outcome.status)
+
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        own = [
+            p.replace(kind=keyword)
+            for p in list(inspect.signature(function).parameters.values())[1:]
+            if p.kind != p.VAR_KEYWORD
+        ]
+        added = {**(options or {}), "vault": _Vault, "as_json": _Json}
+        parameters = [
+            inspect.Parameter("context", keyword, annotation=typer.Context),
+            *own,
+            *(
+                inspect.Parameter(key, keyword, default=False if key == "as_json" else None, annotation=kind)
+                for key, kind in added.items()
+            ),
+        ]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        app.command(name or function.__name__, help=function.__doc__, rich_help_panel=panel)(run)
+
+    return register
+
+
+@contextmanager
+def _opened(vault: Path | None, host: Host, create: bool | None, keep_going: bool) -> Iterator["Memory"]:
+    from vault_memory.memory import Memory  # here, so that --help needs none of it
+
+    path = vault or hermes_vault(active_hermes_home())
+    with (
+        _progress_bars() as progress,
+        Memory(path, create=create, llm=host.llm, progress=progress, keep_going=keep_going) as memory,
+    ):
+        yield memory
+
+
+@contextmanager
+def _progress_bars() -> Iterator[Callable[[str, int, int], None] | None]:
+    """They appear only in a terminal, and only once the work has proved long."""
+    began, tasks, bars = time.monotonic(), {}, []
+
+    def advance(what: str, done: int, total: int) -> None:
+        if time.monotonic() - began < 0.7:
+            return
+        if not bars:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
+        if what not in tasks:
+            tasks[what] = bars[0].add_task(what)
+        bars[0].update(tasks[what], completed=done, total=total)
+
+    with ExitStack() as stack:
+        yield advance if sys.stderr.isatty() else None

@@ -1,0 +1,101 @@
+"""Results as a person reads them."""
+
+import re
+from typing import TYPE_CHECKING
+
+from typer import style
+
+from vault_memory.cli.frame import ERROR, NOTHING, Outcome
+from vault_memory.results import Hit, Note, Report
+
+if TYPE_CHECKING:
+    from vault_memory.health import Status
+
+_LISTED_CHANGES = 40
+
+
+def harmless(text: str) -> str:
+    """A note's text must not drive the terminal."""
+    return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
+
+
+def dim(text: str) -> str:
+    return style(harmless(text), dim=True)
+
+
+def one_line(text: str, limit: int) -> str:
+    line = " ".join(text.split())
+    return harmless(line if len(line) <= limit else line[: limit - 1] + "…")
+
+
+def hit_lines(hit: Hit, explain: bool = False) -> str:
+    who = f"{harmless(hit.speaker or hit.role)}: " * bool(hit.speaker or hit.role)
+    lines = [
+        f"{style(f'{hit.at:%Y-%m-%d}', fg='cyan')}  {_marked(hit.status)}{who}{one_line(hit.text, 300)}",
+        dim(f"            {hit.id}  {hit.path}:{hit.line}"),
+    ]
+    if explain:
+        parts = sorted(hit.why.items(), key=lambda part: -abs(part[1]))
+        lines.append(f"            score {hit.score:.2f} = " + ", ".join(f"{name} {part:+.2f}" for name, part in parts))
+    return "\n".join(lines)
+
+
+def note_line(note: Note) -> str:
+    return f"{style(f'{note.at:%Y-%m-%d}', fg='cyan')}  {dim(note.id)}  {_marked(note.status)}{one_line(note.text or note.title, 100)}"
+
+
+def _marked(status: str) -> str:
+    return style(f"({status}) ", fg="yellow") if status else ""
+
+
+def reported(report: Report, to_apply: str = "Run it without --dry-run to apply this.") -> Outcome:
+    lines = [
+        f"{style(f'{change.action:<10}', bold=True)} {harmless(', '.join(change.paths))}  {dim(change.reason)}"
+        for change in report.changes[:_LISTED_CHANGES]
+    ]
+    lines += [f"and {len(report.changes) - _LISTED_CHANGES} more; --json lists them all"] * (
+        len(report.changes) > _LISTED_CHANGES
+    )
+    for label, colour, texts in (
+        ("Skipped", "yellow", report.skipped),
+        ("Failed", "red", report.failures),
+        ("Note", "cyan", report.notices),
+    ):
+        lines += [f"{style(f'{label}:', fg=colour)} {harmless(text)}" for text in texts]
+    if not report.changes:
+        lines.append("Nothing to change.")
+    elif report.dry_run:
+        lines.append(f"Nothing was changed. {to_apply}")
+    elif report.run and report.job != "undo":
+        lines.append(f"To take this back: vault-memory undo {report.run}")
+    # A tidy vault is a job done; a request that matched nothing is not.
+    idle = not report.changes and report.job in ("undo", "erase", "forget", "restore")
+    return Outcome(report, "\n".join(lines), ERROR if report.failures else NOTHING if idle else 0)
+
+
+def status_lines(status: "Status") -> str:
+    colour = {"ready": "green", "degraded": "yellow"}.get(status.state, "red")
+    last = [
+        f"{job} {at:%Y-%m-%d %H:%M}" for job, at in (("sleep", status.last_sleep), ("think", status.last_think)) if at
+    ]
+    fields = {
+        "State": style(status.state, fg=colour, bold=True)
+        + "".join(f"\n  - {harmless(reason)}" for reason in status.reasons),
+        "Vault": status.vault,
+        "Sidecar": status.sidecar,
+        "Holds": ", ".join(f"{name} {count:,}" for name, count in status.counts.items()),
+        "Backlog": ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in status.backlog.items() if count)
+        or "none",
+        "Model": status.model,
+        "LLM": f"{status.llm} ({status.llm_calls_today} calls today)" if status.llm else "none",
+        "Last run": ", ".join(last),
+    }
+    lines = [f"{name:<9}{text}" for name, text in fields.items() if text]
+    for who in status.identities:
+        standing = (
+            "an owner"
+            if who.owner
+            else f"a guest. To make them an owner, put in vault-memory.toml: {who.to_make_owner}"
+        )
+        lines.append(harmless(f"Seen     {who.id} ({who.name}) is {standing}"))
+    return "\n".join(lines)

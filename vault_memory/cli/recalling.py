@@ -1,0 +1,118 @@
+"""Commands that read."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, style
+
+from vault_memory.cli.frame import NOTHING, Outcome, command
+from vault_memory.cli.printing import dim, harmless, hit_lines, note_line
+
+if TYPE_CHECKING:
+    from vault_memory.memory import Memory
+
+PANEL = "Recall"
+Id = Annotated[str, Argument(help="An id, a note's name or its path.", show_default=False)]
+_History = Annotated[bool, Option("--history", help="Include superseded, expired and archived items.")]
+_FILTER_HELP = {
+    "type": "Such as fact, decision or conversation.",
+    "source": "conversation, hand, remember, extract, builtin or import.",
+    "speaker": "A name, user or assistant.",
+    "since": "A date, or an age such as 24h, 7d, 2w or 3mo.",
+    "until": "As --since.",
+    **dict.fromkeys(("domain", "project", "folder", "platform", "profile", "channel", "user"), ""),
+}
+_FILTERS: dict[str, Any] = {
+    "tags": Annotated[
+        list[str] | None, Option("--tag", "--tags", help="Repeat it to need several.", rich_help_panel="Filters")
+    ],
+    "exclude_tags": Annotated[list[str] | None, Option("--exclude-tag", rich_help_panel="Filters")],
+    **{
+        name: Annotated[str | None, Option(help=text, rich_help_panel="Filters")] for name, text in _FILTER_HELP.items()
+    },
+}
+
+
+@command(PANEL, options=_FILTERS)
+def search(
+    memory: "Memory",
+    query: Annotated[list[str], Argument(help="A question or keywords.", show_default=False)],
+    also: Annotated[list[str] | None, Option(help="Another phrasing, searched in the same call.")] = None,
+    limit: Annotated[int, Option("--limit", "-n")] = 10,
+    deep: Annotated[bool, Option("--deep", help="Rerank with a cross-encoder (needs the models extra).")] = False,
+    explain: Annotated[bool, Option("--explain", help="Show why each hit ranks where it does.")] = False,
+    history: _History = False,
+    **filters: Any,
+) -> Outcome:
+    """Find notes and messages."""
+    hits = memory.search([" ".join(query), *(also or ())], limit, deep=deep, history=history, **filters)
+    return Outcome(hits, "\n".join(hit_lines(hit, explain) for hit in hits) or "Nothing found.", 0 if hits else NOTHING)
+
+
+@command(PANEL, options=_FILTERS)
+def context(memory: "Memory", message: Annotated[list[str], Argument(show_default=False)], **filters: Any) -> Outcome:
+    """Show what the agent would be given for a message."""
+    block = memory.context(" ".join(message), **filters)
+    return Outcome({"context": block}, harmless(block), 0 if block else NOTHING)
+
+
+@command(PANEL)
+def ask(memory: "Memory", question: Annotated[list[str], Argument(show_default=False)]) -> Outcome:
+    """Answer a question, with citations. Needs an LLM."""
+    answer = memory.ask(" ".join(question))
+    cited = [f"\n[{number}] {hit_lines(hit)}" for number, hit in answer.sources.items()]
+    return Outcome(answer, harmless(answer.text) + "\n" * bool(cited) + "".join(cited), 0 if cited else NOTHING)
+
+
+@command(PANEL)
+def show(memory: "Memory", id: Id) -> Outcome:
+    """Show a note or message, with its links and history."""
+    note = memory.read(id)
+    about = [note.id, note.path, note.type, f"{note.at:%Y-%m-%d %H:%M}", note.status, *(f"#{tag}" for tag in note.tags)]
+    lines = [style(harmless(note.title), bold=True), dim("  ".join(filter(None, about))), "", harmless(note.text)]
+    for heading, notes in (("Links", note.links), ("Linked from", note.backlinks), ("History", note.history)):
+        lines += ["", style(heading, bold=True), *map(note_line, notes)] if notes else []
+    return Outcome(note, "\n".join(lines))
+
+
+@command(PANEL, name="list", options=_FILTERS)
+def list_notes(
+    memory: "Memory",
+    limit: Annotated[int, Option("--limit", "-n")] = 20,
+    topic: Annotated[str | None, Option(help="Only the notes of this topic.")] = None,
+    topics: Annotated[bool, Option("--topics", help="List topics, tags and folders instead.")] = False,
+    history: _History = False,
+    **filters: Any,
+) -> Outcome:
+    """List notes, newest first."""
+    if topics:
+        found = memory.topics()
+        lines = [
+            f"{kind.title()}: " + ", ".join(f"{name} ({count})" for name, count in own.items())
+            for kind, own in found.items()
+            if own
+        ]
+        return Outcome(
+            found, harmless("\n".join(lines)) or "No topics yet; run `vault-memory think`.", 0 if lines else NOTHING
+        )
+    notes = memory.recent(limit, topic=topic, history=history, **filters)
+    return Outcome(notes, "\n".join(map(note_line, notes)) or "No notes.", 0 if notes else NOTHING)
+
+
+@command(PANEL)
+def history(memory: "Memory", id: Id) -> Outcome:
+    """Show how a fact has changed, oldest first."""
+    note = memory.read(id)
+    versions = note.history or [note]
+    return Outcome(versions, "\n".join(map(note_line, versions)))
+
+
+@command(PANEL)
+def graph(
+    memory: "Memory",
+    id: Id,
+    format: Annotated[str, Option(help="mermaid, or canvas: save that in the vault as NAME.canvas.")] = "mermaid",
+    depth: Annotated[int, Option(help="Steps from the note, 1 to 3.")] = 1,
+) -> Outcome:
+    """Draw a note's or topic's neighbourhood."""
+    drawing = memory.graph(id, format, depth)
+    return Outcome({"format": format, "graph": drawing}, drawing)

@@ -1,0 +1,239 @@
+"""Memory: the public face of a vault. It wires the parts and holds no logic. See docs/python.md."""
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self
+
+from vault_memory import answers, graph, health, importers
+from vault_memory.agent.session import Session
+from vault_memory.background import Worker
+from vault_memory.changes import journal
+from vault_memory.changes.run import Run
+from vault_memory.engine import Engine
+from vault_memory.importers import jsonl
+from vault_memory.index.sync import Progress, SyncResult
+from vault_memory.jobs import sleep as sleeping
+from vault_memory.jobs.erase import erase
+from vault_memory.jobs.extract import extract
+from vault_memory.jobs.integrity import audit as auditing
+from vault_memory.jobs.integrity.findings import Audit
+from vault_memory.jobs.integrity.repair import repair
+from vault_memory.jobs.remember import Thought, remember
+from vault_memory.jobs.revise import Revision, set_archived, update
+from vault_memory.jobs.think import think
+from vault_memory.models.embedder import Embedder
+from vault_memory.models.llm import Chat, endpoint_from_environment
+from vault_memory.place import Place
+from vault_memory.recall import overview, reading
+from vault_memory.recall.context import build_context
+from vault_memory.recall.filters import FilterValue, parse_filters
+from vault_memory.recall.scope import Viewer
+from vault_memory.recall.search import request_for, search
+from vault_memory.results import Hit, Imported, Note, Report
+from vault_memory.sidecar import healing
+from vault_memory.text import times
+from vault_memory.vault.conversation import Message
+
+_OWNER = Viewer()
+
+
+def _several(ids: str | Sequence[str]) -> Sequence[str]:
+    return ids if isinstance(ids, list | tuple) else [ids]  # type: ignore[list-item]
+
+
+class Memory:
+    """One vault, as its owner sees it. Safe to share between threads, and to open in several processes."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        create: bool | None = None,
+        llm: Chat | None = None,
+        embedder: Embedder | None = None,
+        progress: Progress | None = None,
+        keep_going: bool = False,
+        **settings: object,
+    ) -> None:
+        self._engine = Engine(Path(path), settings, embedder, llm or endpoint_from_environment(), keep_going)
+        self._engine.show_downloads, self._progress = progress is not None, progress
+        self._worker: Worker | None = None
+        self._engine.open(create)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    @property
+    def path(self) -> Path:
+        return self._engine.vault.root
+
+    @property
+    def sleep_every_hours(self) -> int:
+        """For a host with a scheduler of its own. 0 means never."""
+        return sleeping.interval_hours(self._engine)
+
+    def load_model(self) -> None:
+        """Downloads and loads the embedding model now instead of at first use. A failure shows in `status`."""
+        self._engine.index.load_model(wait=3600)
+
+    def report_trouble(self, part: str, trouble: str) -> None:
+        """For a host that catches our errors: shows one in `status` or, with an empty text, clears it."""
+        self._engine.state.report(part, trouble)
+
+    def start(self) -> None:
+        """Until closed: watches the files, and indexes, extracts, thinks and sleeps in the background."""
+        self._worker = self._worker or Worker(self._engine)
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.stop()
+        self._engine.close()
+
+    def session(
+        self,
+        conversation_id: str,
+        place: Place | None = None,
+        *,
+        can_write: bool = True,
+        parent: str = "",
+        user_name: str = "",
+    ) -> Session:
+        """An agent's view for one conversation, with privacy by `place`."""
+        return Session(self._engine, conversation_id, place or Place(), can_write, parent, user_name, self._think_soon)
+
+    def _think_soon(self) -> None:
+        if self._worker:
+            self._worker.think_soon()
+
+    @healing
+    def remember(
+        self, text: str, title: str | None = None, type: str = "fact", tags: Sequence[str] = (), at: datetime | None = None,
+        *, domain: str | None = None, expires: datetime | None = None, replaces: str | None = None, attachment: str | None = None,
+    ) -> Note:  # fmt: skip
+        return remember(
+            self._engine, [Thought(text, title, type, tags, at, domain, expires, replaces, attachment)], _OWNER
+        )[0]
+
+    def record(self, conversation_id: str, messages: Sequence[Message], place: Place | None = None) -> int:
+        """Appends the messages durably, and returns how many were new."""
+        self._engine.require_writable()
+        paths = self._engine.recorder.record(conversation_id, list(messages), place or Place())
+        self._engine.index.touch(paths)
+        return len(paths)
+
+    @healing
+    def update(
+        self, id: str, text: str | None = None, *, old_text: str | None = None, append: str | None = None,
+        tags: Sequence[str] | None = None, type: str | None = None, pinned: bool | None = None, version: str | None = None,
+    ) -> Note:  # fmt: skip
+        return update(self._engine, id, Revision(text, old_text, append, tags, type, pinned, version), _OWNER)
+
+    @healing
+    def forget(self, id: str | Sequence[str], hard: bool = False, *, dry_run: bool = False) -> Report:
+        """Archives, or with `hard` erases for good."""
+        if hard:
+            return erase(self._engine, _several(id), None, _OWNER, dry_run)
+        return set_archived(self._engine, _several(id), True, _OWNER, dry_run)
+
+    @healing
+    def forget_matching(self, phrase: str, *, confirm: bool = False) -> Report:
+        """Erases every sentence that holds the phrase. Without `confirm` it only previews."""
+        return erase(self._engine, [], phrase, _OWNER, dry_run=not confirm)
+
+    @healing
+    def restore(self, id: str | Sequence[str]) -> Report:
+        return set_archived(self._engine, _several(id), False, _OWNER)
+
+    @healing
+    def sync(self) -> SyncResult:
+        """Returns once keywords and vectors match the files."""
+        result = self._engine.index.sync(self._progress)
+        self._engine.remove_temporary_files()
+        return result
+
+    @healing
+    def rebuild(self) -> SyncResult:
+        with self._engine.exclusive(wait=60):
+            return self._engine.index.rebuild(self._progress)
+
+    @healing
+    def search(
+        self, query: str | Sequence[str], limit: int = 10, now: datetime | None = None, deep: bool = False,
+        *, history: bool = False, **filters: FilterValue,
+    ) -> list[Hit]:  # fmt: skip
+        return search(self._engine, query, request_for(now, filters, history=history), limit, deep)
+
+    @healing
+    def context(self, query: str, now: datetime | None = None, **filters: FilterValue) -> str:
+        """What an agent is given before it replies; empty when nothing is relevant."""
+        return build_context(self._engine, query, request_for(now, filters, unasked=True, await_appended=False)).text
+
+    @healing
+    def ask(self, question: str, now: datetime | None = None) -> answers.Answer:
+        return answers.ask(self._engine, question, request_for(now, {}, unasked=True))
+
+    @healing
+    def read(self, id: str) -> Note:
+        return reading.read(self._engine, id, _OWNER, times.now())
+
+    @healing
+    def recent(
+        self, limit: int = 20, *, topic: str | None = None, history: bool = False, **filters: FilterValue
+    ) -> list[Note]:
+        return reading.recent(
+            self._engine, _OWNER, times.now(), parse_filters(filters, times.now()), limit, history, topic
+        )
+
+    @healing
+    def topics(self) -> dict[str, dict[str, int]]:
+        return overview.topics(self._engine, _OWNER, times.now())
+
+    @healing
+    def graph(self, id: str, format: str = "mermaid", depth: int = 1) -> str:
+        return graph.draw(self._engine, id, format, depth)
+
+    @healing
+    def extract(self, dry_run: bool = False) -> Report:
+        run = Run(self._engine, "extract", dry_run)
+        extract(run)
+        return run.report
+
+    @healing
+    def sleep(self, dry_run: bool = False, *, if_due: bool = False) -> Report:
+        if if_due and not sleeping.is_due(self._engine):
+            return Report("sleep", dry_run, notices=["sleep is not due"])
+        return sleeping.sleep(self._engine, dry_run, self._progress)
+
+    @healing
+    def think(self, dry_run: bool = False) -> Report:
+        return think(self._engine, dry_run, self._progress)
+
+    @healing
+    def undo(self, run: int | None = None, dry_run: bool = False) -> Report:
+        return journal.undo(self._engine, run, dry_run)
+
+    @healing
+    def runs(self, limit: int = 20) -> list[journal.PastRun]:
+        return journal.past_runs(self._engine, limit)
+
+    def audit(self, seconds: float = auditing.SECONDS, rows: int = auditing.ROWS) -> Audit:
+        return auditing.audit(self._engine, seconds, rows)
+
+    @healing
+    def repair(self, confirm: bool = False, actions: Sequence[str] = (), limit: int | None = None) -> Report:
+        return repair(self._engine, confirm, _several(actions), limit, self._progress)
+
+    def status(self) -> health.Status:
+        return health.status(self._engine)
+
+    @healing
+    def import_from(self, kind: str, path: str | os.PathLike[str], dry_run: bool = False) -> Imported:
+        return importers.import_from(self._engine, kind, Path(path), dry_run, self._progress)
+
+    def export(self) -> Iterator[dict[str, Any]]:
+        return jsonl.export(self._engine)
