@@ -38,7 +38,7 @@ def _hook(fallback: Callable[[str], Any] = lambda trouble: None) -> Callable[[Ca
             trouble = ""
             try:
                 return method(self, *arguments, **named)
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001 - no hook may raise
                 trouble = f"{type(error).__name__}: {error}"
                 _log.exception("vault-memory: %s failed", method.__name__)
                 return fallback(trouble)

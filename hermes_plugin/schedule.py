@@ -9,7 +9,7 @@ from .vaults import open_vault
 
 JOB_NAME = "vault-memory sleep"
 _SCRIPT_NAME = "vault-memory-sleep.py"
-_SCRIPT = f'''"""Written by vault-memory, which rewrites it. To stop it, set sleep_every_hours = 0 in vault-memory.toml."""
+_SCRIPT = f'''"""Written by vault-memory. To stop it, set sleep_every_hours = 0 in vault-memory.toml."""
 
 from cron.jobs import list_jobs, remove_job
 from plugins.memory import load_memory_provider

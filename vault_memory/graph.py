@@ -69,7 +69,7 @@ def _mermaid(found: _Neighbourhood) -> str:
 
 
 def _canvas(found: _Neighbourhood) -> str:
-    places, radius = {}, 0.0
+    places, radius = dict[int, tuple[float, float]](), 0.0
     for step in sorted(set(found.steps.values())):
         ring = [row for row, steps in found.steps.items() if steps == step]
         radius = step and max(radius + 1.4 * _CARD_WIDTH, len(ring) * 1.25 * _CARD_WIDTH / math.tau)

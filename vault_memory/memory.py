@@ -112,9 +112,18 @@ class Memory:
 
     @healing
     def remember(
-        self, text: str, title: str | None = None, type: str = "fact", tags: Sequence[str] = (), at: datetime | None = None,
-        *, domain: str | None = None, expires: datetime | None = None, replaces: str | None = None, attachment: str | None = None,
-    ) -> Note:  # fmt: skip
+        self,
+        text: str,
+        title: str | None = None,
+        type: str = "fact",
+        tags: Sequence[str] = (),
+        at: datetime | None = None,
+        *,
+        domain: str | None = None,
+        expires: datetime | None = None,
+        replaces: str | None = None,
+        attachment: str | None = None,
+    ) -> Note:
         return remember(
             self._engine, [Thought(text, title, type, tags, at, domain, expires, replaces, attachment)], _OWNER
         )[0]
@@ -128,9 +137,17 @@ class Memory:
 
     @healing
     def update(
-        self, id: str, text: str | None = None, *, old_text: str | None = None, append: str | None = None,
-        tags: Sequence[str] | None = None, type: str | None = None, pinned: bool | None = None, version: str | None = None,
-    ) -> Note:  # fmt: skip
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        old_text: str | None = None,
+        append: str | None = None,
+        tags: Sequence[str] | None = None,
+        type: str | None = None,
+        pinned: bool | None = None,
+        version: str | None = None,
+    ) -> Note:
         return update(self._engine, id, Revision(text, old_text, append, tags, type, pinned, version), _OWNER)
 
     @healing
@@ -163,9 +180,15 @@ class Memory:
 
     @healing
     def search(
-        self, query: str | Sequence[str], limit: int = 10, now: datetime | None = None, deep: bool = False,
-        *, history: bool = False, **filters: FilterValue,
-    ) -> list[Hit]:  # fmt: skip
+        self,
+        query: str | Sequence[str],
+        limit: int = 10,
+        now: datetime | None = None,
+        deep: bool = False,
+        *,
+        history: bool = False,
+        **filters: FilterValue,
+    ) -> list[Hit]:
         return search(self._engine, query, request_for(now, filters, history=history), limit, deep)
 
     @healing

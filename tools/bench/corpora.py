@@ -11,6 +11,8 @@ from typing import Any
 
 from vault_memory import Message
 
+DATA = Path(__file__).with_name("data")
+_NOW = datetime(2026, 1, 1, tzinfo=UTC)
 LOCOMO_FIT = {"conv-26", "conv-41", "conv-43", "conv-47", "conv-49"}
 _LOCOMO_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
 
@@ -31,6 +33,18 @@ class Haystack:
     part: str
     conversations: dict[str, list[Message]]
     questions: list[Question]
+    folder: Path | None = None
+    top: int = 10  # how many hits count
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """What the baselines rank: messages, or whole files with their names."""
+        if not self.folder:
+            return {message.id or "": message.text for message in self.messages}
+        files = {file.relative_to(self.folder).as_posix(): file for file in sorted(self.folder.rglob("*.md"))}
+        return {
+            path: f"{file.stem}\n{file.read_text('utf-8')}" for path, file in files.items() if "/." not in f"/{path}"
+        }
 
     @property
     def messages(self) -> list[Message]:
@@ -94,6 +108,42 @@ def _longmemeval_haystack(item: dict[str, Any]) -> Haystack:
     question = Question(item["question"], frozenset(evidence), item["question_type"], _time(item["question_date"]))
     answerable = evidence and not item["question_id"].endswith("_abs")
     return Haystack(item["question_id"], "LongMemEval", conversations, [question] if answerable else [])
+
+
+def note_folders(parent: Path) -> list[Haystack]:
+    """Public vaults, with our own model-labelled questions. Each names the one note that answers it."""
+    return [
+        Haystack(
+            name,
+            "Notes",
+            {},
+            [Question(text, frozenset([path]), name, _NOW) for text, path in questions],
+            parent / name,
+            top=3,
+        )
+        for name, questions in read_json(DATA / "note_questions.json").items()
+    ]
+
+
+def own_chats() -> list[Haystack]:
+    """Small model-written chats of shapes that the public sets lack. A message is `role: text`; ids are positions."""
+    haystacks = []
+    for part, written in read_json(DATA / "chats.json").items():
+        conversations = {
+            str(day): [
+                Message(
+                    line.partition(": ")[0],
+                    line.partition(": ")[2],
+                    at=_NOW - timedelta(60 - day),
+                    id=f"{day}.{number}",
+                )
+                for number, line in enumerate(lines)
+            ]
+            for day, lines in enumerate(written["conversations"])
+        }
+        questions = [Question(text, frozenset([evidence]), part, _NOW) for text, evidence in written["questions"]]
+        haystacks.append(Haystack(part, part, conversations, questions, top=3))
+    return haystacks
 
 
 def _time(written: str) -> datetime:

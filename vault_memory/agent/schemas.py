@@ -55,7 +55,7 @@ _THOUGHT = {
 }
 _TOOLS: dict[str, tuple[str, Schema]] = {
     "search": (
-        "Search long-term memory: notes and past conversations. Dates in the query, such as 'last week', are understood.",
+        "Search long-term memory: notes and past conversations. The query may name a time, such as 'last week'.",
         _object(
             {
                 "query": _text("A question or keywords."),
@@ -127,7 +127,7 @@ _TOOLS: dict[str, tuple[str, Schema]] = {
     ),
     "status": ("Whether memory is ready, degraded or failed, and why.", _object({})),
 }
-_KINDS: dict[str, type] = {"string": str, "array": list, "boolean": bool, "integer": int, "object": dict}
+_KINDS = {"string": "str", "array": "list", "boolean": "bool", "integer": "int", "object": "dict"}
 
 
 def tool_schemas() -> list[Schema]:
@@ -148,7 +148,7 @@ def _checked(schema: Schema, given: Any, name: str) -> Any:
     kind = schema["type"]
     if kind == "array" and isinstance(given, str) and schema["items"]["type"] == "string":
         given = [given]
-    if type(given) is not _KINDS[kind]:
+    if type(given).__name__ != _KINDS[kind]:
         raise InputError(f"{name} must be of type {kind}, not {type(given).__name__}")
     if kind == "integer" and not schema["minimum"] <= given <= schema["maximum"]:
         raise InputError(f"{name} must be from {schema['minimum']} to {schema['maximum']}")

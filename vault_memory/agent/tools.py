@@ -109,7 +109,7 @@ class Tools:
         )
         if has_attachment or out_of_reach or not self.viewer.sees_everything or not vault.file(path).is_file():
             raise InputError(
-                "file must be a text file inside the vault, and is for the owner's own chats; pass the text as attachment instead"
+                "file must be a text file in the vault, in the owner's own chat; pass the text as attachment instead"
             )
         return vault.read(path).removeprefix("\ufeff")
 

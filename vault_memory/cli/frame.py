@@ -126,7 +126,7 @@ def _opened(vault: Path | None, host: Host, create: bool | None, keep_going: boo
 @contextmanager
 def _progress_bars() -> Iterator[Callable[[str, int, int], None] | None]:
     """They appear only in a terminal, and only once the work has proved long."""
-    began, tasks, bars = time.monotonic(), {}, []
+    began, tasks, bars = time.monotonic(), dict[str, Any](), list[Any]()
 
     def advance(what: str, done: int, total: int) -> None:
         if time.monotonic() - began < 0.7:

@@ -53,9 +53,16 @@ def remember(
 
     said = sys.stdin.read().removeprefix("\ufeff").rstrip() if text == ["-"] else " ".join(text)
     note = memory.remember(
-        said, title, type, tags or (), checked_time(at, "--at"),
-        domain=domain, expires=checked_time(expires, "--expires"), replaces=replaces, attachment=read_text(attach) if attach else None,
-    )  # fmt: skip
+        said,
+        title,
+        type,
+        tags or (),
+        checked_time(at, "--at"),
+        domain=domain,
+        expires=checked_time(expires, "--expires"),
+        replaces=replaces,
+        attachment=read_text(attach) if attach else None,
+    )
     return Outcome(note, f"Remembered in {note.path}  {dim(note.id)}")
 
 

@@ -41,7 +41,8 @@ def hit_lines(hit: Hit, explain: bool = False) -> str:
 
 
 def note_line(note: Note) -> str:
-    return f"{style(f'{note.at:%Y-%m-%d}', fg='cyan')}  {dim(note.id)}  {_marked(note.status)}{one_line(note.text or note.title, 100)}"
+    date = style(f"{note.at:%Y-%m-%d}", fg="cyan")
+    return f"{date}  {dim(note.id)}  {_marked(note.status)}{one_line(note.text or note.title, 100)}"
 
 
 def _marked(status: str) -> str:

@@ -14,7 +14,7 @@ from vault_memory.importers.records import ImportedConversation, ImportedNote, R
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.place import Place
-from vault_memory.text.times import from_epoch, parse_time
+from vault_memory.text.times import from_epoch, parse_time, stamp
 from vault_memory.vault import links, writes
 from vault_memory.vault.conversation import Message
 from vault_memory.vault.frontmatter import Value
@@ -119,7 +119,7 @@ def _note(fields: dict[str, Any]) -> ImportedNote:
         "tags": _tags(fields),
         "aliases": _strings(fields.get("aliases")),
         "pinned": _flag(fields, "pinned"),
-        "expires": expires and expires.isoformat(),
+        "expires": stamp(expires),
     }
     properties = fields.get("properties")
     if isinstance(properties, dict):
@@ -161,20 +161,37 @@ def export(engine: Engine) -> Iterator[dict[str, Any]]:
 
 def _note_line(row: NoteRow, document: Document) -> dict[str, Any]:
     return {
-        "id": row.id, "path": row.path, "title": row.title, "text": document.body or row.title, "type": row.type, "domain": row.domain,
-        "created": from_epoch(row.at).isoformat(timespec="seconds"), "expires": document.expires and document.expires.isoformat(),
-        "aliases": document.aliases, "speaker": document.get("speaker"), "status": row.status, "properties": document.properties,
-        "pinned": bool(row.pinned), "private": bool(row.private), "shared": bool(row.shared),
-    }  # fmt: skip
+        "id": row.id,
+        "path": row.path,
+        "title": row.title,
+        "text": document.body or row.title,
+        "type": row.type,
+        "domain": row.domain,
+        "created": from_epoch(row.at).isoformat(timespec="seconds"),
+        "expires": stamp(document.expires),
+        "aliases": document.aliases,
+        "speaker": document.get("speaker"),
+        "status": row.status,
+        "properties": document.properties,
+        "pinned": bool(row.pinned),
+        "private": bool(row.private),
+        "shared": bool(row.shared),
+    }
 
 
 def _message_lines(row: NoteRow, document: Document) -> list[dict[str, Any]]:
     return [
         {
-            "conversation": document.get("conversation"), "id": said.message_id or said.block, "role": said.role,
-            "speaker": said.speaker, "text": said.text, "created": said.at and said.at.isoformat(), "user": said.user or row.user,
-            "private": bool(row.private), "status": "archived" * (said.archived or bool(row.status)),
+            "conversation": document.get("conversation"),
+            "id": said.message_id or said.block,
+            "role": said.role,
+            "speaker": said.speaker,
+            "text": said.text,
+            "created": stamp(said.at),
+            "user": said.user or row.user,
+            "private": bool(row.private),
+            "status": "archived" * (said.archived or bool(row.status)),
         }
         for said in document.passages
         if said.block
-    ]  # fmt: skip
+    ]

@@ -9,7 +9,7 @@ from pathlib import Path
 from vault_memory.errors import FileError
 from vault_memory.importers.records import ImportedNote, Record, Skipped, read_text, time_or_none
 from vault_memory.place import Place
-from vault_memory.text.times import from_epoch
+from vault_memory.text.times import from_epoch, stamp
 from vault_memory.vault import links, scan, writes
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.note import Document, clean_tags, parse
@@ -44,7 +44,7 @@ def read_birkin(path: Path) -> Iterator[Record]:
                 [*note.tags, *note.values.get("labels", []), *["known-failure"] * (note.get("polarity") == "negative")]
             ),
             "aliases": [*note.aliases, *triggers[note.path]],
-            "expires": expires and expires.isoformat(),
+            "expires": stamp(expires),
             "sources": note.values.get("sources", []),
         }
         status = "archived" if "_archive" in note.path.split("/") else ""
@@ -90,7 +90,7 @@ def _harnmem_note(note: Document) -> ImportedNote:
         "type": {"user": "fact", "feedback": "preference"}.get(note.type, note.type),
         "tags": [*note.tags, *["private"] * note.flag("sensitive")],
         "pinned": note.flag("pinned") and not retired,
-        "expires": expires and not retired and expires.isoformat(),
+        "expires": "" if retired else stamp(expires),
     }
     related = [f"[[{key}]]" for key in note.values.get("links", []) if key not in note.body]
     parts = [

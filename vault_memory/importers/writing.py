@@ -39,7 +39,7 @@ class Writing:
         self._paths: dict[str, str] = {}
 
     def write_notes(self, notes: list[ImportedNote]) -> None:
-        fresh = {}
+        fresh: dict[str, tuple[str, ImportedNote]] = {}
         for imported in notes:  # all get their names first, so that links among them can be written
             try:
                 fresh |= self._named(replace(imported, body=without_embeds(checked_text(imported.body))))

@@ -31,7 +31,8 @@ SELECT h.note, (SELECT min(id) FROM passages p WHERE p.note = h.note AND p.block
 FROM hidden h JOIN notes n ON n.id = h.note WHERE h.block != '' OR NOT n.is_conversation"""
 
 _PRIVATE_SOURCES = """SELECT p.id FROM notes n CROSS JOIN links l ON l.note = n.id
-    CROSS JOIN passages p ON p.note = l.resolved AND p.block = l.block WHERE n.private AND l.kind = 'source' AND l.block != ''"""
+    CROSS JOIN passages p ON p.note = l.resolved AND p.block = l.block
+    WHERE n.private AND l.kind = 'source' AND l.block != ''"""
 
 
 class Columns:

@@ -10,22 +10,52 @@ _PARTS = schema.PARTS_PER_TEXT
 _BELONG_TO_NOTES = ("passages", "names", "tags", "links")
 # Each with the table that it reads, and the condition for a faulty row.
 _CHECKS = [
-    *(("orphan-row", f"rows of {table} have no note", table, "note NOT IN (SELECT id FROM notes)") for table in _BELONG_TO_NOTES),
+    *(
+        ("orphan-row", f"rows of {table} have no note", table, "note NOT IN (SELECT id FROM notes)")
+        for table in _BELONG_TO_NOTES
+    ),
     ("orphan-row", "texts have no passage", "bodies", "passage NOT IN (SELECT id FROM passages)"),
-    ("orphan-row", "passages have no text", "passages", "id NOT IN (SELECT passage FROM bodies) OR text NOT IN (SELECT id FROM texts)"),
-    ("orphan-row", "files have no note", "files", "path NOT IN (SELECT path FROM notes) AND path NOT IN (SELECT path FROM problems)"),
+    (
+        "orphan-row",
+        "passages have no text",
+        "passages",
+        "id NOT IN (SELECT passage FROM bodies) OR text NOT IN (SELECT id FROM texts)",
+    ),
+    (
+        "orphan-row",
+        "files have no note",
+        "files",
+        "path NOT IN (SELECT path FROM notes) AND path NOT IN (SELECT path FROM problems)",
+    ),
     ("fulltext-parity", "passages are not in the full-text index", "passages", "id NOT IN (SELECT rowid FROM words)"),
     ("fulltext-parity", "full-text rows have no passage", "words", "rowid NOT IN (SELECT id FROM passages)"),
     ("vector-parity", "vectors have no text", "vectors", f"id / {_PARTS} NOT IN (SELECT id FROM texts WHERE embedded)"),
     (
-        "vector-parity", "texts have lost vectors", "texts",
+        "vector-parity",
+        "texts have lost vectors",
+        "texts",
         f"""embedded AND ifnull(length(signs), -1) != (:size + 63) / 64 * 8 * (SELECT count(*) FROM vectors v
             WHERE v.id BETWEEN texts.id * {_PARTS} AND texts.id * {_PARTS} + {_PARTS - 1})""",
     ),
-    ("invalid-vector", "vectors are zero or of the wrong size", "vectors", "length(data) IS NOT :size OR data = zeroblob(:size)"),
-    ("dangling-edge", "edges lead to no note", "edges", "note NOT IN (SELECT id FROM notes) OR other NOT IN (SELECT id FROM notes)"),
-    ("dangling-edge", "links are resolved to no note", "links", "resolved > 0 AND resolved NOT IN (SELECT id FROM notes)"),
-]  # fmt: skip
+    (
+        "invalid-vector",
+        "vectors are zero or of the wrong size",
+        "vectors",
+        "length(data) IS NOT :size OR data = zeroblob(:size)",
+    ),
+    (
+        "dangling-edge",
+        "edges lead to no note",
+        "edges",
+        "note NOT IN (SELECT id FROM notes) OR other NOT IN (SELECT id FROM notes)",
+    ),
+    (
+        "dangling-edge",
+        "links are resolved to no note",
+        "links",
+        "resolved > 0 AND resolved NOT IN (SELECT id FROM notes)",
+    ),
+]
 
 
 def faults(sql: Sql, model: str, spend: Callable[[int], None]) -> Iterator[tuple[str, str]]:

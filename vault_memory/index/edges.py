@@ -84,6 +84,7 @@ def _displaced(
         closest = np.maximum(closest, (vectors[block] @ vectors.T / lengths[block, None]).max(axis=0) / lengths)
     closest = rescaled(closest, centre)
     near = np.flatnonzero(closest >= least)
-    full = "SELECT note, min(similarity) FROM edges WHERE note IN (SELECT value FROM json_each(?)) GROUP BY 1 HAVING count(*) >= ?"
+    full = """SELECT note, min(similarity) FROM edges WHERE note IN (SELECT value FROM json_each(?))
+              GROUP BY 1 HAVING count(*) >= ?"""
     weakest = dict(rows(sql, full, json.dumps(notes[near].tolist()), NEIGHBOURS))
     return np.array([at for at in near if closest[at] >= weakest.get(notes[at], least) - 0.0001], np.intp)

@@ -16,8 +16,8 @@ _ID = "iif(EXISTS (SELECT 1 FROM notes o WHERE o.claimed_id = n.claimed_id AND o
 _NOTE = f"""SELECT n.id, {_ID}, n.path, n.title, n.type, n.domain, n.origin, n.platform, n.profile, n.user, n.channel,
     n.in_group, n.project, n.tags, n.status, n.at, n.modified, n.expires, n.pinned, n.private, n.shared, n.generated,
     n.is_conversation, n.basis FROM notes n"""
-_PASSAGE = """SELECT p.id, p.note, b.body, p.heading, p.block, p.message_id, p.role, p.speaker, p.user, p.at, p.archived,
-    p.line FROM passages p JOIN bodies b ON b.passage = p.id"""
+_PASSAGE = """SELECT p.id, p.note, b.body, p.heading, p.block, p.message_id, p.role, p.speaker, p.user, p.at,
+    p.archived, p.line FROM passages p JOIN bodies b ON b.passage = p.id"""
 _TEXT_FIELDS = ("type", "domain", "origin", "platform", "profile", "channel", "project")
 
 
@@ -177,7 +177,8 @@ def conversation_versions(sql: Sql) -> dict[int, tuple[str, str]]:
     """For each conversation note in use, its id and a value that changes whenever its text does."""
     found = rows(
         sql,
-        "SELECT n.id, n.claimed_id, hex(f.hash) FROM notes n JOIN files f USING (path) WHERE is_conversation AND status = ''",
+        """SELECT n.id, n.claimed_id, hex(f.hash) FROM notes n JOIN files f USING (path)
+           WHERE is_conversation AND status = ''""",
     )
     return {row: (identity, content[:12]) for row, identity, content in found}
 
@@ -204,8 +205,8 @@ def text_of(sql: Sql, note: int) -> str:
 
 def _links(sql: Sql, condition: str, *bindings: Any) -> list[LinkRow]:
     passage = "(SELECT min(id) FROM passages p WHERE p.note = l.resolved AND p.block = l.block)"
-    statement = f"""SELECT l.note, l.kind, l.resolved, iif(l.block = '', 0, ifnull({passage}, 0)), l.target, l.block, l.line
-                    FROM links l WHERE {condition}"""
+    statement = f"""SELECT l.note, l.kind, l.resolved, iif(l.block = '', 0, ifnull({passage}, 0)), l.target,
+                    l.block, l.line FROM links l WHERE {condition}"""
     return [LinkRow(*row) for row in rows(sql, statement, *bindings)]
 
 

@@ -23,10 +23,13 @@ _RECENT_MESSAGES = 60
 _PER_SECTION = 5
 _OFFERED_CHARS = 1500
 _CUES = {
-    "Next step": r"^\W*(?:the )?next\b|\bnext steps?\b|\b(?:tomorrow|next time|after that),? (?:we|i|let's)\b|\bpick (?:this |it )?up\b",
-    "Open items": r"\b(?:to-?do|still (?:need|have|has|open|fail|miss|pending|broken|to)\w*|not (?:yet )?(?:done|fixed|finished)"
-    r"|open (?:item|question|issue)|unresolved|blocked (?:on|by)|waiting (?:on|for)|(?:remains?|left) to)",
-    "Decisions": r"\b(?:decided|decision|agreed|chose|settled on|go(?:ing)? with|(?:let's|we'll|we will) (?:use|keep|drop|switch))\b",
+    "Next step": r"^\W*(?:the )?next\b|\bnext steps?\b"
+    r"|\b(?:tomorrow|next time|after that),? (?:we|i|let's)\b|\bpick (?:this |it )?up\b",
+    "Open items": r"\b(?:to-?do|still (?:need|have|has|open|fail|miss|pending|broken|to)\w*|unresolved"
+    r"|not (?:yet )?(?:done|fixed|finished)|open (?:item|question|issue)|blocked (?:on|by)"
+    r"|waiting (?:on|for)|(?:remains?|left) to)",
+    "Decisions": r"\b(?:decided|decision|agreed|chose|settled on|go(?:ing)? with"
+    r"|(?:let's|we'll|we will) (?:use|keep|drop|switch))\b",
 }
 _ORDER = ("Work", "Decisions", "Open items", "Next step")
 _Sections = dict[str, list[tuple[str, str]]]  # each line with the block of its message

@@ -143,7 +143,7 @@ def _plan(plan: Plan, thought: Thought, viewer: Viewer, replaced: Target | None)
         "title": title if names.file_stem(title) != title else "",
         "domain": checked_label(thought.domain, "domain"),
         "created": times.zoned(thought.at).isoformat(timespec="seconds"),
-        "expires": thought.expires and thought.expires.isoformat(timespec="seconds").removesuffix("T00:00:00"),
+        "expires": times.stamp(thought.expires),
         "tags": tags,
         "pinned": bool(replaced and replaced.note.pinned),
         "source": thought.source,
@@ -153,7 +153,7 @@ def _plan(plan: Plan, thought: Thought, viewer: Viewer, replaced: Target | None)
     title, edits = title or names.title_of(text), []
     if thought.attachment is not None:
         shared = {key: values[key] for key in ("created", *viewer.place.frontmatter())}
-        own = {
+        own: dict[str, Value] = {
             "type": "attachment",
             "tags": note.parse("", note.compose({"tags": tags}, text)).tags,
             "origin": "attachment",

@@ -8,6 +8,10 @@ from vault_memory.vault import links
 _LISTED = 50
 
 
+def _linked(paths: list[str]) -> str:
+    return ", ".join(links.wikilink(links.stem(path)) for path in paths)
+
+
 def finish(run: Run) -> None:
     report, engine = run.report, run.engine
     if run.held_back:
@@ -17,10 +21,7 @@ def finish(run: Run) -> None:
     engine.state.note_time(report.job)
     engine.state.report(report.job, "; ".join(report.failures))
     if report.changes:
-        lines = [
-            f"- **{change.action}** {', '.join(links.wikilink(links.stem(path)) for path in change.paths)}: {change.reason}"
-            for change in report.changes[:_LISTED]
-        ]
+        lines = [f"- **{one.action}** {_linked(one.paths)}: {one.reason}" for one in report.changes[:_LISTED]]
         lines += [f"- and {len(report.changes) - _LISTED} more"] * (len(report.changes) > _LISTED)
         title = f"{times.now():%Y-%m-%d %H%M} {report.job}"
         text = f"# {title}\n\n" + "\n".join(lines) + f"\n\nTo take all of this back: `vault-memory undo {report.run}`\n"

@@ -67,7 +67,7 @@ class Candidates:
     @cached_property
     def keyword(self) -> Array:
         scores = self.keywords.scores[self.at]
-        return scores / max(scores.max(initial=0), 1e-9)  # type: ignore[no-any-return]
+        return scores / max(scores.max(initial=0), 1e-9)
 
     @cached_property
     def match(self) -> Array:

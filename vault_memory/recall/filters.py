@@ -61,7 +61,8 @@ def parse_filters(given: Mapping[str, FilterValue], now: datetime) -> Filters:
     since, until = (_moment(name, given.get(name), now) for name in ("since", "until"))
     if since is not None and until is not None and since > until:
         raise InputError("since is later than until")
-    return Filters(*(checked_tags(name, given.get(name)) for name in ("tags", "exclude_tags")), fields, since, until)  # type: ignore[call-arg]
+    tags, excluded = (checked_tags(name, given.get(name)) for name in ("tags", "exclude_tags"))
+    return Filters(tags, excluded, fields, since, until)
 
 
 def checked_tags(name: str, given: object) -> list[str]:

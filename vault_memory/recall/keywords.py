@@ -44,14 +44,19 @@ def _rarity(total: int, holding: int) -> float:
 
 def _saturated(counts: Array, relative_length: Array) -> Array:
     damping: Array = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * relative_length)
-    return counts * (_SATURATION + 1) / (counts + damping)
+    saturated: Array = counts * (_SATURATION + 1) / (counts + damping)
+    return saturated
 
 
 def match_keywords(view: View, query: Query, seen: Array) -> KeywordMatches:
     terms = list(query.terms)
     passages, notes = view.catalog.passages, view.catalog.notes
-    note_lengths = np.bincount(passages["note"], passages["length"] * seen, len(notes))
-    total, note_total, words = np.count_nonzero(seen), np.count_nonzero(note_lengths), max(note_lengths.sum(), 1)
+    note_lengths: Array = np.bincount(passages["note"], passages["length"] * seen, len(notes))
+    total, note_total, words = (
+        int(np.count_nonzero(seen)),
+        int(np.count_nonzero(note_lengths)),
+        max(note_lengths.sum(), 1),
+    )
     matches = KeywordMatches(
         np.zeros(len(passages)), np.zeros(len(passages), np.uint32),
         np.zeros(len(notes)), np.zeros(len(notes), np.uint32),
@@ -73,7 +78,7 @@ def match_keywords(view: View, query: Query, seen: Array) -> KeywordMatches:
         matches.rarity[number] = rarity = _rarity(total, matches.uses[number])
         matches.scores[at] += rarity * _saturated(counts, passages["length"][at] * (total / words))
         matches.found[at] |= 1 << number
-        in_note = np.bincount(passages["note"][at], counts, len(notes))
+        in_note: Array = np.bincount(passages["note"][at], counts, len(notes))
         holding = np.flatnonzero(in_note)
         relative_length = note_lengths[holding] * (note_total / words)
         matches.note_scores[holding] += _rarity(note_total, len(holding)) * _saturated(

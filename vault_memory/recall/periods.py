@@ -13,13 +13,19 @@ _NUMBERS = {
     **dict(
         zip(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], range(1, 11), strict=True)
     ),
-    "a": 1, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3, "twelve": 12,
+    "a": 1,
+    "a couple of": 2,
+    "couple of": 2,
+    "a few": 3,
+    "few": 3,
+    "twelve": 12,
 }
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30.4, "year": 365.25}
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_NUMBERS, key=len, reverse=True))})"
 _UNIT = r"(?P<unit>day|week|month|year)s?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
+_BOUND = r"(?<=before)|(?<=after)|(?<=since)"
 _FAR = 1e12
 
 Span = tuple[datetime, datetime]
@@ -70,6 +76,10 @@ def _length(parts: Parts) -> float:
     return (_NUMBERS.get(count) or int(count)) * _UNIT_DAYS[parts["unit"]]
 
 
+def _up_to_today(parts: Parts, today: datetime) -> Span:
+    return _days(today - timedelta(_length(parts)), _length(parts) + 1)
+
+
 def _ago(parts: Parts, today: datetime) -> Span:
     slack = _UNIT_DAYS[parts["unit"]] // 2
     return _days(today - timedelta(_length(parts) + slack), 1 + 2 * slack)
@@ -85,11 +95,11 @@ _FORMS: list[tuple[str, Callable[[Parts, datetime], Span]]] = [
     (rf"(?P<month>{MONTH})\.? {_DAY}(?:, ?{_YEAR})?", _calendar),
     (rf"(?P<month>{MONTH})(?:,| of)? {_YEAR}", _calendar),
     # A month alone needs a word before it: "may" and "march" are verbs too, and "April" is a name.
-    (rf"(?P<which>in|during|last|this|early|late|mid|end of|(?<=before)|(?<=after)|(?<=since)) ?(?P<month>{MONTH})(?!'s)", _calendar),
+    (rf"(?P<which>in|during|last|this|early|late|mid|end of|{_BOUND}) ?(?P<month>{MONTH})(?!'s)", _calendar),
     (rf"(?P<season>{'|'.join(_SEASONS)})(?: of)? {_YEAR}", _season),
     (rf"(?P<which>last|this) (?P<season>{'|'.join(_SEASONS)})", _season),
-    (rf"(?:in|during|of|(?<=before)|(?<=after)|(?<=since)) ?{_YEAR}", lambda p, today: _months(today, int(p["year"]), 1, 12)),
-    (rf"(?:(?:the last|past) |last (?=\w+ (?:of )?\w+s\b))(?:{_COUNT} )?{_UNIT}(?! of)", lambda p, today: _days(today - timedelta(_length(p)), _length(p) + 1)),
+    (rf"(?:in|during|of|{_BOUND}) ?{_YEAR}", lambda p, today: _months(today, int(p["year"]), 1, 12)),
+    (rf"(?:(?:the last|past) |last (?=\w+ (?:of )?\w+s\b))(?:{_COUNT} )?{_UNIT}(?! of)", _up_to_today),
     (r"(?P<which>last|this|previous|past) (?P<unit>weekend|week|month|year)(?! of)", _relative),
     (rf"{_COUNT} {_UNIT} ago", _ago),
     (rf"(?:last|on) (?P<weekday>{'|'.join(_WEEKDAYS)})", _weekday),

@@ -16,13 +16,16 @@ _READ_CHARS = 500
 
 _ASKS_WHEN = re.compile(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year|time)\b|ago\b|什么时候")
 _ASKS_ASSISTANT = re.compile(
-    r"\b(?:did|had|have) you (?:\w+ )?(?:say|said|tell|told|suggest|recommend|mention|give|gave|propose|advise|list|write|explain)"
-    r"|\byou(?:'ve| had| have)? (?:said|told|suggested|recommended|mentioned|gave|proposed|advised|listed|wrote|explained"
+    r"\b(?:did|had|have) you (?:\w+ )?(?:say|said|tell|told|suggest|recommend|mention|give|gave"
+    r"|propose|advise|list|write|explain)"
+    r"|\byou(?:'ve| had| have)? (?:said|told|suggested|recommended|mentioned|gave|proposed"
+    r"|advised|listed|wrote|explained"
     r"|provided|showed|shared|came up)|\byour (?:earlier |last )?(?:suggestion|recommendation|advice|answer)"
     r"|\b(?:the )?assistant\b|你(?:之前|上次)?(?:说|推荐|建议)"
 )
 _ASKS_PAST = re.compile(
-    r"\b(?:did|was|were|used to|before|previous(?:ly)?|former(?:ly)?|original(?:ly)?|first|earlier|initial(?:ly)?|old)\b"
+    r"\b(?:did|was|were|used to|before|previous(?:ly)?|former(?:ly)?|original(?:ly)?"
+    r"|first|earlier|initial(?:ly)?|old)\b"
 )
 
 # "How do I…" and "tell me" ask about the world, not about the asker.

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 
@@ -139,7 +140,7 @@ def read(engine: Engine, reference: str, viewer: Viewer, now: datetime) -> Note:
             document = parse(note.path, written)
             properties = [passage.text for passage in document.passages[-1:] if passage.text not in document.body]
             text, version = "\n\n".join([document.body, *properties]).strip("\n"), version_of(written)
-        related = {
+        related: dict[str, Any] = {
             "links": reader.links(target),
             "backlinks": reader.backlinks(target),
             "history": reader.history(target),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 from vault_memory import limits, priority
@@ -60,7 +61,7 @@ class Answer:
     profile: Profile
 
     def pages(self, size: int, for_context: bool) -> Iterator[list[Item]]:
-        found, listed = self.ranking.found, set()
+        found, listed = self.ranking.found, set[int]()
         for number, page in enumerate(self.ranking.pages(size, relevant_only=for_context)):
             if number == 0:
                 promote_updates(found, page, self.vector, self.profile)
@@ -168,7 +169,7 @@ def _rerank(items: list[Item], logits: Floats) -> None:
     for item, lift in zip(items, lifts.tolist(), strict=True):
         item.move_to(item.score + lift, "reranker")
     # The reranker knows nothing of time, so an update stays ahead of what it had overtaken.
-    for item, overtaken in zip(items, items[1:], strict=False):
+    for item, overtaken in pairwise(items):
         if any(reason.endswith("an earlier hit") for reason in item.why) and item.score < overtaken.score:
             item.move_to(overtaken.score + 0.01, "reranker")
 

@@ -110,7 +110,7 @@ def date(found: Candidates) -> Array:
 
 def tells_when(found: Candidates) -> Array:
     """It mentions a time, and the question asks for one or gives one."""
-    return found.has(traits.TELLS_TIME) * np.maximum(date(found), found.query.asks_when)  # type: ignore[no-any-return]
+    return found.has(traits.TELLS_TIME) * np.maximum(date(found), found.query.asks_when)
 
 
 def substance(found: Candidates) -> Array:
@@ -122,7 +122,8 @@ def substance(found: Candidates) -> Array:
 def tells(found: Candidates) -> Array:
     """A statement about oneself, rather than a question."""
     about_self = found.has(traits.ABOUT_SELF) | found.has_role("")
-    return about_self * 1.0 - found.has(traits.ENDS_ASKING) - found.has(traits.ONLY_ASKS)
+    telling: Array = about_self * 1.0 - found.has(traits.ENDS_ASKING) - found.has(traits.ONLY_ASKS)
+    return telling
 
 
 SIGNALS: dict[str, Callable[[Candidates], Array]] = {

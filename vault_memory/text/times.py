@@ -38,6 +38,11 @@ def from_epoch(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC).astimezone()
 
 
+def stamp(moment: datetime | None) -> str:
+    """For frontmatter. A bare date stays one, since it means the whole day."""
+    return moment.isoformat(timespec="seconds").removesuffix("T00:00:00") if moment else ""
+
+
 def month_number(name: str) -> int:
     return [month[:3] for month in MONTHS].index(name[:3].lower()) + 1
 

@@ -15,14 +15,16 @@ _WEEKDAYS = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _TIME = re.compile(
     rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|lately|since|{_WEEKDAYS}|(?:19|20)\d\d"
     rf"|{'|'.join(month for month in MONTHS if month != 'may')}|the other day|for \w+ (?:years|months|weeks)"
-    r"|(?:last|next|this|past) (?:night|morning|week|weekend|month|year|summer|winter|spring|fall|autumn|fri|sat|tues))\b"
+    r"|(?:last|next|this|past) "
+    r"(?:night|morning|week|weekend|month|year|summer|winter|spring|fall|autumn|fri|sat|tues))\b"
 )
 CHANGE = re.compile(
     r"\b(?:now|nowadays|no longer|any ?more|these days|instead|from now on|actually|correction|turns out|as of|new"
     r"|moved|switched|changed|migrated|renamed|replaced|upgraded|downgraded|updated|raised|lowered|increased|reduced"
     r"|dropped|pushed|postponed|rescheduled|extended|cancell?ed|transferred|relocated|quit|stopped|gave up|given up"
     r"|left|sold|closed|ditched|swapped|traded|started|joined|became|promoted|retired|graduated|broke up|divorced"
-    r"|got (?:married|engaged|rid)|took over|taken over|went (?:up|down|back)|cut (?:back|down)|re(?:installed|wrote))\b"
+    r"|got (?:married|engaged|rid)|took over|taken over|went (?:up|down|back)|cut (?:back|down)"
+    r"|re(?:installed|wrote))\b"
     r"|现在|不再|搬到|改成|改用|换成|换了"
 )
 NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor|without|none|nothing|dont|doesnt|cant)\b|n['’]t\b|[不没]")

@@ -64,7 +64,7 @@ class Recorder:
         if not isinstance(conversation_id, str) or not conversation_id:
             raise InputError("conversation_id must be a non-empty string")
         limits.within(limits.LABEL_CHARS, len(conversation_id), "characters in a conversation id")
-        fresh = {}
+        fresh: dict[str, Message] = {}
         for message in map(_prepared, messages):
             fresh.setdefault(block_of(secrets.token_hex() if message.id is None else message.id), message)
         written: list[str] = []

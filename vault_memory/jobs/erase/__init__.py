@@ -58,7 +58,7 @@ def _find(
         for target in [changeable(reader, viewer, reference) for reference in references]:
             if by_agent and not (target.note.generated or target.note.is_conversation):
                 raise InputError(
-                    f"{target.note.path} was written or edited by hand, so only its owner can erase it; leave out hard to archive it"
+                    f"{target.note.path} was written or edited by hand; leave out hard to archive it instead"
                 )
             follow(reader, target, traces)
         pattern = traces.pattern()

@@ -75,7 +75,7 @@ class NoteChecks:
         )
 
     def _check_links(self) -> None:
-        pages_need_no_file = (self._vault.root / "logseq").is_dir()
+        pages_need_no_file = all((self._vault.root / name).is_dir() for name in ("pages", "journals"))  # Logseq
         missing: dict[str, list[tuple[str, Link]]] = defaultdict(list)
         for path, note in self._notes.items():
             self._inspection.spend(len(note.links))

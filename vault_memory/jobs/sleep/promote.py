@@ -13,7 +13,7 @@ _LONGEST_CHARS = 400
 
 
 def promote(night: Night) -> None:
-    state, core = night.engine.state, {}
+    state, core = night.engine.state, dict[str, str]()
     used = state.days_used(time.time() - _WINDOW_DAYS * DAY)
     with night.engine.index.database.read() as sql:
         for identity in sorted(

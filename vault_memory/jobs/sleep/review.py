@@ -52,7 +52,7 @@ def ask(night: Night) -> None:
         return
     plan, path, asked = night.plan, _path(night), ledger.read(night.engine.vault)
     text = plan.text(path) or _HEAD
-    room, lines = _MAX_OPEN - len(_QUESTION.findall(text)), {}
+    room, lines = _MAX_OPEN - len(_QUESTION.findall(text)), dict[str, str]()
     for action, pair in night.doubts:
         if len(lines) < room and night.is_open(pair) and (key := pair.key("asked")) not in asked:
             lines.setdefault(key, _line(night, action, pair))

@@ -11,12 +11,11 @@ from vault_memory.text.words import STOP_WORDS, fold
 Graph = dict[int, dict[int, float]]
 _PASSES = 8
 # Words that say how someone feels about a theme, not what it is.
-_NO_THEME = STOP_WORDS | {
-    "like", "likes", "love", "loves", "prefer", "prefers", "enjoy", "favourite", "favorite", "really", "always", "never",
-    "usually", "use", "uses", "used", "using", "get", "got", "make", "makes", "new", "one", "two", "three", "way", "now",
-    "user", "every", "good", "great", "lot", "thing", "things", "called", "name", "don", "yeah", "http", "https", "www",
-    "com", "true", "false", "time", "day", "week", "year", "last", "next", "think", "want", "need", "note", "notes",
-}  # fmt: skip
+_NO_THEME = STOP_WORDS.union(
+    """like likes love loves prefer prefers enjoy favourite favorite really always never usually use uses used
+    using get got make makes new one two three way now user every good great lot thing things called name don
+    yeah http https www com true false time day week year last next think want need note notes""".split()  # noqa: SIM905
+)
 
 
 def communities(graph: Graph) -> list[list[int]]:

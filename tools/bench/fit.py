@@ -1,0 +1,79 @@
+"""Fits the ranker's weights, and prints them for vault_memory/recall/weights.py. LoCoMo's test half is never read."""
+
+import argparse
+from collections import Counter
+
+import numpy as np
+from corpora import Haystack
+from scipy.optimize import minimize
+from workbench import Workbench, add_data_arguments
+
+from vault_memory import Memory
+from vault_memory.index.arrays import Array
+from vault_memory.recall.items import load_items
+from vault_memory.recall.ranking import signal_table
+from vault_memory.recall.search import answering, request_for
+from vault_memory.recall.signals import SIGNALS
+
+_FITTED_PARTS = {"LoCoMo fit": 1.0, "LongMemEval": 4.0}  # the weight of a question, as LongMemEval has few
+_SHRINK = 0.15
+# These two data sets are casual chats: they have no titles, links or identifiers, and the evidence is almost never
+# the assistant's. Left free, their fit would throw away what notes and technical threads need.
+_BOUNDS = {
+    "title": (2.0, 2.0),
+    "links": (0.5, 0.5),
+    "identifier": (3.0, 3.0),
+    "role": (0, 2.2),
+    "keywords": (1.0, None),
+}
+
+
+def examples(memory: Memory, haystack: Haystack) -> list[tuple[Array, Array]]:
+    """For each question, its candidates' signals and which candidates are evidence."""
+    found = []
+    for question in haystack.questions:
+        with answering(memory._engine, question.text, request_for(question.now, {})) as answer:
+            candidates = answer.ranking.found
+            is_evidence = np.array(
+                [item.passage.message_id in question.evidence for item in load_items(candidates.view, candidates.at)]
+            )
+            if is_evidence.any():
+                found.append((signal_table(candidates), is_evidence / is_evidence.sum()))
+    return found
+
+
+def fit(weighted: list[tuple[float, Array, Array]]) -> Array:
+    """Minimises the cross-entropy of a softmax over each question's candidates, so scores are log odds."""
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        total, gradient = _SHRINK * weights @ weights, 2 * _SHRINK * weights
+        for importance, table, wanted in weighted:
+            scores = table @ weights
+            log_chances = scores - np.logaddexp.reduce(scores)
+            total -= importance * wanted @ log_chances
+            gradient += importance * (np.exp(log_chances) - wanted) @ table
+        return float(total), gradient
+
+    bounds = [_BOUNDS.get(name, (0, None)) for name in SIGNALS]
+    weights: Array = minimize(loss, np.ones(len(SIGNALS)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    return weights
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_data_arguments(parser)
+    bench, fitted, used = Workbench(parser.parse_args()), [], Counter[str]()
+    for keywords_only in (False, True):
+        weighted = []
+        for haystack in (haystack for haystack in bench.haystacks if haystack.part in _FITTED_PARTS):
+            with bench.open(haystack, keywords_only) as memory:
+                weighted += [(_FITTED_PARTS[haystack.part], *example) for example in examples(memory, haystack)]
+            used[haystack.part] += len(haystack.questions) * keywords_only
+        fitted.append(fit(weighted))
+    print(f"# Questions: {dict(used)}")
+    for name, with_model, without in zip(SIGNALS, *fitted, strict=True):
+        print(f'    "{name}": ({with_model:.2f}, {without:.2f}),')
+
+
+if __name__ == "__main__":
+    main()
