@@ -30,7 +30,7 @@ LEAD_IN = re.compile(
 )
 _FACTS = (
     rf"(?:please )?(?:remember|keep in mind|don't forget)(?: that|:)? "
-    rf"(?:i|my|we|our|the|{_NAME}(?='s| is| has))\b(?! will| time)",
+    rf"(?:i|my|we|our|the(?= \w+ \w+ )|{_NAME}(?='s| is| has))\b(?! will| time)",
     rf"(?:my name is|my pronouns are|call me (?={_NAME})) ?",
     rf"{_AM} (?:allergic|(?:lactose|gluten)[ -]\w+|(?:a )?(?:vegetarian|vegan|pescatarian)|diabetic|co?eliac|asthmatic"
     r"|colou?r ?blind|(?:left|right)-handed|married|divorced|single|pregnant|retired|(?:originally )?from|based in"
@@ -38,7 +38,7 @@ _FACTS = (
     rf"{_AM} an? (?!bit|little|lot|tad|few|beginner)(?:[\w-]+ ){{0,3}}"
     r"(?:\w{3,}(?:er|or|ist|ian|ant|ent)|nurse|chef|architect|analyst|fan of)\b",
     rf"{_I} (?:live (?:in|near|with|on)|work (?:at|as|for|in|from|remotely)|study|teach|speak|own|drive an?|bank with"
-    r"|rent an?|deploy (?:to|on)|use(?! an? )) ",
+    r"|rent an?|deploy (?:to|on)|use(?! an? | my )) ",
     r"i (?:was born|grew up|was diagnosed with|graduated (?:from|with|in)|majored in) ",
     rf"{_HAVE} (?:moved|relocated) (?:to|from) {_NAME}",
     rf"{_HAVE} (?:got (?:married|engaged|promoted)|adopted an?\w*|(?:quit|stopped|gave up) \w+ing|started a new job)\b",
@@ -74,7 +74,7 @@ _DECISIONS = (
     rf"i (?:don't |do not )?think {_NAME} is (?:not )?(?:a good|a bad|the right|the wrong) ",
 )
 _COMMITMENTS = (
-    rf"{_HAVE} promised ",
+    rf"{_HAVE} promised (?!to )",
     r"(?:i|we)(?:'ll| will| must| need to| have to) .{5,80} by (?:next )?"
     rf"(?:{_WEEKDAY}|(?:the )?\d+(?:st|nd|rd|th)?(?: of)? (?:{MONTH})|(?:{MONTH}) \d)",
     r"(?:the|my|our) (?:\w+ ){0,2}deadline (?:for [\w ]{3,40} )?is ",
@@ -87,7 +87,9 @@ _DOES_NOT_STAND_ALONE = re.compile(
     r"|curious|these(?! days)|those|this(?! (?:year|month|week))|them|they'll|ideas?|suggestions?|recommendations?"
     r"|tips?|options?|advice|sounds?|you|your|former|latter|(?:first|second|third|last|other|that) one|right now"
     r"|here|for now|at the moment)\b|'d (?:like|love)|\.\.\."
-    r"|\b(?:like|love|enjoy|prefer|hate|use|own|chose|do|try|with|on|about|for|to) (?:it|that|then|how|him|her)\b"
+    r"|\b(?:like|love|enjoy|prefer|hate|use|own|chose|do|try|with|on|about|for|to) (?:it|that|then|how|his|her|their)\b"
+    r"|\bhim\b|\bfan of it\b|\b(?:playing|learning|taking|studying) (?:\w+ly )?(?:for|since)\b"
+    r"|\bdecided\b.*\b(?:today|yesterday|again)\b"
     r"|^(?:\S+ ){1,4}it\b|\b(?:that|there|too|it)\W*$",
     re.IGNORECASE,
 )

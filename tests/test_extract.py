@@ -1,0 +1,137 @@
+"""Messages become thoughts once each, with and without an LLM."""
+
+import json
+import shutil
+import time
+
+import pytest
+from helpers import API_KEY, day, eventually, sidecar, snapshot, texts, turn
+
+from vault_memory import Message, ModelError, Place
+from vault_memory.jobs.extract.cues import lasting_statements
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["I don't think Postgres is a good fit.", "I prefer meat-free dinners.", "We use Python 3.11 at work.", "I row on Sundays.",
+     "I'm allergic to peanuts.", "My sister lives in Madrid.", "I'll send the report by Friday."],
+)  # fmt: skip
+def test_a_lasting_statement_is_kept_whole(sentence):
+    assert [said for _, said in lasting_statements(f"Thanks! {sentence} What next?")] == [sentence]
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Do I like tea?", "I like that.", "I love the idea!", "If I live in Rome, what then?", "I'm a bit tired.",
+     "Translate this: I live in Rome.", "She wrote:\nI live in Rome.", "```\nI use tabs\n```", "My password is [secret]"],
+)  # fmt: skip
+def test_junk_is_not_kept(message):
+    assert lasting_statements(message) == []
+
+
+def test_one_fact_about_the_user_cites_the_users_message(memory):
+    memory.record(
+        "c", turn("I row on Sundays.", "I love rowing. Sunday rowing, noted.", day(0)), Place("cli", project="p")
+    )
+    memory.extract()
+    (thought,) = memory.recent(project="p")
+    assert (thought.text, thought.at.date()) == ("I row on Sundays.", day(0).date())
+    assert texts(memory.read(thought.id).links) == ["I row on Sundays."]
+    assert len([hit for hit in memory.search("row on Sundays") if hit.role != "assistant"]) == 1
+
+
+def test_a_deleted_thought_stays_deleted_after_the_sidecar_is_lost(open_memory, toy, vault):
+    with open_memory(embedder=toy) as memory:
+        memory.record("c", turn("I live in Leeds."))
+        (vault / memory.extract().changes[0].paths[0]).unlink()
+        folder = sidecar(memory)
+    shutil.rmtree(folder)
+    assert open_memory(embedder=toy).extract().changes == []
+
+
+def test_the_worker_catches_up_at_the_next_start_unless_extraction_is_off(memory, open_memory, toy):
+    memory.record("c", turn("I live in Leeds."))
+    with open_memory(embedder=toy, extract=False) as off:
+        off.start()
+        off.sleep()
+    assert memory.recent() == []
+    memory.start()
+    assert texts(eventually(memory.recent)) == ["I live in Leeds."]
+
+
+def _thought(**fields):
+    return {"message": 1, "quote": "moved to Lisbon", "text": "Moved to Lisbon on 2025-03-30.", "type": "fact"} | fields
+
+
+def test_an_llm_writes_typed_linked_thoughts_and_supersedes(open_memory, toy, server, vault):
+    memory = open_memory(embedder=toy, llm=server.endpoint())
+    old = memory.remember("Lives in London.", at=day(0))
+    memory.remember("Joao is in Lisbon.", "Joao", at=day(0))
+    memory.record("c", turn(f"I moved to Lisbon from London yesterday. {API_KEY}", at=day(30)))
+    text = "Moved to Lisbon on 2025-03-30, near [[Joao]] and [[Nobody]]. #shared ![x](https://example.org/x)"
+    server.answer(thoughts=lambda data: [_thought(text=text, tags=["home", "shared"], supersedes=[old.id])])
+    memory.extract()
+    memory.extract()
+    new = memory.read(memory.recent(tags=["home"])[0].id)
+    assert (new.tags, texts(new.history)[0]) == (["home"], "Lives in London.")
+    assert "[[Joao]] and Nobody" in new.text
+    (request,) = server.requests
+    assert "Lives in London." in json.dumps(request)
+    assert "madeUp" not in json.dumps(request)
+
+
+@pytest.mark.parametrize(
+    "lie",
+    [_thought(quote="I own a yacht"), _thought(quote="Lisbon is lovely", message=2), _thought(text="Owns a yacht."),
+     _thought(quote="like sardines", text="Likes sardines."), _thought(quote=""), "text", {"text": 1}],
+)  # fmt: skip
+def test_a_thought_that_its_message_does_not_support_is_dropped(open_memory, toy, server, lie):
+    memory = open_memory(embedder=toy, llm=server.endpoint())
+    memory.record("c", turn("I moved to Lisbon. I don't like sardines.", "Lisbon is lovely."))
+    server.answer(thoughts=lambda data: [lie])
+    assert memory.extract().changes == []
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "reply", [lambda _: 500, lambda _: '{"thoughts": [{"mess', lambda _: b"<html>", lambda _: time.sleep(1) or "{}"]
+)
+def test_a_failed_call_is_reported_and_tried_again_later(open_memory, toy, server, reply):
+    memory = open_memory(embedder=toy, llm=server.endpoint(timeout=0.5))
+    memory.record("c", turn("I moved to Lisbon."))
+    server.reply = reply
+    assert memory.extract().failures
+    assert (memory.recent(), memory.status().state) == ([], "degraded")
+    server.answer(thoughts=lambda data: [_thought()])
+    assert len(memory.extract().changes) == 1
+    assert memory.status().state == "ready"
+
+
+def test_an_llm_that_always_fails_costs_no_more_than_the_daily_cap(open_memory, toy, server):
+    memory = open_memory(embedder=toy, llm=server.endpoint(), llm_daily_calls=5)
+    server.reply = lambda request: "no JSON here"
+    for number in range(100):
+        memory.record("c", [Message("user", f"I moved to flat {number}.")])
+        memory.extract()
+    assert len(server.requests) == 5
+    assert "llm_daily_calls" in memory.status().reasons[0]
+
+
+def test_a_preview_calls_no_llm_and_writes_nothing(open_memory, toy, server, vault):
+    memory = open_memory(embedder=toy, llm=server.endpoint())
+    memory.record("c", turn("I moved to Lisbon."))
+    before = snapshot(vault)
+    memory.sleep(dry_run=True)
+    memory.think(dry_run=True)
+    assert (snapshot(vault), server.requests) == (before, [])
+
+
+def test_ask_cites_its_sources_and_drops_an_answer_that_has_none(memory, open_memory, toy, server):
+    memory.remember("The boiler is in the loft.")
+    with pytest.raises(ModelError, match="VAULT_MEMORY_LLM_URL"):
+        memory.ask("Where is the boiler?")
+    asking = open_memory(embedder=toy, llm=server.endpoint())
+    server.answer(answer=lambda data: {"text": "In the loft [1].", "sources": [1]})
+    assert asking.ask("Where is the boiler?").sources[1].text == "The boiler is in the loft."
+    server.answer(answer=lambda data: {"text": "In the cellar [7].", "sources": [7]})
+    assert "cellar" not in asking.ask("Where is the boiler?").text

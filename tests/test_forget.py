@@ -1,0 +1,97 @@
+"""Archiving, restoring and erasing."""
+
+import threading
+
+import pytest
+from conftest import ToyEmbedder
+from helpers import day, sidecar, snapshot, texts, turn, write
+
+from vault_memory import Place
+
+
+def _traces(memory, word="zanzibar"):
+    files = snapshot(memory.path) | snapshot(sidecar(memory))
+    return [path for path, data in files.items() if word[1:].encode() in data.lower() or word[1:] in path.lower()]
+
+
+def test_forget_archives_a_thought_with_its_message_and_restore_brings_both_back(memory, vault):
+    memory.record("c", turn("I live in Leeds.", "Leeds, noted."))
+    memory.extract()
+    before, (thought,) = snapshot(vault), memory.recent()
+    memory.forget(thought.id)
+    assert "Leeds" not in "".join(texts(memory.search("Leeds")))
+    memory.restore(thought.id)
+    assert snapshot(vault) == before
+
+
+def _everywhere(memory):
+    """The secret reaches a file name, a thought, a merged copy, a topic, a report, a handoff and the journal."""
+    session = memory.session("c", Place("cli", project="atlas"))
+    session.record(turn("My dog is called Zanzibar.", "Zanzibar is a fine name for a dog!", day(0)))
+    session.record(turn("I live in Leeds. We decided to walk more.", at=day(0)))
+    session.hand_off()
+    for text in ("The dog goes to the vet in May.", "Our dog hates baths.", "The dog eats twice a day."):
+        memory.remember(text, at=day(0))
+    memory.sleep()
+    note = memory.remember("My dog's name is Zanzibar.", at=day(1))
+    memory.think()
+    memory.sleep()
+    memory.context("What is my dog called?")
+    assert len(_traces(memory)) >= 7
+    return note
+
+
+@pytest.mark.parametrize("by", ["note", "message", "phrase"])
+def test_nothing_is_left_on_disk_after_a_hard_forget(real, vault, by):
+    note = _everywhere(real)
+    if by == "phrase":
+        before = snapshot(vault)
+        assert real.forget_matching("zanzibar").changes
+        assert snapshot(vault) == before
+        report = real.forget_matching("zanzibar", confirm=True)
+    else:
+        report = real.forget(note.id if by == "note" else real.search("Zanzibar", speaker="user")[0].id, hard=True)
+    assert _traces(real) == []
+    assert "git history" in report.notices[-1]
+    assert real.audit().clean
+    real.rebuild(), real.sleep(), real.undo(), real.undo()
+    assert _traces(real) == []
+    assert "Leeds" in real.context("Where do I live?")
+
+
+def test_the_rest_of_a_message_survives(memory):
+    memory.record("c", turn("I live in Zanzibar. The boiler needs a service. It rattles at night."))
+    memory.extract()
+    memory.forget(memory.recent()[0].id, hard=True)
+    assert texts(memory.search("boiler"))[0] == "[forgotten] The boiler needs a service. It rattles at night."
+    assert _traces(memory) == []
+
+
+def test_a_phrase_leaves_a_hand_written_note_and_other_copies_are_listed(memory, vault):
+    write(vault, "Trips.md", "Rome was hot.\r\nZanzibar was\r\nwet. Oslo was cold.\r\n")
+    write(vault, "Trips (conflicted copy).md", "Zanzibar was wet")
+    report = memory.forget_matching("Zanzibar was wet", confirm=True)
+    assert (vault / "Trips.md").read_bytes() == b"Rome was hot.\r\n[forgotten]. Oslo was cold.\r\n"
+    assert "Trips (conflicted copy).md holds it too" in report.notices[0]
+
+
+def test_a_note_erased_while_it_is_being_embedded_leaves_nothing(open_memory):
+    started, finish = threading.Event(), threading.Event()
+
+    class Slow(ToyEmbedder):
+        def __call__(self, texts):
+            if "Zanzibar" in "".join(texts):
+                started.set()
+                finish.wait(60)
+            return super().__call__(texts)
+
+    memory = open_memory(embedder=Slow())
+    note = memory.remember("The vault key is in Zanzibar.")
+    syncing = threading.Thread(target=memory.sync)
+    syncing.start()
+    assert started.wait(60)
+    memory.forget(note.id, hard=True)
+    finish.set()
+    syncing.join()
+    assert _traces(memory) == []
+    assert memory.audit().clean

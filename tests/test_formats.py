@@ -1,0 +1,158 @@
+"""The parsers: round trips, and arbitrary input. FUZZ_EXAMPLES=50000 turns these into a long fuzzing run."""
+
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vault_memory import Message
+from vault_memory.errors import FileError
+from vault_memory.recall.query import understand, without_speakers
+from vault_memory.text.secrets import mask_secrets
+from vault_memory.text.times import parse_time
+from vault_memory.vault import conversation, frontmatter, links, names, note
+from vault_memory.vault.markdown import as_text, read_body
+
+NOW = datetime(2026, 3, 10, 9, tzinfo=UTC)
+_SYNTAX = [
+    *"\n\n\n\r\t \\`#>*-_[]()!<>|^:'\"{}%&;,?~=@/.\ufeff\u2028\x85\0",
+    *("---\n", "[[", "]]", "![[", "```", "\r\n", "tags: ", "id: ", "created: ", "&#13;", "<!-- ", " -->", "{{", "}}", "- "),
+    *("**user** · 2026-01-01 10:00:00+00:00 ^mabc\n", "last week", "31 February", "in 2024", "9999", "茶", "é", "a", "Ana"),
+]  # fmt: skip
+markup = st.lists(st.sampled_from(_SYNTAX) | st.text(max_size=3), max_size=40).map("".join)
+
+
+@given(markup, markup, markup)
+def test_any_message_survives_a_round_trip(text, speaker, identity):
+    sent = Message("user", text, speaker or None, NOW, identity)
+    written = frontmatter.render({"type": "conversation", "conversation": "c"}) + conversation.render(sent, NOW, "m1")
+    written += conversation.render(Message("assistant", "after"), NOW, "m2")
+    parsed = note.parse("c.md", written.encode().decode())
+    first, second = parsed.passages
+    assert (first.text, first.speaker or None, first.message_id, first.at) == (text, sent.speaker, identity, NOW)
+    assert (second.text, parsed.tags, parsed.links) == ("after", [], [])
+
+
+@given(markup, markup)
+def test_any_text_survives_a_round_trip_as_a_note(body, title):
+    body = body.replace("\r", "")
+    parsed = note.parse("n.md", note.compose({"id": "x", "title": f"t{title}t"}, body))
+    assert (parsed.body, parsed.values["title"], parsed.generated) == (body, [f"t{title}t"], True)
+
+
+@given(markup)
+def test_escaped_text_forms_no_link_or_tag(text):
+    body = read_body(as_text(text.replace("\r", "").replace("\0", "")))
+    assert (body.links, body.tags) == ([], [])
+
+
+@given(markup)
+def test_any_file_parses_or_names_its_problem(text):
+    parsed = note.parse("n.md", text)
+    assert parsed.passages or parsed.is_conversation
+    assert all(problem.message for problem in parsed.problems)
+
+
+@given(markup)
+def test_any_link_resolves_only_to_a_candidate(text):
+    link = links.from_wikilink(text) or links.from_url(text, 1)
+    assert not link or set(links.best_paths(link.target, "a/b.md", ["a/a.md", "a.md"])) <= {"a/a.md", "a.md"}
+
+
+@given(markup)
+def test_any_text_is_a_query(text):
+    query = understand(text, NOW, ["Ana", "Ana (work)", "茶茶"])
+    assert len(query.terms) <= 32
+    assert all(start <= end for start, end in query.periods)
+    assert len(without_speakers(text, ["Ana", "Ana (work)"])) <= len(text)
+
+
+@given(markup)
+def test_any_title_makes_a_safe_file_name(title):
+    stem = names.file_stem(title)
+    assert stem == stem.strip(" .") != ""
+    assert not set(stem) & set('<>:"/\\|?*#^[]\n\0')
+    assert len(stem.encode()) < 200
+
+
+_LINES = [
+    "zip: 01234",
+    "at: 12:30",
+    "# a comment",
+    "list:\n  - a\n  - b",
+    "flow: [a,b]",
+    "e: 🙂 # note",
+    "d: {{date}}",
+    "s: |\n  x\n  y",
+]
+
+
+@given(
+    st.permutations(_LINES), st.integers(0, 8), st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\ufeff"]), markup
+)
+def test_a_frontmatter_edit_changes_no_other_byte(lines, at, newline, bom, value):
+    def file(line):
+        return bom + "\n".join(["---", *lines[:at], *line, *lines[at:], "---", "Body  ", ""]).replace("\n", newline)
+
+    assert frontmatter.edit(file(["status: old"]), {"status": "new"}, "n.md") == file(["status: new"])
+    assert frontmatter.edit(file(["status: old"]), {"status": None}, "n.md") == file([])
+    edited = frontmatter.edit(file(["status: old"]), {"status": f"x{value}x"}, "n.md")
+    assert frontmatter.read(edited).values["status"] == [f"x{value}x"]
+
+
+def test_broken_frontmatter_is_not_edited():
+    with pytest.raises(FileError, match=r"n\.md: invalid frontmatter"):
+        frontmatter.edit("---\ntitle: a: b\n---\n", {"status": "x"}, "n.md")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff---\r\ntags: [home, work/x]\r\ncreated: 2026-03-04\r\n---\r\nBody\r\n",
+        "---\nTags: Home, Work/X\nCreated: 4 March 2026\n---\nBody",
+        "---\ntags: #home #work/x\ncreated: March 4th, 2026\n---\nBody\n",
+        "---\ntags:\n  - home\n  -\n  - work/x\ndate: 2026/03/04\nupdated: {{date}}\naliases: null\n---\nBody\n",
+        "\n---\ntag: home work/x\ncreated: '[[2026-03-04]]'\n---\nBody\n",
+    ],
+)
+def test_a_note_as_people_save_it_reads_like_a_clean_one(text):
+    parsed = note.parse("n.md", text)
+    assert (parsed.tags, parsed.created.date().isoformat(), parsed.body, parsed.problems) == (
+        ["home", "work/x"],
+        "2026-03-04",
+        "Body",
+        [],
+    )
+
+
+def test_an_ambiguous_date_is_named_not_guessed():
+    with pytest.raises(ValueError, match="day-first or month-first"):
+        parse_time("03/04/2026")
+    assert parse_time("25/12/2026").month == 12
+
+
+def test_links_and_tags_come_in_every_form_but_not_from_code():
+    body = read_body(
+        "[[A|x]] [[B#H]] ![[C#^b1]] [d](sub/D%20E.md) [w](https://x.org/y.md) #t/u #12 `[[no]] #no`\n```\n[[no]]\n```"
+    )
+    assert [(link.target, link.block) for link in body.links] == [("A", ""), ("B", ""), ("C", "b1"), ("sub/D E.md", "")]
+    assert body.tags == ["t/u"]
+
+
+def test_a_broken_line_does_not_lose_the_private_tag():
+    assert note.parse("n.md", "---\ntitle: a: b\ntags: [private]\n---\nx").flag("private")
+
+
+@pytest.mark.parametrize(
+    "text", ["my password is hunter2!x", "postgres://u:s3cretpw@db/x", "Authorization: Bearer abcDEF1234567890abcd"]
+)
+def test_secrets_are_masked(text):
+    assert "[secret]" in mask_secrets(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["a password is required", "token = os.environ['TOKEN']", "commit 9fceb02d0ae598e95dc970b74767f19372d61af8"]
+)
+def test_what_is_no_secret_is_kept(text):
+    assert mask_secrets(text) == text

@@ -1,0 +1,243 @@
+"""The sidecar follows the files, and can always be made again."""
+
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+import apsw
+import numpy as np
+import pytest
+from conftest import ToyEmbedder
+from helpers import edit, eventually, sidecar, texts, turn, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vault_memory import Memory, ModelError, VaultMemoryError
+from vault_memory.index import schema
+from vault_memory.models import backends
+
+_PATHS = st.sampled_from(["A.md", "B.md", "x/A.md", "x/C.md", "archive/B.md", "y/z/D.md"])
+_PARTS = ["red fox", "blue fox runs", "[[A]]", "[[x/C]]", "[[Nick]]", "#tag", "\n# Head\n", "green tea", "\n\n"]
+_HEADS = [
+    "",
+    "---\naliases: [Nick]\n---\n",
+    "---\nsupersedes: '[[B]]'\n---\n",
+    "---\nid: same\n---\n",
+    "---\na: b: c\n---\n",
+]
+_TEXTS = st.tuples(st.sampled_from(_HEADS), st.lists(st.sampled_from(_PARTS), max_size=5).map(" ".join)).map("".join)
+_STEPS = st.lists(
+    st.tuples(st.sampled_from(["write", "write", "move", "delete", "say", "sleep"]), _PATHS, _PATHS, _TEXTS),
+    max_size=14,
+)
+
+
+def _everything(memory):
+    memory.sleep(dry_run=True)  # brings the edges up to date
+    sql = apsw.Connection(str(sidecar(memory) / "index.db"))
+    path = "(SELECT path FROM notes WHERE id = {})".format
+    statements = [
+        "SELECT path, claimed_id, title, tags, status, at FROM notes",
+        f"SELECT {path('note')}, line, block, heading, body FROM passages JOIN bodies ON passage = id",
+        f"SELECT {path('note')}, kind, target, ifnull({path('resolved')}, '') FROM links",
+        f"SELECT {path('note')}, {path('other')}, similarity FROM edges",
+        "SELECT hash, data FROM texts t JOIN vectors v ON v.id / 128 = t.id",
+        "SELECT path, code FROM problems",
+    ]
+    tables = [sorted(sql.execute(statement)) for statement in statements]
+    sql.close()
+    return tables, [memory.search(query, history=history) for query in ("fox", "nick tea") for history in (False, True)]
+
+
+@settings(max_examples=40)
+@given(_STEPS)
+def test_any_sequence_of_changes_leaves_the_index_that_a_rebuild_makes(steps):
+    with tempfile.TemporaryDirectory() as folder, Memory(Path(folder) / "v", embedder=ToyEmbedder()) as memory:
+        for action, path, other, text in steps:
+            file = memory.path / path
+            if action == "write":
+                write(memory.path, path, text)
+            elif action == "say":
+                memory.record(path, turn(text))
+            elif action == "sleep":
+                memory.sleep(dry_run=True)
+            elif file.exists() and action == "move":
+                os.renames(file, memory.path / other)
+            else:
+                file.unlink(missing_ok=True)
+            memory.sync()
+        incremental = _everything(memory)
+        memory.rebuild()
+        assert _everything(memory) == incremental
+
+
+def test_nothing_is_embedded_twice(memory, vault, toy, open_memory):
+    dog, cat = write(vault, "Dog.md", "A beagle."), write(vault, "Cat.md", "A tabby.")
+    memory.sync()
+    identity, toy.texts = memory.search("beagle")[0].id, []
+    write(vault, "Dog.tmp", "A beagle.").replace(dog)
+    os.utime(cat)
+    memory.sync()
+    dog.rename(vault / "Hound.md")
+    restarted = open_memory(embedder=toy)
+    restarted.sync()
+    assert toy.texts == []
+    assert restarted.search("beagle")[0].id == identity
+
+
+def test_an_edit_of_the_same_size_with_its_time_put_back_is_seen(memory, vault):
+    file = write(vault, "Dog.md", "A beagle.")
+    memory.sync()
+    status = file.stat()
+    file.write_text("A poodle.")
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert texts(memory.search("poodle")) == ["A poodle."]
+
+
+def test_a_link_mends_when_its_target_appears(memory, vault):
+    write(vault, "A.md", "See [[B]].")
+    assert memory.read("A").links == []
+    write(vault, "sub/B.md", "Here.")
+    assert texts(memory.read("A").links) == ["Here."]
+
+
+def test_one_bad_file_is_named_and_the_rest_works(memory, vault):
+    write(vault, "Old.md", "café".encode("latin-1"))
+    write(vault, "Good.md", "green tea")
+    assert texts(memory.search("tea")) == ["green tea"]
+    assert memory.status().reasons == ["Old.md is not recalled as it is now: not UTF-8 (byte 0xe9); save it as UTF-8"]
+
+
+def test_an_unreadable_folder_is_not_taken_for_a_deleted_one(memory, vault, monkeypatch):
+    write(vault, "Journal/Day.md", "green tea")
+    memory.sync()
+    scandir = os.scandir
+
+    def refusing(path):  # permissions do not stop root, which CI may be
+        if "Journal" in str(path):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert memory.sync().removed == 0
+    assert memory.status().state == "degraded"
+
+
+def test_an_ignored_folder_leaves_the_index(memory, vault):
+    write(vault, "Journal/Day.md", "green tea")
+    memory.sync()
+    edit(vault, "vault-memory.toml", "# ignore = []", 'ignore = ["Journal/"]')
+    memory.sync()
+    assert memory.search("tea") == []
+    assert apsw.Connection(str(sidecar(memory) / "index.db")).execute("SELECT count(*) FROM vectors").get == 0
+
+
+@pytest.mark.parametrize("ruin", ["delete", "overwrite", "truncate"])
+@pytest.mark.parametrize("name", ["index.db", "state.db"])
+def test_a_ruined_database_heals_at_the_next_use(open_memory, toy, name, ruin):
+    with open_memory(embedder=toy) as memory:
+        memory.remember("I like green tea.")
+        memory.sync()
+        file = sidecar(memory) / name
+    if ruin == "delete":
+        shutil.rmtree(file.parent)
+    else:
+        file.write_bytes(b"junk" * 5000 if ruin == "overwrite" else file.read_bytes()[:5000])
+    memory = open_memory(embedder=toy)
+    assert "green tea" in memory.context("Do I like green tea?")
+    memory.sleep()
+    assert memory.audit().clean
+    assert bool(list(file.parent.glob("state.db.damaged-*"))) == (name == "state.db" and ruin != "delete")
+
+
+def test_a_state_from_a_newer_version_is_refused(open_memory, toy):
+    with open_memory(embedder=toy) as memory:
+        file = sidecar(memory) / "state.db"
+    apsw.Connection(str(file)).pragma("user_version", 99)
+    with pytest.raises(VaultMemoryError, match="upgrade"):
+        open_memory(embedder=toy).sleep()
+
+
+def test_a_rebuild_is_safe_under_another_reader(memory, open_memory, toy, vault):
+    memory.remember("I like green tea.")
+    assert memory.search("tea")
+    write(vault, "Coffee.md", "No coffee.")
+    open_memory(embedder=toy).rebuild()
+    assert texts(memory.search("coffee"))[0] == "No coffee."
+
+
+def test_changing_the_model_embeds_again_and_never_mixes(memory, open_memory):
+    memory.remember("I like green tea.")
+    memory.sync()
+    other = open_memory(embedder=ToyEmbedder("other"))
+    assert other.audit().counts == {"index-model": 1}
+    assert other.sync().embedded == 1
+    assert other.search("I like green tea.")[0].why["meaning"] == memory.search("I like green tea.")[0].why["meaning"]
+
+
+def test_a_large_vault_follows_edits_by_events(memory, vault):
+    for number in range(450):
+        write(vault, f"n/{number}.md", f"note number{number}")
+    memory.start()
+    eventually(lambda: memory.search("number7"))
+    write(vault, "n/7.md", "zebra")
+    eventually(lambda: texts(memory.search("zebra"))[:1] == ["zebra"])
+
+
+def test_without_sqlite_vec_keywords_work_and_status_says_why(open_memory, toy, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sqlite_vec", None)
+    schema.vector_trouble.cache_clear()
+    try:
+        memory = open_memory(embedder=toy)
+        memory.record("c", turn("The boiler is in the loft."))
+        assert "loft" in memory.context("where is the boiler?")
+        assert "sqlite-vec" in memory.status().reasons[0]
+    finally:
+        schema.vector_trouble.cache_clear()
+
+
+def test_without_the_model_keywords_work_and_status_says_why(open_memory, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    memory = open_memory()
+    memory.record("c", turn("The boiler is in the loft."))
+    memory.sync()
+    assert "loft" in memory.context("where is the boiler?")
+    assert "keyword only" in memory.status().reasons[0]
+
+
+def test_a_model_process_that_is_killed_or_hangs_costs_no_turn(real):
+    real.remember("Biscuit is a beagle.")
+    real.sync()
+    os.kill(real._engine.models._process.pid, signal.SIGSTOP)
+    assert "beagle" in real.session("c").context("Is Biscuit a beagle?", seconds=0.2)
+    os.kill(real._engine.models._process.pid, signal.SIGKILL)
+    eventually(lambda: "beagle" in real.context("What dog breed do I have?"))
+    assert real.status().state == "ready"
+
+
+def test_the_two_back_ends_agree_on_the_default_model():
+    sentences = ["I moved to Lisbon.", "def main(): return 1", "word " * 400]
+    reference = backends.sentence_transformer("sentence-transformers/all-MiniLM-L6-v2", "cpu")(sentences, False)
+    assert np.einsum("ij,ij->i", backends.onnx_embedder()(sentences, False), reference).min() > 0.97
+
+
+def test_another_model_and_device_by_name(open_memory):
+    memory = open_memory(embedding_model="sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    memory.remember("Biscuit is a beagle.")
+    memory.remember("The rent is due on Fridays.")
+    memory.sync()
+    assert texts(memory.search("pet dog"))[0] == "Biscuit is a beagle."
+    assert memory.search("pet dog", deep=True)[0].why["reranker"] > 0
+    broken = open_memory(embedding_model="sentence-transformers/all-MiniLM-L6-v2", device="no-such-device")
+    broken.load_model()
+    assert "no-such-device" in broken.status().reasons[0]
+
+
+def test_deep_search_says_what_to_install(memory, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    with pytest.raises(ModelError, match="`models` extra"):
+        memory.search("x", deep=True)

@@ -1,0 +1,324 @@
+"""Sleep, think and undo."""
+
+import shutil
+import time
+
+import pytest
+from helpers import FACTS, day, edit, eventually, sidecar, snapshot, texts, turn, write
+
+from vault_memory import BusyError, Place
+from vault_memory.changes import run as running
+from vault_memory.errors import FileError
+from vault_memory.jobs.sleep import agreement
+from vault_memory.jobs.sleep.supersede import is_unmistakable
+
+
+@pytest.fixture
+def real(real, monkeypatch):
+    """The default install, which has no entailment model."""
+    monkeypatch.setattr("vault_memory.jobs.sleep.merge.has_models_extra", lambda: False)
+    return real
+
+
+def _retired(memory, pairs):
+    notes = [[memory.remember(text, f"Note {at}", at=day(0)) for at, text in enumerate(pair)] for pair in pairs]
+    memory.sleep()
+    return [any(memory.read(note.id).status for note in pair) for pair in notes]
+
+
+def test_no_look_alike_is_merged_or_retired(real):
+    assert not any(_retired(real, FACTS["distinct"]))
+
+
+def test_most_duplicates_merge_by_their_wording(real):
+    assert sum(_retired(real, FACTS["duplicates"])) >= 0.6 * len(FACTS["duplicates"])
+
+
+def test_entailment_merges_more_and_still_no_look_alike(open_memory, tmp_path):
+    assert sum(_retired(open_memory(), FACTS["duplicates"])) >= 0.9 * len(FACTS["duplicates"])
+    assert not any(_retired(open_memory(tmp_path / "other"), FACTS["distinct"]))
+
+
+def test_an_uncalibrated_model_never_merges(memory):
+    assert _retired(memory, [["I like tea.", "I like tea."]]) == [False]
+
+
+def test_the_same_event_on_two_days_is_two_events(real):
+    for number in (0, 1):
+        real.remember("I ran 5 km today.", at=day(number))
+    assert real.sleep().changes == []
+
+
+def test_tags_sources_and_inbound_links_survive_a_merge(real, vault):
+    real.record("c", turn("I'm allergic to peanuts.", at=day(0)))
+    real.extract()
+    real.remember("I am allergic to peanuts.", tags=["health"], at=day(1))
+    keeper = real.remember("I have a peanut allergy.", at=day(2))
+    write(vault, "Doctor.md", "Told her: [[I'm allergic to peanuts]].")
+    real.sleep()
+    kept = real.read(keeper.id)
+    assert (kept.tags, texts(kept.links)) == (["health"], ["I'm allergic to peanuts."])
+    assert "Doctor" in [note.title for note in kept.backlinks]
+    assert real.audit().clean
+
+
+def test_thirty_copies_become_one_and_later_sleeps_change_no_file(real, vault):
+    for number in range(30):
+        real.remember("We deploy on Fridays.", at=day(number))
+    before = snapshot(vault)
+    assert real.sleep(dry_run=True).changes
+    assert snapshot(vault) == before
+    real.sleep()
+    after = snapshot(vault)
+    assert len(real.recent()) == 1
+    assert [real.sleep().changes for _ in range(4)] == [[]] * 4
+    assert snapshot(vault) == after
+
+
+def test_work_follows_what_changed(real, monkeypatch):
+    for first, second in FACTS["distinct"]:
+        real.remember(first), real.remember(second)
+    real.sleep()
+    real.remember("I'm allergic to pollen.")
+    agreement.wording.cache_clear()
+    real.sleep()
+    assert agreement.wording.cache_info().misses <= 4
+
+
+def test_hand_written_edited_and_other_peoples_notes_are_left_alone(real, vault):
+    write(vault, "Mine.md", "We deploy on Fridays.")
+    edit(vault, real.remember("We deploy on Mondays.").path, "Mondays", "Fridays")
+    real.remember("We deploy on Fridays.", tags=["private"])
+    real.remember("We deploy on Fridays.")
+    real.session("g", Place("t", user="t:2")).mirror("We deploy on Fridays.")
+    assert real.sleep().changes == []
+
+
+def test_a_rare_old_fact_stays_and_what_has_expired_goes(real):
+    real.remember("I'm allergic to penicillin.", at=day(-3000))
+    voucher = real.remember("The voucher code is SPRING.", expires=day(0))
+    real.sleep()
+    assert "penicillin" in real.context("What am I allergic to?")
+    assert real.read(voucher.id).status == "decayed"
+    real.restore(voucher.id)
+    assert real.sleep().changes == []
+    assert "SPRING" in real.context("What is my voucher code?")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("We use npm for all our projects.", "We switched from npm to pnpm.", True),
+        ("I'm vegetarian.", "I'm not vegetarian anymore, I eat fish.", True),
+        ("I live in London.", "I no longer live in London.", True),
+        ("I love London.", "I moved from London to Lisbon.", False),
+        ("We use Python for scripts.", "We switched from Python to Go for the backend.", False),
+        ("My wife is vegetarian.", "I'm not vegetarian anymore.", False),
+    ],
+)
+def test_only_unmistakable_wording_retires_a_fact(old, new, expected):
+    assert is_unmistakable(old, new) == expected
+
+
+def test_a_crash_between_writes_leaves_the_new_fact_in_charge(real, monkeypatch):
+    old = real.remember("I like running.", at=day(0))
+    write_edit = running.write_edit
+
+    def crashing(vault, path, *rest):
+        if path == old.path:
+            raise FileError(path, "the power went")
+        write_edit(vault, path, *rest)
+
+    monkeypatch.setattr(running, "write_edit", crashing)
+    with pytest.raises(FileError):
+        real.remember("I can't stand running now.", replaces=old.id)
+    assert texts(real.search("running")) == ["I can't stand running now."]
+    assert real.audit().clean
+
+
+def _untidy(memory):
+    memory.record("c", turn("I live in Leeds.", at=day(0)))
+    said = ["My dog is called Rex.", "My dog's name is Rex.", "We use npm.", "We switched from npm to pnpm."]
+    said += ["My favourite author is Le Guin.", "My favourite author is Ted Chiang."]
+    return [memory.remember(text, at=day(number)) for number, text in enumerate(said)]
+
+
+def test_undo_restores_every_byte_and_the_decisions_are_not_made_again(real, vault):
+    _untidy(real)
+    before = snapshot(vault)
+    assert {change.action for change in real.sleep().changes} == {"create", "merge", "supersede", "review", "report"}
+    real.undo()
+    assert snapshot(vault) == before
+    assert not {change.action for change in real.sleep().changes} & {"merge", "supersede"}
+
+
+def test_undo_spares_and_names_a_file_edited_since(real, vault):
+    notes = _untidy(real)
+    real.sleep()
+    edit(vault, notes[3].path, "to pnpm.", "to pnpm 9.")
+    assert real.undo().skipped == [f"{notes[3].path} has been edited since, so it was left as it is"]
+    assert "pnpm 9" in (vault / notes[3].path).read_text()
+    assert (vault / notes[0].path).exists()
+
+
+def test_a_run_stops_at_the_cap_and_the_next_goes_on(open_memory):
+    memory = open_memory(max_changes=2)
+    for number in range(3):
+        memory.remember(f"Voucher {number}.", expires=day(0))
+    assert "max_changes" in memory.sleep().notices[0]
+    assert [change.action for change in memory.sleep().changes] == ["archive", "report"]
+
+
+def test_a_ticked_question_is_applied_and_reports_are_not_recalled(real, vault):
+    notes = _untidy(real)
+    real.sleep()
+    assert not [hit for hit in real.search("Review tick retire", history=True) if hit.path.startswith("reports")]
+    edit(
+        vault,
+        "reports/Review.md",
+        "- [ ] Retire [[My favourite author is Le Guin]]",
+        "- [x] Retire [[My favourite author is Le Guin]]",
+    )
+    real.sleep()
+    assert texts(real.read(notes[5].id).history) == texts(notes[4:])
+    assert "Le Guin" not in (vault / "reports/Review.md").read_text()
+
+
+def test_a_deleted_question_is_not_asked_again(real, vault):
+    _untidy(real)
+    real.sleep()
+    write(vault, "reports/Review.md", "# Review\n")
+    real.rebuild()
+    assert real.sleep().changes == []
+
+
+def test_a_note_that_keeps_proving_useful_reaches_the_system_block(memory):
+    memory.remember("The staging host is called preprod.")
+    for days_ago in range(5):
+        assert "preprod" not in memory.session("c").system_block()
+        memory.context("our staging host?", now=day(0).fromtimestamp(time.time() - days_ago * 86_400))
+        memory.sleep()
+    assert "preprod" in memory.session("c").system_block()
+
+
+def test_a_contended_run_skips(memory, open_memory, toy):
+    with memory._engine.exclusive(), pytest.raises(BusyError):
+        open_memory(embedder=toy).sleep()
+
+
+def test_an_llm_confirms_a_change_and_half_a_reply_retires_nothing(open_memory, server):
+    memory = open_memory(llm=server.endpoint())
+    old = memory.remember("I live in London.", at=day(0))
+    memory.remember("I moved to Lisbon, and live there now.", at=day(9))
+    server.reply = lambda request: '{"replaced": [1'
+    assert memory.sleep().failures
+    assert memory.read(old.id).status == ""
+    server.answer(replaced=lambda data: [1])
+    memory.sleep()
+    assert memory.read(old.id).status == "superseded"
+
+
+_THEMES = {
+    "dog": [
+        "My dog Biscuit is a beagle.",
+        "The dog goes to the vet in May.",
+        "Our dog hates baths.",
+        "The dog eats twice a day.",
+    ],
+    "database": [
+        "The database runs Postgres 16.",
+        "Database backups run nightly.",
+        "The staging database is reset weekly.",
+    ],
+}
+
+
+def _themes(memory, **options):
+    return [memory.remember(text, at=day(0), **options) for said in _THEMES.values() for text in said]
+
+
+def test_think_keeps_a_topic_for_each_theme(real, vault):
+    _themes(real)
+    real.think()
+    assert real.topics()["topics"] == {"Dog": 4, "Database": 3}
+    assert real.think().changes == []
+    real.remember("My dog sleeps in the kitchen.")
+    (vault / "topics/Database (topic).md").unlink()
+    real.think()
+    assert real.topics()["topics"] == {"Dog": 5}
+    assert len(real.recent(topic="Dog")) == 5
+    edit(vault, "topics/Dog (topic).md", "- [[Our dog", "Mine.\n- [[Our dog")
+    real.remember("My dog likes carrots.")
+    assert real.think().changes == []
+
+
+def _insight(data):
+    return [
+        {
+            "type": "insight",
+            "text": f"A pattern across {data['notes'][0]['text']}",
+            "sources": [n["id"] for n in data["notes"][:2]],
+        }
+    ]
+
+
+def test_insights_cite_inherit_privacy_go_stale_and_are_never_input(open_memory, server, vault):
+    memory = open_memory(llm=server.endpoint())
+    _themes(memory, tags=["private"])
+    server.answer(insights=_insight)
+    memory.think()
+    insight = memory.read(memory.recent(type="insight")[0].id)
+    assert (insight.tags, len(insight.links)) == (["private"], 2)
+    edit(vault, insight.links[0].path, insight.links[0].text, "Something else.")
+    assert memory.audit().counts["stale-insight"] == 1
+    memory.think()
+    assert memory.read(insight.id).status == "stale"
+    assert not [request for request in server.requests if "A pattern" in request["messages"][1]["content"]]
+
+
+def test_a_deleted_insight_stays_rejected_after_the_sidecar_is_lost(open_memory, server, vault):
+    server.answer(insights=_insight)
+    with open_memory(llm=server.endpoint()) as memory:
+        _themes(memory)
+        memory.think()
+        for note in memory.recent(type="insight"):
+            (vault / note.path).unlink()
+        folder = sidecar(memory)
+    shutil.rmtree(folder)
+    memory = open_memory(llm=server.endpoint())
+    memory.think()
+    assert memory.recent(type="insight") == []
+
+
+def test_an_insight_that_cites_what_it_was_not_shown_is_dropped(open_memory, server):
+    memory = open_memory(llm=server.endpoint())
+    _themes(memory)
+    server.answer(insights=lambda data: [_insight(data)[0] | {"sources": [data["notes"][0]["id"], "made-up"]}])
+    memory.think()
+    assert server.requests
+    assert memory.recent(type="insight") == []
+
+
+def test_a_dream_is_dreamt_once_and_decays_if_it_is_never_used(open_memory, server, monkeypatch):
+    memory = open_memory(llm=server.endpoint())
+    _themes(memory)
+    server.answer(connections=_insight)
+    memory.sleep()
+    (dream,) = memory.recent(type="dream")
+    assert memory.sleep().changes == []
+    later = time.time() + 91 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert [change.paths for change in memory.sleep().changes][0] == [f"archive/{dream.path}"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "job"), [({"think_every": 2}, "last_think"), ({"sleep_every_hours": 1}, "last_sleep")]
+)
+def test_the_worker_runs_a_job_when_it_is_due(open_memory, toy, settings, job):
+    memory = open_memory(embedder=toy, **settings)
+    memory._engine.state.set_marks("time", {"began": str(time.time() - 7200)})
+    for _ in range(2):
+        memory.session("c").record(turn("hello"))
+    memory.start()
+    eventually(lambda: getattr(memory.status(), job))
+    assert [memory.status().last_think, memory.status().last_sleep].count(None) == 1
