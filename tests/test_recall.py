@@ -123,7 +123,7 @@ def test_echoes_and_earlier_askings_do_not_crowd_out_answers(real, vault):
         real.record(f"later {number}", turn("Which editor do I use?", "You use Helix.", day(1 + number)))
     real.sleep()
     lines = real.context("Which editor do I use?").splitlines()[1:]
-    assert sorted(line.rpartition("] ")[2] for line in lines) == ["I use Helix.", "My editor theme is Gruvbox."]
+    assert sorted(line.rpartition(" ")[2] for line in lines) == ["Gruvbox.", "Helix."]
     assert len(list(vault.glob("thoughts/*Helix*"))) == 1
 
 

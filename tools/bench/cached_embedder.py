@@ -32,7 +32,7 @@ class CachedEmbedder:
 
     def __call__(self, texts: list[str]) -> Any:
         with self._lock, self._sql:
-            keys = {text: hashlib.sha256(text.encode()).digest() for text in texts}
+            keys = {text: hashlib.sha256(text.rstrip(" ").encode()).digest() for text in texts}
             select = "SELECT vector FROM vectors WHERE hash = ?"
             found = {text: row[0] for text, key in keys.items() for row in self._sql.execute(select, (key,))}
             if missing := [text for text in keys if text not in found]:

@@ -20,8 +20,8 @@ _SHRINK = 0.15
 # These two data sets are casual chats: they have no titles, links or identifiers, and the evidence is almost never
 # the assistant's. Left free, their fit would throw away what notes and technical threads need.
 _BOUNDS = {
-    "title": (2.0, 2.0),
-    "links": (0.5, 0.5),
+    "title": (3.5, 3.5),
+    "links": (1.0, 1.0),
     "identifier": (3.0, 3.0),
     "role": (0, 2.2),
     "keywords": (1.0, None),

@@ -21,7 +21,10 @@ Ranker = Callable[[Question], list[str]]
 
 
 def ours(memory: Memory, deep: bool = False) -> Ranker:
-    return lambda question: [hit.message_id or hit.path for hit in memory.search(question.text, 10, question.now, deep)]
+    """Passages of one note count as that note, as the baselines rank whole notes."""
+    return lambda asked: list(
+        dict.fromkeys(hit.message_id or hit.path for hit in memory.search(asked.text, 10, asked.now, deep))
+    )
 
 
 def bm25(texts: dict[str, str]) -> Ranker:

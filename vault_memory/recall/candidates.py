@@ -168,5 +168,5 @@ def _linked_notes(found: Candidates, strongest: Array) -> dict[int, float]:
         for note, match in matches.items():
             others = np.setdiff1d(pairs[(pairs == note).any(axis=1)], [note, -1])
             for other in others.tolist():  # an index page that links to everything vouches for nothing
-                linked[other] = max(linked.get(other, 0.0), match / len(others) ** 0.25)
+                linked[other] = max(linked.get(other, 0.0), match / len(others) ** 0.5)
     return linked

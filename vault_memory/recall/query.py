@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum, auto
 
 from vault_memory import limits
 from vault_memory.errors import InputError
@@ -28,11 +29,18 @@ _ASKS_PAST = re.compile(
     r"|first|earlier|initial(?:ly)?|old)\b"
 )
 
-# "How do I…" and "tell me" ask about the world, not about the asker.
-_PERSONAL = re.compile(
-    r"\b(?:my|our|mine|ours|we|remember|remind|recall|again|earlier|about me|for me)\b"
-    r"|(?<!how do )(?<!how can )(?<!how would )(?<!how should )\bi\b|我"
+_PERSONAL = re.compile(r"\b(?:i|my|our|mine|ours|we|remember|remind|recall|earlier|(?:about|for) me)\b|我")
+_HOW_TO = re.compile(r"^how (?:\w+ ){0,2}(?:do|can|should|would) (?:i|we)\b(?!.*\b(?:my|our)\b)")
+_NO_ORDER = re.compile(r"[?？我]|^\W*(?:i|my|our|we|wh\w+|how|do|does|did|is|are|am|remind|tell|can|could|any)\b")
+_SMALL_TALK = set(
+    fulltext.terms("hello hi hey bye good morning night great cool nice sure yep nope go continue done lol")
 )
+
+
+class About(Enum):
+    THE_ASKER = auto()  # or someone who speaks in the vault
+    SOMETHING_PARTICULAR = auto()
+    THE_WORLD = auto()
 
 
 @dataclass(frozen=True)
@@ -48,9 +56,9 @@ class Query:
     asks_when: bool
     asks_assistant: bool
     asks_past: bool
-    personal: bool
+    about: About
     latin_share: float
-    only_stop_words: bool
+    is_small_talk: bool
 
 
 def clipped(text: str) -> str:
@@ -71,7 +79,7 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
         for term, word in fulltext.terms(text).items()
         if not terms or (periods and len(term) == 8 and term.isdigit())
     }
-    only_stop_words = not terms
+    is_small_talk = terms.keys() <= _SMALL_TALK and not speakers and not periods
     ordered = list((terms or fulltext.terms(text, stop_words=True)).items())
     if len(ordered) > MAX_TERMS:
         ordered = ordered[: MAX_TERMS // 2] + ordered[-MAX_TERMS // 2 :]
@@ -80,15 +88,10 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
     exact = identifiers(rest)
     name_bits = sum(1 << at for at, (term, _) in enumerate(ordered) if term in names)
     identifier_bits = sum(1 << at for at, (_, word) in enumerate(ordered) if word in exact)
-    letters = [letter for letter in lower if letter.isalpha()]
-    # An unspaced character says about as much as three Latin letters.
-    weights = (
-        [(letter < "\u0250", 3 if UNSPACED.match(letter) else 1) for letter in letters] if not lower.isascii() else []
+    asks_when, asks_assistant, asks_past = (
+        bool(cue.search(lower)) for cue in (_ASKS_WHEN, _ASKS_ASSISTANT, _ASKS_PAST)
     )
-    latin_share = (
-        sum(weight for latin, weight in weights if latin) / sum(weight for _, weight in weights) if weights else 1.0
-    )
-    asks = (bool(pattern.search(lower)) for pattern in (_ASKS_WHEN, _ASKS_ASSISTANT, _ASKS_PAST, _PERSONAL))
+    about = About.THE_ASKER if speakers or asks_assistant else _about(lower, asks_past)
     return Query(
         text,
         dict(ordered),
@@ -96,13 +99,28 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
         identifier_bits,
         speakers,
         periods,
-        next(asks),
-        next(asks),
-        next(asks),
-        next(asks),
-        latin_share,
-        only_stop_words,
+        asks_when,
+        asks_assistant,
+        asks_past,
+        about,
+        _latin_share(lower),
+        is_small_talk,
     )
+
+
+def _about(lower: str, asks_past: bool) -> About:
+    """ "Test my microphone" and "How do I boil an egg?" mention the asker without asking about them."""
+    if _PERSONAL.search(lower):
+        return About.THE_ASKER if _NO_ORDER.search(lower) and not _HOW_TO.match(lower) else About.SOMETHING_PARTICULAR
+    return About.SOMETHING_PARTICULAR if asks_past else About.THE_WORLD
+
+
+def _latin_share(lower: str) -> float:
+    if lower.isascii():
+        return 1.0
+    # An unspaced character says about as much as three Latin letters.
+    weights = [(letter < "\u0250", 3 if UNSPACED.match(letter) else 1) for letter in lower if letter.isalpha()]
+    return sum(weight for latin, weight in weights if latin) / sum(weight for _, weight in weights) if weights else 1.0
 
 
 def without_speakers(text: str, known_speakers: Iterable[str]) -> str:

@@ -10,6 +10,8 @@ from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.relevance import relevance
 from vault_memory.recall.signals import SIGNALS
 
+_RUNNER_UP = 0.75
+
 
 def signal_table(found: Candidates) -> Array:
     """A row for each candidate and a column for each signal."""
@@ -32,7 +34,9 @@ class Ranking:
         # Equal scores go newest first, then in an order that a rebuild keeps.
         order = np.lexsort((found.column("tiebreak"), -found.column("at"), -self._scores))
         if relevant_only:
-            order = order[self.relevance[order] >= 1]
+            # Once something is relevant, so are its runners-up and what the ranker, which sees more, puts first.
+            close = (self.relevance >= _RUNNER_UP) | (self._scores >= self._scores.max(initial=-np.inf) - 1)
+            order = order[close[order] & (self.relevance.max(initial=0) >= 1)]
         for start in range(0, len(order), size):
             yield self._items(order[start : start + size])
 

@@ -22,7 +22,7 @@ class Repeats:
 
     def is_repeat(self, item: Item, alongside: list[Item]) -> bool:
         """`alongside` is the rest of the page: an echo may have ranked above what it echoes."""
-        if self.is_earlier_asking(item):
+        if self.is_earlier_asking(item) or (item.from_assistant and traits_of(item.passage.text) & ONLY_ASKS):
             return True
         if item.from_assistant and len(item.passage.text) < _ECHO_CHARS:
             sources = [

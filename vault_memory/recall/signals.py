@@ -96,7 +96,7 @@ def speaker(found: Candidates) -> Array:
 def role(found: Candidates) -> Array:
     """The assistant says a lot about everything, so its words count for less unless they are what is asked for."""
     unnamed: Array = found.has_role("assistant") & (found.column("speaker") == 0)
-    return unnamed * (0.5 if found.query.asks_assistant else -1.0)
+    return unnamed * (1.0 if found.query.asks_assistant else -1.0)
 
 
 def date(found: Candidates) -> Array:

@@ -94,7 +94,9 @@ def _choose(
         # With no word of change, it must say the same kind of thing and answer the question as fully.
         restates = like_old[at] >= 1.3 * profile.related and like_query[at] >= 0.8 * old_meaning
         restates &= old_terms > 0 and found.keywords.found[new.position] & old_terms == old_terms
-        if restates or (_tells_change(text) and like_query[at] >= 0.4 * old_meaning):
+        # "We ditched Jenkins" may be nothing like the question, but it names the old answer.
+        names_old_answer = bool(_names(old_text) - rough_stems(found.query.text) & _names(text, anywhere=True))
+        if restates or (_tells_change(text) and (like_query[at] >= 0.4 * old_meaning or names_old_answer)):
             accepted.append((float(strength[at]), new))
     strong = [new for value, new in accepted if value >= 0.85 * accepted[0][0]]
     return max(strong, key=lambda new: (new.at, new.note.modified, new.passage.line), default=None)
@@ -117,6 +119,11 @@ def _tells_change(text: str) -> bool:
     return bool(traits.CHANGE.search(text.lower()))
 
 
+def _names(text: str, anywhere: bool = False) -> set[str]:
+    """A capital that opens a sentence marks no name by itself."""
+    return rough_stems(" ".join(re.findall(r"\b[A-Z]\w+" if anywhere else r"(?<=\w )[A-Z]\w+", text)))
+
+
 def _shares_words(old: Item, new: Item) -> bool:
     return 3 * len(old.stems & new.stems) >= len(old.stems) > 0
 
@@ -131,5 +138,5 @@ def same_subject(old: str, new: str, question: str) -> bool:
         old + question
     ).lower():
         return False
-    asked_about = rough_stems(" ".join(re.findall(r"(?<=\w )[A-Z][a-z]+", question))) & rough_stems(old)
+    asked_about = {stem for stem in _names(question) if len(stem) > 2} & rough_stems(old)
     return asked_about <= rough_stems(new)

@@ -25,6 +25,7 @@ CHANGE = re.compile(
     r"|left|sold|closed|ditched|swapped|traded|started|joined|became|promoted|retired|graduated|broke up|divorced"
     r"|got (?:married|engaged|rid)|took over|taken over|went (?:up|down|back)|cut (?:back|down)"
     r"|re(?:installed|wrote))\b"
+    r"|\b(?:(?:'m|is|are|'s|'re) (?:down|up) to|gave (?:\w+ ){1,3}away|no more|upped|bumped|got an?)\b"
     r"|现在|不再|搬到|改成|改用|换成|换了"
 )
 NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor|without|none|nothing|dont|doesnt|cant)\b|n['’]t\b|[不没]")

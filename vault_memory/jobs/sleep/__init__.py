@@ -11,16 +11,11 @@ from vault_memory.jobs import reports
 from vault_memory.jobs.derived import mark_stale
 from vault_memory.jobs.extract import extract
 from vault_memory.jobs.link import link
-from vault_memory.jobs.sleep import review
-from vault_memory.jobs.sleep.decay import decay
-from vault_memory.jobs.sleep.dream import dream
-from vault_memory.jobs.sleep.merge import merge
+from vault_memory.jobs.sleep import decay, dream, merge, promote, review, supersede
 from vault_memory.jobs.sleep.night import Night
-from vault_memory.jobs.sleep.promote import promote
-from vault_memory.jobs.sleep.supersede import supersede
 from vault_memory.results import Report
 
-_PHASES = (review.apply_answers, merge, supersede, decay, review.ask)
+_PHASES = (review.apply_answers, merge.merge, supersede.supersede, decay.decay, review.ask)
 _ROUNDS = 5  # a merge can bring two more notes together; a second sleep should find nothing left
 
 
@@ -45,7 +40,7 @@ def sleep(engine: Engine, dry_run: bool, progress: Progress | None = None) -> Re
                 position = lookup.position(sql)
                 night = Night(run, lookup.notes_after(sql, int(row) if epoch == position[0] else 0))
             mark_stale(night.plan)
-            for phase in (*_PHASES, *((promote, dream) if number == 0 else ())):
+            for phase in (*_PHASES, *((promote.promote, dream.dream) if number == 0 else ())):
                 phase(night)
             run.apply(night.plan.changes)
             if dry_run or run.held_back or run.report.skipped or run.report.failures or not linked:

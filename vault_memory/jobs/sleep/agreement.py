@@ -89,6 +89,8 @@ def facts_agree(first: str, second: str) -> bool:
     a, b = wording(first), wording(second)
     if a.numbers != b.numbers or a.negations != b.negations or not _has_names(a, b) or not _has_names(b, a):
         return False
+    if a.content == b.content and len(a.content) < 3 and _has_and_is(a, b):  # "I am a doctor", "I have a doctor"
+        return False
     return not _roles_swapped(a, b) and (a.tense == b.tense or "born" in (*a.words, *b.words))
 
 
@@ -100,9 +102,6 @@ def says_the_same(first: str, second: str) -> bool:
     if (ours - theirs and theirs - ours) or bool(_SELF.intersection(a.words[:1])) > bool(
         _SELF.intersection(b.words) or b.words[0] == "the"
     ):
-        return False
-    # "I am a doctor" and "I have a doctor" differ only in their light words.
-    if a.content == b.content and len(a.content) < 3 and _has_and_is(a, b):
         return False
     return len(a.content) > 0 and sorted(a.content) == sorted(b.content) and facts_agree(first, second)
 

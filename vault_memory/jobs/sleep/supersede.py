@@ -66,7 +66,7 @@ def _may_update(old: str, new: str) -> bool:
     frames = [match[1].lower() for text in (old, new) if (match := _FRAME.match(text))]
     if len(frames) == 2 and frames[0] == frames[1]:
         return rough_stems(old) != rough_stems(new)
-    return bool(CHANGE.search(new.lower())) and same_subject(old, new, old)
+    return bool(CHANGE.search(new.lower())) and same_subject(old, new, old.lower())
 
 
 def _ask(night: Night, llm: Llm, pairs: list[Pair]) -> None:

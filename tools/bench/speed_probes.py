@@ -1,0 +1,151 @@
+"""One measurement of ours, in a process of its own: speed_probes.py NAME FOLDER prints it as JSON."""
+
+import json
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from measuring import cpu_milliseconds, milliseconds, peak_megabytes, timings
+
+from vault_memory import Memory, Message
+from vault_memory.models import backends
+from vault_memory.text.sentences import pieces
+
+Figures = dict[str, float]
+
+
+def _questions(folder: Path) -> list[str]:
+    return list(json.loads((folder / "questions.json").read_text()))
+
+
+def _turn(number: int) -> list[Message]:
+    return [
+        Message("user", f"Turn {number}: what should I pack for the trip?"),
+        Message("assistant", f"Take {number} warm layers. " * 20),
+    ]
+
+
+def floor(folder: Path) -> Figures:
+    """One float32 embedding and one product, each with every core."""
+    encode, matrix = backends.onnx_embedder("onnx/model.onnx", threads=0), np.load(folder / "vectors.npy")
+    return timings(lambda question: matrix @ encode([question], True)[0], _questions(folder)[:200])
+
+
+def warm(folder: Path) -> Figures:
+    with Memory(folder / "vault") as memory:
+        return timings(memory.context, _questions(folder)[:200]) | {"megabytes": peak_megabytes()}
+
+
+def after_a_turn(folder: Path) -> Figures:
+    """As under Hermes: with the background worker, which indexes and embeds each turn meanwhile."""
+    with Memory(folder / "vault", extract=False, sleep_every_hours=0, think_every=0) as memory:
+        memory.start()
+        timings(memory.context, _questions(folder)[390:])
+        times = []
+        for number, question in enumerate(_questions(folder)[:100]):
+            memory.record("speed", _turn(number))
+            times.append(milliseconds(memory.context, question))
+        (memory.path / memory.search("pack for the trip", since="1h")[0].path).unlink()
+        memory.sync()
+    return {"median": statistics.median(times[1:])}
+
+
+def _during(memory: Memory, job: Callable[[], object], questions: list[str]) -> Figures:
+    timings(memory.context, questions[390:])
+    working, times = threading.Thread(target=job), []
+    working.start()
+    for question in questions:
+        time.sleep(0.1)
+        if working.is_alive():
+            times.append(milliseconds(memory.context, question))
+    working.join()
+    return {"median": statistics.median(times), "slowest": max(times)}
+
+
+def during_rebuild(folder: Path) -> Figures:
+    with Memory(folder / "vault") as memory:
+        return _during(memory, memory.rebuild, _questions(folder))
+
+
+def sleeps(folder: Path) -> Figures:
+    """As the default install, which has no entailment model."""
+    sys.modules["sentence_transformers"] = None  # type: ignore[assignment]
+    with Memory(folder / "vault", max_changes=1_000_000) as memory:
+        memory.sync()
+        first = milliseconds(memory.sleep)
+        for number, question in enumerate(_questions(folder)[:10]):
+            memory.remember(f"Asked on day {number}: {question}")
+        memory.sync()
+        later = milliseconds(memory.sleep)
+        with memory._engine.index.database.write() as sql:  # so that the next sleep is a first one again
+            sql.execute("INSERT OR IGNORE INTO unlinked SELECT id FROM notes")
+        memory._engine.state.set_marks("cursor", {"sleep": ""})
+        return {"first": first, "later": later} | _during(memory, memory.sleep, _questions(folder))
+
+
+def capture(folder: Path) -> Figures:
+    with tempfile.TemporaryDirectory(dir=folder) as scratch, Memory(f"{scratch}/vault") as memory:
+        memory.record("long", [said for number in range(2500) for said in _turn(number)])
+
+        def bare(number: int) -> None:
+            with open(f"{scratch}/bare", "ab") as file:
+                file.write("".join(said.text for said in _turn(number)).encode())
+                file.flush()
+                os.fsync(file.fileno())
+
+        actions = {
+            "bare": bare,
+            "short": lambda n: memory.record("short", _turn(n)),
+            "long": lambda n: memory.record("long", _turn(n)),
+        }
+        times = [{name: milliseconds(action, number) for name, action in actions.items()} for number in range(100)]
+    return {name: statistics.median(each[name] for each in times) for name in actions}
+
+
+def start(folder: Path) -> Figures:
+    def sweep(path: str) -> None:
+        for entry in os.scandir(path):
+            sweep(entry.path) if entry.is_dir() else entry.stat()
+
+    def open_and_sync() -> None:
+        with Memory(folder / "vault") as memory:
+            memory.sync()
+
+    times = [(milliseconds(sweep, str(folder / "vault")), milliseconds(open_and_sync)) for _ in range(7)]
+    return dict(zip(("sweep", "start"), map(statistics.median, zip(*times, strict=True)), strict=True))
+
+
+def first_index(folder: Path) -> Figures:
+    with (
+        tempfile.TemporaryDirectory(dir=folder) as scratch,
+        Memory(shutil.copytree(folder / "vault", f"{scratch}/vault")) as memory,
+    ):
+        keywords = milliseconds(memory.status)
+        whole = keywords + milliseconds(memory.sync)
+        texts = [piece for text in {line["text"] for line in memory.export()} for piece in pieces(text)]
+    encode = backends.onnx_embedder()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        alone = milliseconds(lambda: list(pool.map(lambda text: encode([text], False), texts)))
+    return {"keywords": keywords, "whole": whole, "embedder": alone}
+
+
+def idle(folder: Path) -> Figures:
+    with Memory(folder / "vault", extract=False, sleep_every_hours=0) as memory:
+        memory.start()
+        memory.context("Is everything loaded?")
+        time.sleep(3)
+        before = cpu_milliseconds()
+        time.sleep(20)
+        return {"percent": (cpu_milliseconds() - before) / 200}
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](Path(sys.argv[2]))))

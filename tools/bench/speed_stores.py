@@ -1,0 +1,93 @@
+"""The stores that the speed benchmark asks. Each is built once, from real text with real vectors."""
+
+import json
+import random
+import shutil
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from cached_embedder import CachedEmbedder
+from corpora import Haystack
+
+from vault_memory import Memory, Message
+from vault_memory.text.digest import digest
+from vault_memory.text.secrets import mask_secrets
+from vault_memory.text.times import stamp
+from vault_memory.vault import names, note
+
+Conversations = dict[str, list[Message]]
+
+
+@dataclass
+class Store:
+    label: str
+    folder: Path
+    conversations: Conversations
+    questions: list[str]
+    as_notes: bool = False
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        return [message for messages in self.conversations.values() for message in messages]
+
+    def build(self, embedder: CachedEmbedder) -> None:
+        """A vault for us; for the peers and the floor, the texts and one vector for each."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / "questions.json").write_text(json.dumps(self.questions))
+        if not (self.folder / "vectors.npy").exists():
+            (self.folder / "texts.json").write_text(json.dumps([for_peers(message) for message in self.messages]))
+            np.save(self.folder / "vectors.npy", embedder([message.text[:1000] for message in self.messages]))
+        if self.as_notes:  # afresh each time, since the first sleep is measured
+            shutil.rmtree(self.folder / "vault", ignore_errors=True)
+        with Memory(self.folder / "vault", create=True, embedder=embedder) as memory:
+            if self.as_notes:
+                _write_notes(memory.path, self.messages)
+            else:
+                for name, messages in self.conversations.items():
+                    memory.record(name, messages)
+            memory.rebuild() if self.as_notes else memory.sync()
+
+
+def for_peers(message: Message) -> str:
+    """They have no fields for speaker and date."""
+    return f"{message.at:%d %B %Y}, {message.speaker or message.role}: {message.text}"
+
+
+def _write_notes(vault: Path, messages: list[Message]) -> None:
+    (vault / "thoughts").mkdir()
+    for number, message in enumerate(messages):
+        text = mask_secrets(message.text)
+        head = {"id": digest(str(number)), "type": "fact", "created": stamp(message.at), "origin": "remember"}
+        (vault / f"thoughts/{names.file_stem(text, 50)} {number}.md").write_text(note.compose(head, text), "utf-8")
+
+
+def _multiplied(conversations: Conversations, size: int) -> Conversations:
+    """Copy k is k years older and ends in k spaces, so it is stored and scanned as a text of its own."""
+    copies: Conversations = {}
+    for copy in range(1000):
+        for name, messages in conversations.items():
+            copies[f"{name} {copy}"] = [
+                replace(said, text=said.text + " " * copy, at=said.at and said.at - timedelta(365 * copy))
+                for said in messages[:size]
+            ]
+            if (size := size - len(messages)) <= 0:
+                return copies
+    return copies
+
+
+def stores(work: Path, locomo: list[Haystack], longmemeval: list[Haystack]) -> list[Store]:
+    chats = {f"{haystack.name} {name}": said for haystack in locomo for name, said in haystack.conversations.items()}
+    everything = chats | {name: said for haystack in longmemeval for name, said in haystack.conversations.items()}
+    asked = [question.text for haystack in locomo for question in haystack.questions]
+    asked = random.Random(0).sample(sorted(set(asked)), 400)
+    mixed = asked[:350] + [question.text for haystack in longmemeval for question in haystack.questions][:50]
+    random.Random(0).shuffle(mixed)
+    distinct = {said.text: said for messages in everything.values() for said in messages if 20 < len(said.text) <= 1000}
+    return [
+        Store(f"{sum(map(len, chats.values())):,} messages", work / "small", chats, asked),
+        Store("100,000 messages", work / "large", _multiplied(everything, 100_000), mixed),
+        Store("20,000 notes", work / "notes", {"": list(distinct.values())[:20_000]}, mixed, as_notes=True),
+    ]
