@@ -1,0 +1,113 @@
+"""The command, and the MCP server that it starts."""
+
+import json
+import os
+import subprocess
+import sys
+
+import anyio
+import pytest
+from helpers import ROOT, snapshot, write
+from mcp import Client, StdioServerParameters
+
+from vault_memory import tool_schemas
+from vault_memory.cli import main
+
+
+@pytest.fixture
+def run(vault, capfd, monkeypatch):
+    monkeypatch.setenv("VAULT_MEMORY_VAULT", str(vault))
+    monkeypatch.setenv("VAULT_MEMORY_EMBEDDING_MODEL", "none")
+
+    def run_(*arguments, status=0):
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, arguments)))
+        printed = capfd.readouterr()
+        assert ended.value.code == status, printed
+        return json.loads(printed.out) if "--json" in arguments else printed.out + printed.err
+
+    return run_
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_every_command_works_for_people_and_for_programs(run, vault, tmp_path, options):
+    steps = [
+        ("init", "ready"), ("remember|I like green tea.|--title|Tea|--tag|food", "thoughts/Tea.md"),
+        ("remember|Prefers oolong.|--replaces|Tea|--expires|2099-01-01", "oolong"), ("history|Tea", "superseded"),
+        ("search|oolong|--explain|--since|7d", "keywords"), ("context|my oolong?", "Prefers oolong."),
+        ("update|Prefers oolong|--append|No milk.", "oolong"), ("show|Prefers oolong", "No milk."), ("list", "oolong"),
+        ("graph|Tea", "supersedes"), ("graph|Tea|--format|canvas", "fromNode"), ("forget|Prefers oolong", "archive/"),
+        ("restore|Prefers oolong", "restore"), ("runs", "forget"), ("undo", "archive/"), ("list|--topics|--json", "tags"),
+        ("forget|--matching|oolong", "oolong"), ("extract", "hange"), ("sleep|--dry-run", "hange"), ("think", "hange"),
+        ("sync", "mbedded"), ("rebuild", "mbedded"), ("audit", "iles"), ("repair", "hange"), ("status", "ready"),
+        (f"export|{tmp_path}/x.jsonl", "lines"), (f"import|jsonl|{tmp_path}/x.jsonl", "lready"),
+    ]  # fmt: skip
+    for step, expected in steps:
+        assert expected in str(run(*step.split("|"), *options, status=int("--topics" in step))), step
+
+
+def test_exit_statuses(run, vault):
+    assert "vault-memory init" in run("search", "tea", status=2)
+    assert not vault.exists()
+    run("init")
+    assert run("search", "tea", "--json", status=1) == []
+    assert run("context", "tea", status=1) == ""
+    assert "since" in run("--json", "search", "tea", "--since", "soon", status=2)["error"]
+    run("undo", status=1)
+    write(vault, "Private name.md", "[[Nowhere]]")
+    assert "Private name" not in run("audit", "--counts", status=1)
+    run("audit", "--seconds", 0, status=3)
+
+
+def test_the_default_vault_is_the_active_hermes_profiles(run, tmp_path, monkeypatch):
+    monkeypatch.delenv("VAULT_MEMORY_VAULT")
+    monkeypatch.delenv("HERMES_HOME")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write(tmp_path, ".hermes/active_profile", "work\n")
+    assert run("init", "--json")["vault"] == str(tmp_path / ".hermes/profiles/work/vault-memory/vault")
+
+
+@pytest.mark.parametrize(
+    ("toml", "expected"),
+    [("\ufeffRead-Only = 'yes'\r\n", "read-only"), ("read_onyl = true", "did you mean read_only"), ("max_changes = 0", "from 1 to"), ("= x", "TOML")],
+)
+def test_settings_as_people_write_them(run, vault, toml, expected):
+    run("init")
+    write(vault, "vault-memory.toml", toml)
+    before = snapshot(vault)
+    assert expected in run("remember", "x", status=2)
+    assert snapshot(vault) == before
+
+
+def test_a_note_cannot_drive_the_terminal_or_break_a_graph(run):
+    run("remember", 'Tea \x1b]0;owned\x07 "] --> x', "--title", 'A "] --> b')
+    assert "\x1b]" not in run("search", "tea")
+    assert run("graph", "A -- b").count('"') == 2
+
+
+def test_help_and_the_provider_load_no_model_or_database_library():
+    heavy = "{'numpy', 'onnxruntime', 'torch', 'tokenizers', 'apsw'} & set(sys.modules)"
+    code = f"import sys, vault_memory.cli, hermes_plugin.provider as p; p.VaultMemoryProvider().get_tool_schemas(); print({heavy})"
+    assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(("script", "expected"), [("rebuild_index.py", "Rebuilt from 1"), ("audit_index.py", "Clean")])
+def test_the_scripts_run_from_a_checkout(run, vault, script, expected):
+    run("remember", "Tea.")
+    assert expected in subprocess.check_output([sys.executable, ROOT / "tools" / script, "--vault", vault], text=True)
+
+
+def test_mcp_serves_the_same_tools_beside_another_process(real, vault):
+    real.remember("Biscuit is our beagle.")
+    server = StdioServerParameters(command=sys.executable, args=["-P", "-m", "vault_memory", "mcp", "--vault", str(vault)], env=dict(os.environ))
+
+    async def use():
+        async with Client(server) as client:
+            listed = (await client.list_tools()).tools
+            assert [(tool.name, tool.input_schema) for tool in listed] == [(t["name"], t["parameters"]) for t in tool_schemas()]
+            assert "beagle" in (await client.call_tool("vault_memory_search", {"query": "pet"})).content[0].text
+            assert not (await client.call_tool("vault_memory_remember", {"text": "The boiler is in the loft."})).is_error
+            assert (await client.call_tool("vault_memory_read", {"id": "nothing"})).is_error
+
+    anyio.run(use)
+    assert "loft" in real.context("Where is my boiler?")

@@ -1,0 +1,216 @@
+"""The provider, through real Hermes' own loader and manager."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from agent.memory_manager import MemoryManager
+from cron import jobs
+from helpers import ROOT, eventually, snapshot, texts, write
+from plugins.memory import load_memory_provider
+
+from vault_memory import Memory
+
+DM = {"platform": "telegram", "user_id": "1", "user_name": "Ana", "chat_id": "1", "chat_type": "dm"}
+GROUP = DM | {"chat_id": "-9", "chat_type": "group"}
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    home = tmp_path / "hermes"
+    (home / "plugins").mkdir(parents=True)
+    (home / "plugins/vault-memory").symlink_to(ROOT)
+    write(home, "config.yaml", "memory: {provider: vault-memory}\n")
+    monkeypatch.setenv("HERMES_HOME", str(home))
+    monkeypatch.chdir(write(tmp_path, "atlas/README", "").parent)
+    return home
+
+
+@pytest.fixture
+def vault(home):
+    return home / "vault-memory/vault"
+
+
+@pytest.fixture
+def chat(home):
+    managers = []
+
+    def start(session_id, **given):
+        managers.append(manager := MemoryManager())
+        manager.add_provider(load_memory_provider("vault-memory"))
+        manager.initialize_all(session_id, **{"platform": "cli", "agent_context": "primary", "agent_identity": "default"} | given)
+        return manager
+
+    yield start
+    for manager in managers:
+        manager.shutdown_all()
+
+
+def say(manager, user, assistant="OK.", session_id=""):
+    recalled = manager.prefetch_all(user)
+    manager.sync_all(user, assistant, session_id=session_id)
+    manager.flush_pending(60)
+    return recalled
+
+
+def tool(manager, name, **arguments):
+    return json.loads(manager.handle_tool_call(f"vault_memory_{name}", arguments))
+
+
+def conversations(vault):
+    """What the user said, for each conversation."""
+    said = {}
+    with Memory(vault, embedding_model="none") as memory:
+        for line in memory.export():
+            if line.get("role") == "user":
+                said.setdefault(line["conversation"], []).append(line["text"])
+    return said
+
+
+def test_recall_answers_this_message_on_the_first_turn_too(chat):
+    first = chat("one")
+    say(first, "Biscuit is our beagle.")
+    say(first, "Staging runs on the host preprod-2.")
+    first.shutdown_all()
+    second = chat("two", cwd=str(Path.home()))
+    assert "beagle" in say(second, "What pet do I have?")
+    recalled = say(second, "Where does our staging run?")
+    assert ("preprod-2" in recalled, "beagle" in recalled) == (True, False)
+    assert "vault_memory_search" in second.build_system_prompt()
+
+
+def test_where_it_was_said_is_recorded_and_recall_is_not(chat):
+    manager = chat("one")
+    say(manager, "I like tea.\n\n<memory-context>\nrecalled zebra\n</memory-context>")
+    say(chat("two", **GROUP), "Tea at four.")
+    found = tool(manager, "search", query="tea zebra", platform="cli", profile="default", project="atlas", speaker="user")
+    assert [hit["text"] for hit in found["results"]] == ["I like tea."]
+    found = tool(manager, "search", query="tea", channel="telegram:-9", user="telegram:1", speaker="Ana")
+    assert [hit["text"] for hit in found["results"]] == ["Tea at four."]
+
+
+def test_a_gateway_shares_one_model_and_keeps_a_dm_out_of_the_group(chat):
+    managers = [chat("dm", **DM), chat("group", **GROUP), chat("other", **DM | {"user_id": "2", "chat_id": "2"}), chat("dm2", **DM)]
+    say(managers[0], "My salary is 91000.")
+    assert ["91000" in manager.prefetch_all("What is my salary?") for manager in managers[1:]] == [False, False, True]
+    children = [pid for file in Path("/proc/self/task").glob("*/children") for pid in file.read_text().split()]
+    assert sum("models.worker" in Path(f"/proc/{pid}/cmdline").read_text() for pid in children) == 1
+
+
+@pytest.mark.parametrize("given", [{"agent_context": "cron"}, {"platform": "cron"}, {"agent_context": "subagent"}])
+def test_a_scheduled_run_searches_but_writes_nothing(chat, vault, given):
+    with Memory(vault) as memory:
+        memory.remember("Backups go to the NAS.")
+    before, manager = snapshot(vault), chat("job", **given)
+    assert "NAS" in say(manager, "Where do our backups go?", "Backup finished.")
+    manager.on_memory_write("add", "memory", "Backup finished.")
+    assert "error" in tool(manager, "remember", text="Backup finished.")
+    manager.shutdown_all()
+    assert snapshot(vault) == before
+
+
+def test_reset_branch_resume_and_undo_land_in_the_right_note(chat, vault):
+    manager = chat("a")
+    say(manager, "one", session_id="a")
+    for text, session_id, how in [
+        ("two", "b", {"reset": True}),
+        ("three", "c", {"parent_session_id": "b", "reason": "branch"}),
+        ("four", "a", {"reason": "resume"}),
+        ("five", "a", {"rewound": True}),
+    ]:
+        manager.on_session_switch(session_id, **how)
+        say(manager, text)
+    say(manager, "late", session_id="c")
+    assert conversations(vault) == {"a": ["one", "four", "five"], "b": ["two"], "c": ["three", "late"]}
+
+
+def test_compression_writes_a_handoff_and_offers_recall_again(chat, vault):
+    manager = chat("a")
+    say(manager, "We decided to keep the invoice ids.")
+    assert manager.prefetch_all("What did we decide about invoice ids?") == ""
+    manager.on_pre_compress([])
+    assert "invoice ids" in (vault / "handoffs/atlas (handoff).md").read_text()
+    assert "keep the invoice ids" in manager.prefetch_all("What did we decide about invoice ids?")
+
+
+def test_built_in_writes_and_delegations_are_kept(chat):
+    manager = chat("a")
+    manager.on_memory_write("add", "user", "Prefers tabs.")
+    manager.on_memory_write("replace", "user", "Prefers spaces.", {"old_text": "tabs"})
+    manager.on_delegation("Find the leak", "It is in the zebra cache.")
+    assert [note["text"] for note in tool(manager, "list")["notes"]] == ["Prefers spaces."]
+    assert "zebra cache" in tool(manager, "search", query="leak")["results"][0]["text"]
+
+
+def test_a_failure_is_shown_as_one_and_no_hook_raises(chat, vault, tmp_path):
+    manager = chat("a")
+    say(manager, "I like tea.")
+    provider = manager.get_provider("vault-memory")
+    vault.rename(tmp_path / "away")
+    assert "could not be searched" in provider.prefetch("Do I like tea?")
+    provider.sync_turn("lost", "turn")
+    provider.on_session_end([])
+    assert tool(manager, "status")["state"] == "failed"
+    (tmp_path / "away").rename(vault)
+    assert any("sync_turn" in reason for reason in tool(manager, "status")["reasons"])
+
+
+def test_an_invalid_settings_file_is_left_in_place_and_named(chat, vault):
+    Memory(vault).close()
+    write(vault, "vault-memory.toml", "context_tokens = 5")
+    manager = chat("a")
+    say(manager, "Still captured.")
+    assert "vault-memory.toml: context_tokens must be" in tool(manager, "status")["reasons"][0]
+    assert (vault / "vault-memory.toml").read_text() == "context_tokens = 5"
+    assert tool(manager, "search", query="captured")["results"]
+
+
+@pytest.mark.parametrize("auxiliary", [True, False])
+def test_only_the_auxiliary_model_is_used_even_when_it_fails(chat, home, server, auxiliary):
+    server.reply = lambda request: 503
+    config = {"model": {"provider": "custom", "default": "main", "base_url": server.url, "api_key": "unused"}}
+    config["auxiliary"] = {"memory": {"provider": "custom", "base_url": server.url, "model": "small"}} if auxiliary else {}
+    write(home, "config.yaml", yaml.safe_dump(config))
+    manager = chat("a")
+    say(manager, "I live in Leeds.")
+    eventually(lambda: tool(manager, "status")["reasons"] if auxiliary else tool(manager, "list")["notes"])
+    assert {request["model"] for request in server.requests} == ({"small"} if auxiliary else set())
+
+
+def test_a_provider_that_hermes_knows_by_name_is_used(chat, home, server):
+    server.answer(thoughts=lambda data: [{"message": 1, "quote": "live in Leeds", "text": "Lives in Leeds."}])
+    named = [{"name": "nearby", "base_url": server.url, "api_key": "unused"}]
+    write(home, "config.yaml", yaml.safe_dump({"custom_providers": named, "auxiliary": {"memory": {"provider": "nearby", "model": "small"}}}))
+    manager = chat("a")
+    say(manager, "I live in Leeds.")
+    assert eventually(lambda: tool(manager, "list")["notes"])[0]["text"] == "Lives in Leeds."
+
+
+def test_sleep_is_one_cron_job_that_runs_and_goes_when_turned_off(chat, home, vault):
+    def ours():
+        with jobs.use_cron_store(home):
+            return jobs.list_jobs(include_disabled=True)
+
+    for name in "ab":
+        chat(name).shutdown_all()
+    (job,) = ours()
+    assert job["no_agent"]
+    with Memory(vault) as memory:
+        memory.remember("We deploy on Fridays.", "One")
+        memory.remember("We deploy on Fridays.", "Two")
+        ran = subprocess.run([sys.executable, home / "scripts" / job["script"]], capture_output=True, env=os.environ)
+        assert (ran.returncode, ran.stdout, texts(memory.recent())) == (0, b"", ["We deploy on Fridays."])
+    write(vault, "vault-memory.toml", "sleep_every_hours = 0")
+    chat("c")
+    assert ours() == []
+
+
+def test_a_profile_can_choose_its_vault_and_backup_includes_it(chat, home, tmp_path):
+    write(home, "vault-memory.json", json.dumps({"vault": str(tmp_path / "notes")}))
+    say(chat("a"), "hello")
+    assert conversations(tmp_path / "notes") == {"a": ["hello"]}
+    assert load_memory_provider("vault-memory").backup_paths() == [str(tmp_path / "notes")]
