@@ -69,7 +69,12 @@ def test_the_default_vault_is_the_active_hermes_profiles(run, tmp_path, monkeypa
 
 @pytest.mark.parametrize(
     ("toml", "expected"),
-    [("\ufeffRead-Only = 'yes'\r\n", "read-only"), ("read_onyl = true", "did you mean read_only"), ("max_changes = 0", "from 1 to"), ("= x", "TOML")],
+    [
+        ("\ufeffRead-Only = 'yes'\r\n", "read-only"),
+        ("read_onyl = true", "did you mean read_only"),
+        ("max_changes = 0", "from 1 to"),
+        ("= x", "TOML"),
+    ],
 )
 def test_settings_as_people_write_them(run, vault, toml, expected):
     run("init")
@@ -99,14 +104,20 @@ def test_the_scripts_run_from_a_checkout(run, vault, script, expected):
 
 def test_mcp_serves_the_same_tools_beside_another_process(real, vault):
     real.remember("Biscuit is our beagle.")
-    server = StdioServerParameters(command=sys.executable, args=["-P", "-m", "vault_memory", "mcp", "--vault", str(vault)], env=dict(os.environ))
+    server = StdioServerParameters(
+        command=sys.executable, args=["-P", "-m", "vault_memory", "mcp", "--vault", str(vault)], env=dict(os.environ)
+    )
 
     async def use():
         async with Client(server) as client:
             listed = (await client.list_tools()).tools
-            assert [(tool.name, tool.input_schema) for tool in listed] == [(t["name"], t["parameters"]) for t in tool_schemas()]
+            assert [(tool.name, tool.input_schema) for tool in listed] == [
+                (t["name"], t["parameters"]) for t in tool_schemas()
+            ]
             assert "beagle" in (await client.call_tool("vault_memory_search", {"query": "pet"})).content[0].text
-            assert not (await client.call_tool("vault_memory_remember", {"text": "The boiler is in the loft."})).is_error
+            assert not (
+                await client.call_tool("vault_memory_remember", {"text": "The boiler is in the loft."})
+            ).is_error
             assert (await client.call_tool("vault_memory_read", {"id": "nothing"})).is_error
 
     anyio.run(use)

@@ -43,24 +43,46 @@ def test_hermes(memory, tmp_path):
         store.append_message(session, role, content)
     store.close()
     result = _import_twice(memory, "hermes", home)
-    assert (result.notes, result.messages, result.skipped) == (2, 5, ["session job: it is a scheduled or delegated run"])
+    assert (result.notes, result.messages, result.skipped) == (
+        2,
+        5,
+        ["session job: it is a scheduled or delegated run"],
+    )
     assert "Lives in\nLeeds." in [memory.read(note.id).text for note in memory.recent(domain="user")]
-    assert ["91000" in memory.session("c", Place("telegram", user=f"telegram:{n}")).context("my salary?") for n in (7, 8)] == [True, False]
+    assert [
+        "91000" in memory.session("c", Place("telegram", user=f"telegram:{n}")).context("my salary?") for n in (7, 8)
+    ] == [True, False]
 
 
 def test_cashew(memory, tmp_path):
     (tmp_path / "cashew").mkdir()
     with sqlite3.connect(tmp_path / "cashew/brain.db") as sql:
-        sql.execute("CREATE TABLE thought_nodes (id, content, node_type, domain, timestamp, decayed, permanent, tags, metadata)")
+        sql.execute(
+            "CREATE TABLE thought_nodes (id, content, node_type, domain, timestamp, decayed, permanent, tags, metadata)"
+        )
         sql.execute("CREATE TABLE derivation_edges (parent_id, child_id, weight, reasoning)")
         nodes = [
             ("001", f"Runs daily. {API_KEY}", "fact", "user", "2025-03-01 12:00:00", None, 2, "sport,health", None),
-            ("002", "Sleeps badly.", "core_memory", None, "2025-03-02T08:00:00+01:00", 1, 1, None, '{"domain": "user"}'),
+            (
+                "002",
+                "Sleeps badly.",
+                "core_memory",
+                None,
+                "2025-03-02T08:00:00+01:00",
+                1,
+                1,
+                None,
+                '{"domain": "user"}',
+            ),
             ("003", "Running helps sleep.", "insight", "ai", None, 0, None, "vault:private", "{"),
             ("004", "", "fact", None, None, 0, 0, None, None),
         ]
         sql.executemany("INSERT INTO thought_nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", nodes)
-        edges = [("001", "003", "extracted_from - Think cycle derivation"), ("001", "002", "cross_link"), ("9", "003", "derived_from")]
+        edges = [
+            ("001", "003", "extracted_from - Think cycle derivation"),
+            ("001", "002", "cross_link"),
+            ("9", "003", "derived_from"),
+        ]
         sql.executemany("INSERT INTO derivation_edges VALUES (?, ?, 1, ?)", edges)
     result = _import_twice(memory, "cashew", tmp_path / "cashew/brain.db")
     assert (result.notes, len(result.skipped)) == (3, 1)
@@ -72,11 +94,19 @@ def test_cashew(memory, tmp_path):
 
 def test_birkin(memory, tmp_path):
     source = tmp_path / "birkin"
-    write(source, "people/ana-silva.md", '---\ntitle: "Ana Silva"\ntype: person\ncreated: 2025-03-01\nlabels: [team:core]\n---\nLeads [[Project: Atlas]].')
+    write(
+        source,
+        "people/ana-silva.md",
+        '---\ntitle: "Ana Silva"\ntype: person\ncreated: 2025-03-01\nlabels: [team:core]\n---\nLeads [[Project: Atlas]].',
+    )
     write(source, "projects/project-atlas.md", '---\ntitle: "Project: Atlas"\n---\nShips in June.')
     write(source, "projects/_archive/old.md", "Dropped.")
     write(source, "bad.md", b"\xff")
-    write(source, ".mnemosyne-memory-index/index.json", json.dumps({"entries": [{"trigger": "release date", "document": "projects/project-atlas.md"}]}))
+    write(
+        source,
+        ".mnemosyne-memory-index/index.json",
+        json.dumps({"entries": [{"trigger": "release date", "document": "projects/project-atlas.md"}]}),
+    )
     result = _import_twice(memory, "birkin", source)
     assert (result.notes, result.skipped) == (3, ["bad.md: not UTF-8 (byte 0xff); save it as UTF-8"])
     ana = memory.read("Ana Silva")
@@ -88,11 +118,23 @@ def test_birkin(memory, tmp_path):
 def test_harnmem(memory, tmp_path):
     source = tmp_path / "harnmem"
     write(source, "MEMORY.md", "An index.")
-    write(source, "memories/user/mem_A.md", "---\nid: mem_A\ntitle: Npm\nstatus: superseded\ncreated: 1740830400000\n---\nUses npm.")
-    write(source, "memories/projects/x-1/mem_B.md", "---\nid: mem_B\ntitle: Pnpm\nsensitive: true\nproject_name: x\nsupersedes: [mem_A]\n---\nSee [[mem_A]].")
+    write(
+        source,
+        "memories/user/mem_A.md",
+        "---\nid: mem_A\ntitle: Npm\nstatus: superseded\ncreated: 1740830400000\n---\nUses npm.",
+    )
+    write(
+        source,
+        "memories/projects/x-1/mem_B.md",
+        "---\nid: mem_B\ntitle: Pnpm\nsensitive: true\nproject_name: x\nsupersedes: [mem_A]\n---\nSee [[mem_A]].",
+    )
     assert _import_twice(memory, "harnmem", source).notes == 2
     (new,) = memory.recent(project="x")
-    assert (new.tags, new.text, [old.at.year for old in memory.read(new.id).history][0]) == (["private"], "See [[Npm]].", 2025)
+    assert (new.tags, new.text, [old.at.year for old in memory.read(new.id).history][0]) == (
+        ["private"],
+        "See [[Npm]].",
+        2025,
+    )
 
 
 def test_jsonl_as_other_programs_write_it(memory, tmp_path):
@@ -105,7 +147,11 @@ def test_jsonl_as_other_programs_write_it(memory, tmp_path):
     file = write(tmp_path, "in/x.jsonl", "\ufeff" + "\r\n".join(map(json.dumps, lines)) + "\r\n\r\n{broken")
     result = _import_twice(memory, "jsonl", file)
     assert (result.notes, result.messages) == (1, 1)
-    assert [reason.partition(":")[0] for reason in result.skipped] == ["x.jsonl, line 3", "x.jsonl, line 4", "x.jsonl, line 6"]
+    assert [reason.partition(":")[0] for reason in result.skipped] == [
+        "x.jsonl, line 3",
+        "x.jsonl, line 4",
+        "x.jsonl, line 6",
+    ]
     memory.forget(memory.recent(tags=["food"])[0].id, hard=True)
     assert memory.import_from("jsonl", file).notes == 0
 
@@ -114,14 +160,21 @@ def test_an_export_imports_whole_elsewhere_and_adds_nothing_here(memory, open_me
     old = memory.remember("Lives in London.", at=day(0))
     memory.remember("Lives in Lisbon, near [[Joao]].", tags=["private"], at=day(1), replaces=old.id)
     write(vault, "Joao.md", "---\naliases: [Jo]\nphone: 01234\ncreated: 2025-01-01\n---\nAn agent.")
-    memory.record("c", turn("Wrong.", "Fine.", day(2)) + turn("Again.", "Fine.", day(3)), Place("t", user="t:1", channel="t:9", group=True))
+    memory.record(
+        "c",
+        turn("Wrong.", "Fine.", day(2)) + turn("Again.", "Fine.", day(3)),
+        Place("t", user="t:1", channel="t:9", group=True),
+    )
     memory.forget(memory.search("Wrong")[0].id)
     file = write(tmp_path, "out/x.jsonl", "\n".join(map(json.dumps, memory.export())))
     other = open_memory(tmp_path / "other", embedder=toy)
     _import_twice(other, "jsonl", file)
 
     def content(exported):
-        return sorted(json.dumps({k: v for k, v in line.items() if k not in ("id", "supersedes", "path", "type")}) for line in exported)
+        return sorted(
+            json.dumps({k: v for k, v in line.items() if k not in ("id", "supersedes", "path", "type")})
+            for line in exported
+        )
 
     assert content(other.export()) == content(memory.export())
     assert len(other.read("Lives in London").history) == 2

@@ -22,7 +22,11 @@ def _run(*command, **options):
 
 
 def _project_files():
-    return [name for name in _run("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=ROOT).split("\0") if (ROOT / name).is_file()]
+    return [
+        name
+        for name in _run("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=ROOT).split("\0")
+        if (ROOT / name).is_file()
+    ]
 
 
 @pytest.fixture
@@ -30,7 +34,11 @@ def repository(tmp_path):
     """The working tree as it is now, committed or not."""
     for name in _project_files():
         write(tmp_path / "repository", name, (ROOT / name).read_bytes())
-    for command in (["init"], ["add", "-A"], ["-c", "user.name=Test", "-c", "user.email=test@example.org", "commit", "-m", "All"]):
+    for command in (
+        ["init"],
+        ["add", "-A"],
+        ["-c", "user.name=Test", "-c", "user.email=test@example.org", "commit", "-m", "All"],
+    ):
         _run("git", *command, cwd=tmp_path / "repository")
     return tmp_path / "repository"
 
@@ -46,14 +54,29 @@ def _remembering(request):
     last = request["messages"][-1]
     if last["role"] == "user" and last["content"].startswith("Remember"):
         arguments = json.dumps({"text": "The user's dog is a beagle called Biscuit.", "title": "Dog"})
-        return {"tool_calls": [{"index": 0, "id": "1", "type": "function", "function": {"name": "vault_memory_remember", "arguments": arguments}}]}
+        return {
+            "tool_calls": [
+                {
+                    "index": 0,
+                    "id": "1",
+                    "type": "function",
+                    "function": {"name": "vault_memory_remember", "arguments": arguments},
+                }
+            ]
+        }
     return "OK."
 
 
 def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
     programs, home = _environment(tmp_path / "venv", "hermes-agent==0.19.0"), tmp_path / "home/.hermes"
     config = {
-        "model": {"provider": "custom", "default": "scripted", "base_url": server.url, "api_key": "unused", "context_length": 128_000},
+        "model": {
+            "provider": "custom",
+            "default": "scripted",
+            "base_url": server.url,
+            "api_key": "unused",
+            "context_length": 128_000,
+        },
         "auxiliary": {"title_generation": {"enabled": False}},
         "security": {"tirith_enabled": False, "allow_lazy_installs": False},
         "model_catalog": {"enabled": False},
@@ -62,9 +85,16 @@ def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
     write(home, ".update_check", json.dumps({"ts": time.time(), "behind": 0, "ver": "0.19.0"}))
     write(home, "memories/USER.md", "Plays the cello on Thursdays.\n§\nDislikes long answers.")
     # Only what downloads need is passed on, so no key of the developer's can reach a real provider.
-    passed = {name: text for name, text in os.environ.items() if name.startswith(("PIP_", "HF_HUB", "SSL_", "REQUESTS_CA"))}
-    caches = {"HF_HOME": os.environ.get("HF_HOME", f"{Path.home()}/.cache/huggingface"), "PIP_CACHE_DIR": _run(programs / "pip", "cache", "dir").strip()}
-    environment = passed | caches | {"PATH": f"{programs}:/usr/bin:/bin", "HOME": str(home.parent), "HERMES_HOME": str(home)}
+    passed = {
+        name: text for name, text in os.environ.items() if name.startswith(("PIP_", "HF_HUB", "SSL_", "REQUESTS_CA"))
+    }
+    caches = {
+        "HF_HOME": os.environ.get("HF_HOME", f"{Path.home()}/.cache/huggingface"),
+        "PIP_CACHE_DIR": _run(programs / "pip", "cache", "dir").strip(),
+    }
+    environment = (
+        passed | caches | {"PATH": f"{programs}:/usr/bin:/bin", "HOME": str(home.parent), "HERMES_HOME": str(home)}
+    )
     server.reply, vault = _remembering, home / "vault-memory/vault"
 
     def hermes(*arguments):
@@ -110,14 +140,19 @@ def test_the_wheel_and_a_git_url_each_run_the_main_job(tmp_path, repository):
         if name == "git":
             _run(programs / "pip", "install", "--quiet", "--no-deps", "--force-reinstall", f"git+{repository.as_uri()}")
         _run(programs / "vault-memory", "remember", "Biscuit is our beagle.", "--vault", name, cwd=tmp_path)
-        assert "beagle" in _run(programs / "vault-memory", "context", "What pet do I have?", "--vault", name, cwd=tmp_path)
+        assert "beagle" in _run(
+            programs / "vault-memory", "context", "What pet do I have?", "--vault", name, cwd=tmp_path
+        )
         assert (tmp_path / name / "README.md").read_text() == (ROOT / "vault_template/README.md").read_text()
 
 
 def test_the_manifest_agrees_with_pyproject():
     from vault_memory import __version__
 
-    project, manifest = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"], yaml.safe_load((ROOT / "plugin.yaml").read_text())
+    project, manifest = (
+        tomllib.loads((ROOT / "pyproject.toml").read_text())["project"],
+        yaml.safe_load((ROOT / "plugin.yaml").read_text()),
+    )
     assert manifest["pip_dependencies"] == project["dependencies"]
     assert manifest["version"] == project["version"] == __version__
 

@@ -42,7 +42,9 @@ def chat(home):
     def start(session_id, **given):
         managers.append(manager := MemoryManager())
         manager.add_provider(load_memory_provider("vault-memory"))
-        manager.initialize_all(session_id, **{"platform": "cli", "agent_context": "primary", "agent_identity": "default"} | given)
+        manager.initialize_all(
+            session_id, **{"platform": "cli", "agent_context": "primary", "agent_identity": "default"} | given
+        )
         return manager
 
     yield start
@@ -87,14 +89,21 @@ def test_where_it_was_said_is_recorded_and_recall_is_not(chat):
     manager = chat("one")
     say(manager, "I like tea.\n\n<memory-context>\nrecalled zebra\n</memory-context>")
     say(chat("two", **GROUP), "Tea at four.")
-    found = tool(manager, "search", query="tea zebra", platform="cli", profile="default", project="atlas", speaker="user")
+    found = tool(
+        manager, "search", query="tea zebra", platform="cli", profile="default", project="atlas", speaker="user"
+    )
     assert [hit["text"] for hit in found["results"]] == ["I like tea."]
     found = tool(manager, "search", query="tea", channel="telegram:-9", user="telegram:1", speaker="Ana")
     assert [hit["text"] for hit in found["results"]] == ["Tea at four."]
 
 
 def test_a_gateway_shares_one_model_and_keeps_a_dm_out_of_the_group(chat):
-    managers = [chat("dm", **DM), chat("group", **GROUP), chat("other", **DM | {"user_id": "2", "chat_id": "2"}), chat("dm2", **DM)]
+    managers = [
+        chat("dm", **DM),
+        chat("group", **GROUP),
+        chat("other", **DM | {"user_id": "2", "chat_id": "2"}),
+        chat("dm2", **DM),
+    ]
     say(managers[0], "My salary is 91000.")
     assert ["91000" in manager.prefetch_all("What is my salary?") for manager in managers[1:]] == [False, False, True]
     children = [pid for file in Path("/proc/self/task").glob("*/children") for pid in file.read_text().split()]
@@ -173,7 +182,9 @@ def test_an_invalid_settings_file_is_left_in_place_and_named(chat, vault):
 def test_only_the_auxiliary_model_is_used_even_when_it_fails(chat, home, server, auxiliary):
     server.reply = lambda request: 503
     config = {"model": {"provider": "custom", "default": "main", "base_url": server.url, "api_key": "unused"}}
-    config["auxiliary"] = {"memory": {"provider": "custom", "base_url": server.url, "model": "small"}} if auxiliary else {}
+    config["auxiliary"] = (
+        {"memory": {"provider": "custom", "base_url": server.url, "model": "small"}} if auxiliary else {}
+    )
     write(home, "config.yaml", yaml.safe_dump(config))
     manager = chat("a")
     say(manager, "I live in Leeds.")
@@ -184,7 +195,11 @@ def test_only_the_auxiliary_model_is_used_even_when_it_fails(chat, home, server,
 def test_a_provider_that_hermes_knows_by_name_is_used(chat, home, server):
     server.answer(thoughts=lambda data: [{"message": 1, "quote": "live in Leeds", "text": "Lives in Leeds."}])
     named = [{"name": "nearby", "base_url": server.url, "api_key": "unused"}]
-    write(home, "config.yaml", yaml.safe_dump({"custom_providers": named, "auxiliary": {"memory": {"provider": "nearby", "model": "small"}}}))
+    write(
+        home,
+        "config.yaml",
+        yaml.safe_dump({"custom_providers": named, "auxiliary": {"memory": {"provider": "nearby", "model": "small"}}}),
+    )
     manager = chat("a")
     say(manager, "I live in Leeds.")
     assert eventually(lambda: tool(manager, "list")["notes"])[0]["text"] == "Lives in Leeds."

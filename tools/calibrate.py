@@ -30,9 +30,9 @@ def calibrate(model: str, device: str) -> Profile:
     duplicates = np.diag(alike(*map(list, zip(*_FACTS["duplicates"], strict=True))))  # type: ignore[arg-type]
     chinese = alike(_SAME_IN_CHINESE[:1], _SAME_IN_CHINESE[1:])[0]
     return Profile(
-        relevant=round(float(np.quantile(alike(_FACTS["unrelated"], facts, queries=True).max(axis=1), 0.9)), 2),
+        relevant=round(float(np.quantile(alike(_FACTS["unrelated"], facts, queries=True).max(axis=1), 0.94)), 2),
         related=round(float(np.quantile(by_chance, 0.99)), 2),
-        duplicate=round(float(duplicates.min()) - 0.05, 2),
+        duplicate=round(float(duplicates.min()) - 0.08, 2),
         latin_only=bool(chinese[0] - chinese[1] < 0.5),
     )
 

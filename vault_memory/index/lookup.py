@@ -135,7 +135,12 @@ def notes_named(sql: Sql, name: str) -> list[NoteRow]:
         or _notes(sql, "n.path IN (?1, ?1 || '.md')", name)
         or _notes(sql, by_name, name_key(name), False)
         or _notes(sql, by_name, name_key(name), True)
+        or topics_named(sql, name)
     )
+
+
+def topics_named(sql: Sql, name: str) -> list[NoteRow]:
+    return [topic for topic in notes_from(sql, "topic") if name_key(topic.title) == name_key(name)]
 
 
 def name_is_taken(sql: Sql, name: str) -> bool:

@@ -60,8 +60,7 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
     insert = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING id"
     row = value(sql, insert, *(storable(item) if isinstance(item, str) else item for item in columns.values()))
     stem = links.stem(note.path)
-    other_names = [*note.aliases, note.title, note.get("id"), stem.replace("___", "/")]
-    names = {links.name_key(storable(name)): True for name in other_names if name} | {links.name_key(stem): False}
+    names = {links.name_key(storable(name)): True for name in note.other_names} | {links.name_key(stem): False}
     sql.executemany("INSERT INTO names VALUES (?, ?, ?)", [(name, row, alias) for name, alias in names.items()])
     sql.executemany("INSERT INTO tags VALUES (?, ?)", [(tag, row) for tag in note.tags])
     written = [(row, link.kind, link.target, _key(link.target), link.block, link.line) for link in note.links]

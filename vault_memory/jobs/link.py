@@ -11,6 +11,6 @@ def link(engine: Engine, progress: Progress | None, sweep: bool = True) -> bool:
     index.sync(progress, sweep)
     if not index.uses_vectors:
         return not engine.models.enabled
-    edges.link(index.database, engine.profile.related)
+    edges.link(index.database, engine.profile.linked)
     with index.database.read() as sql:
         return not embedding.is_behind(sql, engine.models.name)

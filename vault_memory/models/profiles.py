@@ -13,13 +13,18 @@ from vault_memory.sidecar import data_root
 
 @dataclass(frozen=True)
 class Profile:
-    relevant: float = 0.27  # a passage may answer a question
-    related: float = 0.40  # two notes are about the same thing
+    relevant: float = 0.26  # a passage may answer a question
+    related: float = 0.33  # two notes are about the same thing
     duplicate: float | None = None  # two notes may say the same; None, for an uncalibrated model, merges nothing
     latin_only: bool = False  # its vectors for other scripts are noise
 
+    @property
+    def linked(self) -> float:
+        """Enough for an edge. Notes on one theme are far less alike than two versions of one fact."""
+        return 0.6 * self.related
 
-_SHIPPED = {DEFAULT_MODEL: Profile(0.27, 0.40, 0.75, latin_only=True)}
+
+_SHIPPED = {DEFAULT_MODEL: Profile(0.26, 0.33, 0.76, latin_only=True)}
 SAVED_PROFILES = "profiles.json"
 
 

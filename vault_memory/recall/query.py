@@ -10,7 +10,7 @@ from vault_memory import limits
 from vault_memory.errors import InputError
 from vault_memory.index import fulltext
 from vault_memory.recall.periods import Period, find_periods
-from vault_memory.text.words import STOP_WORDS, UNSPACED, content_words, fold, identifiers
+from vault_memory.text.words import STOP_WORDS, UNSPACED, content_words, fold, identifiers, latin_share
 
 MAX_TERMS = 32  # a passage's matched terms are the bits of one integer
 _READ_CHARS = 500
@@ -103,7 +103,7 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
         asks_assistant,
         asks_past,
         about,
-        _latin_share(lower),
+        latin_share(lower),
         is_small_talk,
     )
 
@@ -113,14 +113,6 @@ def _about(lower: str, asks_past: bool) -> About:
     if _PERSONAL.search(lower):
         return About.THE_ASKER if _NO_ORDER.search(lower) and not _HOW_TO.match(lower) else About.SOMETHING_PARTICULAR
     return About.SOMETHING_PARTICULAR if asks_past else About.THE_WORLD
-
-
-def _latin_share(lower: str) -> float:
-    if lower.isascii():
-        return 1.0
-    # An unspaced character says about as much as three Latin letters.
-    weights = [(letter < "\u0250", 3 if UNSPACED.match(letter) else 1) for letter in lower if letter.isalpha()]
-    return sum(weight for latin, weight in weights if latin) / sum(weight for _, weight in weights) if weights else 1.0
 
 
 def without_speakers(text: str, known_speakers: Iterable[str]) -> str:

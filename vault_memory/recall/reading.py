@@ -170,7 +170,8 @@ def recent(
         if not filters.fields.keys() & {"type", "source", "folder", "speaker"}:
             seen &= (catalog.passages["role"] == 0) & catalog.notes["recalled"][catalog.passages["note"]]
         if topic is not None:
-            members = [link.target for link in lookup.links_from(view.sql, [reader.find(topic).note.row])]
+            named = next((row.id for row in lookup.topics_named(view.sql, topic)), topic)
+            members = [link.target for link in lookup.links_from(view.sql, [reader.find(named).note.row])]
             seen &= np.isin(catalog.notes["id"], members)[catalog.passages["note"]]
         among = np.flatnonzero(seen)
         newest = among[np.lexsort((catalog.passages["tiebreak"][among], -catalog.passages["at"][among]))]

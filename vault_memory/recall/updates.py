@@ -80,11 +80,7 @@ def _choose(
     old_meaning = float(found.meaning[found.at == old.position][0])
     old_terms = found.keywords.found[old.position]
     strength = (like_old + like_query) / 2
-    worth = [
-        at
-        for at in best(strength, 5)
-        if strength[at] >= 0.8 * profile.related and like_old[at] >= 0.8 * profile.related
-    ]
+    worth = [at for at in best(strength, 5) if min(strength[at], like_old[at]) >= 0.95 * profile.related]
     old_text = _piece(old, old.piece)
     accepted: list[tuple[float, Item]] = []
     for at, new in zip(worth, load_items(found.view, pool[worth]), strict=False):
@@ -92,7 +88,7 @@ def _choose(
         if not _is_later(new, old) or traits.is_question(text) or not same_subject(old_text, text, found.query.text):
             continue
         # With no word of change, it must say the same kind of thing and answer the question as fully.
-        restates = like_old[at] >= 1.3 * profile.related and like_query[at] >= 0.8 * old_meaning
+        restates = like_old[at] >= 1.6 * profile.related and like_query[at] >= 0.8 * old_meaning
         restates &= old_terms > 0 and found.keywords.found[new.position] & old_terms == old_terms
         # "We ditched Jenkins" may be nothing like the question, but it names the old answer.
         names_old_answer = bool(_names(old_text) - rough_stems(found.query.text) & _names(text, anywhere=True))

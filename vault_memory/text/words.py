@@ -95,6 +95,14 @@ def rough_stems(text: str) -> set[str]:
     return {word if not word.isalpha() else word.removesuffix("s")[:5] for word in content_words(text)}
 
 
+def latin_share(text: str) -> float:
+    if text.isascii():
+        return 1.0
+    # An unspaced character says about as much as three Latin letters.
+    weights = [(letter < "\u0250", 3 if UNSPACED.match(letter) else 1) for letter in text if letter.isalpha()]
+    return sum(weight for latin, weight in weights if latin) / sum(weight for _, weight in weights) if weights else 1.0
+
+
 def estimated_tokens(text: str) -> int:
     """LLM tokens, from UTF-8 length: about four bytes each in English, three in unspaced scripts."""
     size = len(text.encode("utf-8", "replace"))

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,500})\]\]")
@@ -42,6 +42,12 @@ def _link(target: str, anchor: str, kind: str, line: int, label: str) -> Link | 
     if not target or _MEDIA.search(target):
         return None
     return Link(target, anchor[1:].strip() if anchor.startswith("^") else "", kind, line, label)
+
+
+def as_dendron_means(link: Link) -> Link:
+    """Dendron writes the label first, and may put its vault before the name."""
+    target = re.sub(r"^dendron://[^/]*/", "", link.label or link.target).partition("#")[0].strip()
+    return replace(link, target=target or link.target)
 
 
 def wikilink(name: str, block: str = "") -> str:

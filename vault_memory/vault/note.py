@@ -81,6 +81,13 @@ class Document:
         return self.type == CONVERSATION and bool(self.get("conversation"))
 
     @property
+    def other_names(self) -> list[str]:
+        """What a link may call it besides its file name. A topic's title would capture links meant for others."""
+        title = self.title * (self.get("origin") != "topic")
+        in_logseq = links.stem(self.path).replace("___", "/")
+        return [name for name in (*self.aliases, title, self.get("id"), in_logseq) if name]
+
+    @property
     def properties(self) -> dict[str, list[str]]:
         """The keys that mean nothing to us, and so are part of what the note says."""
         return {
@@ -124,7 +131,11 @@ def parse(path: str, text: str) -> Document:
     note.aliases = _aliases(note)
     note.created = _time(note, text, "created") or _time(note, text, "date") or _date_in_name(path)
     note.expires = _time(note, text, "expires")
-    note.links = [*_frontmatter_links(note, text), *body.links]
+    in_dendron = note.values.keys() >= {"id", "desc"}
+    note.links = [
+        *_frontmatter_links(note, text),
+        *(map(links.as_dendron_means, body.links) if in_dendron else body.links),
+    ]
     note.passages = _passages(note, body)
     if note.is_conversation:
         note.passages += message_passages(note.body, first_line)

@@ -2,6 +2,7 @@
 
 import graphlib
 import posixpath
+import re
 from collections import defaultdict
 
 from vault_memory.errors import FileError
@@ -11,6 +12,8 @@ from vault_memory.vault import links, scan
 from vault_memory.vault.folder import Vault
 from vault_memory.vault.links import Link
 from vault_memory.vault.note import RETIRED, Document, parse
+
+_FILLED_IN_LATER = re.compile(r"\{\{|<%|\*$")  # by a template, or by a wildcard
 
 
 class NoteChecks:
@@ -44,8 +47,8 @@ class NoteChecks:
             self._inspection.found(problem.code, path, problem.message, problem.line)
         if note.flag("pinned") and self._is_retired(note) and note.get("status") not in ("superseded", "merged"):
             self._inspection.found("pinned-archived", path, "it is pinned, but archived notes are never shown")
-        for name in {*note.aliases, note.title, note.get("id"), links.stem(path).replace("___", "/")} - {""}:
-            self._by_alias[links.name_key(name)].append(path)
+        for name in set(map(links.name_key, note.other_names)):
+            self._by_alias[name].append(path)
         if note.is_conversation:  # by far the most text, and no later check needs it
             note.passages, note.body = [], ""
 
@@ -63,17 +66,6 @@ class NoteChecks:
         found = links.best_paths(link.target, source, named) or self._by_alias.get(links.name_key(link.target), [])
         return [path for path in found if not self._vault.is_archived(path)] or found
 
-    def _is_other_apps_link(self, link: Link) -> bool:
-        """Dendron puts the label first and may name a vault; a template fills its links in later."""
-        names = (
-            posixpath.basename(name.partition("#")[0]) for name in (link.label, link.target * ("://" in link.target))
-        )
-        return (
-            any(links.name_key(name) in self._by_name for name in names if name)
-            or "{{" in link.target
-            or "<%" in link.target
-        )
-
     def _check_links(self) -> None:
         pages_need_no_file = all((self._vault.root / name).is_dir() for name in ("pages", "journals"))  # Logseq
         missing: dict[str, list[tuple[str, Link]]] = defaultdict(list)
@@ -87,7 +79,7 @@ class NoteChecks:
                     )
                 elif (
                     not targets
-                    and not self._is_other_apps_link(link)
+                    and not _FILLED_IN_LATER.search(link.target)
                     and not (pages_need_no_file and link.kind == "link")
                 ):
                     missing[links.name_key(link.target)].append((path, link))

@@ -9,6 +9,7 @@ from vault_memory.jobs.sleep.night import Night, Pair, Statement
 from vault_memory.models.names import has_models_extra
 from vault_memory.text.digest import digest
 from vault_memory.text.times import from_epoch
+from vault_memory.text.words import latin_share
 from vault_memory.vault.frontmatter import Value
 
 _ENTAILED = 0.8
@@ -21,8 +22,9 @@ def merge(night: Night) -> None:
     if threshold is None:
         return
     pairs = [pair for pair in night.pairs(threshold) if _may_merge(pair.older, pair.newer)]
-    unsure = [pair for pair in pairs if not says_the_same(pair.older.text, pair.newer.text)]
-    entailed = _entailed(night, unsure[:_ENTAILMENT_PAIRS])
+    unsure = [pair for pair in pairs if not says_the_same(pair.older.text, pair.newer.text) and night.model_reads(pair)]
+    english = [pair for pair in unsure if latin_share(pair.older.text + pair.newer.text) > 0.9]
+    entailed = _entailed(night, english[:_ENTAILMENT_PAIRS])
 
     def same(a: Statement, b: Statement) -> bool:
         return _may_merge(a, b) and (says_the_same(a.text, b.text) or frozenset((a.text, b.text)) in entailed)

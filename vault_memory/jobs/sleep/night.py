@@ -10,6 +10,7 @@ from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.remember import is_tidied
 from vault_memory.text.digest import digest
+from vault_memory.text.words import latin_share
 
 _STATEMENT_CHARS = 1000
 
@@ -77,6 +78,10 @@ class Night:
     def pairs(self, least: float) -> list[Pair]:
         """Related statements of one speaker and privacy scope, of which one has changed. Closest first."""
         return [pair for pair in self._pairs if pair.similarity >= least and self.is_open(pair)]
+
+    def model_reads(self, pair: Pair) -> bool:
+        """To a model that knows only Latin script, any two texts in another look alike."""
+        return not self.engine.profile.latin_only or latin_share(pair.older.text + pair.newer.text) > 0.5
 
     def is_open(self, pair: Pair) -> bool:
         return pair.older.note.row not in self.retired and pair.newer.note.row not in self.retired

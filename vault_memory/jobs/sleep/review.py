@@ -66,7 +66,7 @@ def _line(night: Night, action: str, pair: Pair) -> str:
     older, newer = (
         night.plan.link_to(said.note.path)
         + f" (“{as_text(shortened(said.text, 160))}”)"
-        * (not links.stem(said.note.path).startswith(names.file_stem(said.text, 200)))
+        * (names.file_stem(said.text, 40) not in links.stem(said.note.path))
         for said in (pair.older, pair.newer)
     )
     question = f"Merge {older} into {newer}?" if action == "merge" else f"Retire {older}, as {newer} replaces it?"

@@ -15,7 +15,7 @@ from vault_memory.text.words import rough_stems, shortened
 
 _PAIRS_PER_CALL = 15
 _CALLS = 4
-_WORTH_ASKING = 0.15  # above the profile's related threshold
+_WORTH_ASKING = 0.2  # above the profile's related threshold
 _FROM_TO = re.compile(
     r"(?P<who>i|we)(?:'ve| have)?(?: just| recently)? (?P<verb>switched|moved|migrated) from (?P<old>[\w .+#-]{1,40}?)"
     r" to [\w.+#-]+(?: (?-i:[A-Z])\w+)*(?: (?:last|this) \w+| in \w+| yesterday| today)?\.?",
@@ -43,7 +43,7 @@ def supersede(night: Night) -> None:
             continue
         if is_unmistakable(old, new):
             plan_supersede(night, pair, "the newer note says that it has changed")
-        elif _may_update(old, new):
+        elif night.model_reads(pair) and _may_update(old, new):
             unsure.append(pair)
     if night.engine.llm and not night.run.report.dry_run:
         _ask(night, night.engine.llm, unsure[: _PAIRS_PER_CALL * _CALLS])

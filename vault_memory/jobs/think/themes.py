@@ -3,16 +3,19 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 
 from vault_memory import priority
+from vault_memory.text.times import MONTH
 from vault_memory.text.words import STOP_WORDS, fold
 
 Graph = dict[int, dict[int, float]]
+Words = dict[int, dict[str, str]]
 _PASSES = 8
+_RESOLUTION = 1.5  # above 1 favours smaller groups, which are easier to name truly
 # Words that say how someone feels about a theme, not what it is.
 _NO_THEME = STOP_WORDS.union(
-    """like likes love loves prefer prefers enjoy favourite favorite really always never usually use uses used
+    """started just recently enjoy big fan template templates
+    like likes love loves prefer prefers favourite favorite really always never usually use uses used
     using get got make makes new one two three way now user every good great lot thing things called name don
     yeah http https www com true false time day week year last next think want need note notes""".split()  # noqa: SIM905
 )
@@ -47,7 +50,10 @@ def _local_moves(graph: Graph) -> dict[int, int]:
             for other, weight in graph[node].items():
                 pull[group[other]] += weight * (other != node)
             total[group[node]] -= degree[node]
-            gains = {to: round(weight - total[to] * degree[node] / everything, 9) for to, weight in pull.items()}
+            gains = {
+                to: round(weight - _RESOLUTION * total[to] * degree[node] / everything, 9)
+                for to, weight in pull.items()
+            }
             best = max(gains, key=lambda to: (gains[to], to == group[node], -to))
             moved |= best != group[node]
             group[node] = best
@@ -60,21 +66,22 @@ def _local_moves(graph: Graph) -> dict[int, int]:
 def naming_words(text: str) -> dict[str, str]:
     """The words that could name a theme, each under a form that its plural shares."""
     priority.give_way()
-    words = re.findall(r"[^\W\d_]{3,20}", re.sub(r"https?://\S+", " ", text[:600]))
-    return {fold(word).removesuffix("s"): word for word in words if fold(word) not in _NO_THEME}
+    words = re.findall(r"[^\W\d_]{3,20}(?:-[^\W\d_]{2,3}\b)?", re.sub(r"https?://\S+", " ", text[:600]))
+    usable = (word for word in words if fold(word) not in _NO_THEME and not re.fullmatch(MONTH, word.lower()))
+    return {fold(word).removesuffix("s"): word for word in usable}
 
 
-def name_of(notes: Iterable[dict[str, str]], in_vault: Counter[str], vault_size: int) -> str:
-    """The words that many of these notes have and few others do. Empty if they share none."""
-    notes = list(notes)
-    counts = Counter(word for words in notes for word in words)
-    scores = {
-        word: count * math.log(1 + vault_size / in_vault[word]) * count / in_vault[word]
-        for word, count in counts.items()
-        if count > 1
-    }
+def name_of(notes: Words, in_vault: Counter[str], vault_size: int) -> tuple[str, set[int]]:
+    """The word or two that many of these notes have and few others do, and the notes that have them."""
+    counts = Counter(word for words in notes.values() for word in words)
+    common = (word for word, count in counts.items() if count >= max(2, math.sqrt(len(notes)) / 1.5))
+    scores = {word: counts[word] ** 2 / in_vault[word] * math.log(1 + vault_size / in_vault[word]) for word in common}
     ranked = sorted(scores, key=lambda word: (-scores[word], word))
-    chosen = [word for word in ranked[:2] if scores[word] >= 0.6 * scores[ranked[0]]]
-    spelt = [Counter(sorted(words[word] for words in notes if word in words)).most_common(1)[0][0] for word in chosen]
-    name = " and ".join(spelt)
-    return name[:1].upper() + name[1:]
+    if not ranked:
+        return "", set()
+    core = {node for node, words in notes.items() if ranked[0] in words}
+    example = notes[min(core)]
+    # A second word joins only if the two go together, as in "office hours".
+    chosen = [word for word in example if word in ranked[:2] and {n for n in notes if word in notes[n]} == core]
+    name = " ".join(example[word] for word in chosen)
+    return name[:1].upper() + name[1:], core

@@ -1,12 +1,14 @@
 """A topic note of links for each theme, so that browsing and a graph view make sense."""
 
+import itertools
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from vault_memory.changes.plan import Plan
 from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.derived import is_input
-from vault_memory.jobs.think.themes import Graph, communities, name_of, naming_words
+from vault_memory.jobs.think.themes import Graph, Words, communities, name_of, naming_words
 from vault_memory.recall.scope import viewer_at
 from vault_memory.sidecar import Sql
 from vault_memory.text.digest import digest
@@ -16,6 +18,7 @@ from vault_memory.vault.frontmatter import Value
 _LEAST_NOTES = 3
 _MAX_TOPICS = 40
 _MAX_LINKS = 60
+_CLOSE_TO_CORE = 0.5
 _LINK_WEIGHT = 0.5
 _TAG_WEIGHT = 0.3
 _TAGGED_TOGETHER = 40  # a tag on more notes than this is a kind of note, not a theme
@@ -29,30 +32,19 @@ def plan_topics(plan: Plan) -> None:
             row for row in lookup.all_notes(sql)
             if is_input(row) and not row.private and viewer_at(row.place, engine.settings.owners).sees_everything
         ]  # fmt: skip
-        graph = _graph(sql, notes, engine.profile.related)
-        words = {
-            at: naming_words(
-                " ".join([*notes[at].tags, notes[at].title, lookup.passages_of(sql, notes[at].row)[0].text])
-            )
-            for at in graph
-        }
+        graph = _graph(sql, notes, engine.profile.linked)
+        words = {at: naming_words(_subject(sql, notes[at])) for at in graph}
         existing = {
             topic: {link.target for link in lookup.links_from(sql, [topic.row])}
             for topic in lookup.notes_from(sql, "topic")
         }
-    in_vault, made = Counter(word for own in words.values() for word in own), ledger.read(engine.vault)
-    for theme in [theme for theme in communities(graph) if len(theme) >= _LEAST_NOTES][:_MAX_TOPICS]:
-        inside = set(theme)
-        central = sorted(
-            theme, key=lambda at: -round(sum(weight for other, weight in graph[at].items() if other in inside), 6)
-        )
-        members = [notes[at] for at in sorted(central[:_MAX_LINKS])]
-        if topic := _same_theme(existing, {notes[at].row for at in theme}):
+    made = ledger.read(engine.vault)
+    for name, theme in itertools.islice(_themes(graph, words), _MAX_TOPICS):
+        members, key = [notes[at] for at in theme[:_MAX_LINKS]], digest("topic", name.lower())
+        if topic := _same_theme(existing, name, {row.row for row in members}):
             del existing[topic]
             _plan_update(plan, topic, members, len(theme))
-        elif (name := name_of((words[at] for at in theme), in_vault, len(words))) and (
-            key := digest("topic", name.lower())
-        ) not in made:
+        elif key not in made:
             made.add(key)  # in the ledger, so a topic that is deleted stays deleted
             created = plan.create("topics", f"{name} (topic)", _values(key, name), _body(plan, members, len(theme)))
             plan.add("create", f"a theme of {len(theme)} notes", [created], ledger=[key])
@@ -84,13 +76,35 @@ def _graph(sql: Sql, notes: list[NoteRow], least: float) -> Graph:
     return graph
 
 
-def _same_theme(existing: dict[NoteRow, set[int]], rows: set[int]) -> NoteRow | None:
-    overlaps = {
-        topic: len(linked & rows)
+def _subject(sql: Sql, row: NoteRow) -> str:
+    """A person names a note for what it is about; our own names only repeat its first words."""
+    return " ".join(
+        [*row.tags, lookup.passages_of(sql, row.row)[0].text if row.origin else f"{links.stem(row.path)} {row.title}"]
+    )
+
+
+def _themes(graph: Graph, words: Words) -> Iterator[tuple[str, list[int]]]:
+    """Largest first, each with its most central notes first. Notes that are only loosely in a theme are left out."""
+    in_vault, names = Counter(word for own in words.values() for word in own), {""}
+    for group in communities(graph):
+        name, core = name_of({at: words[at] for at in group}, in_vault, len(words))
+        pull = {at: round(sum(weight for other, weight in graph[at].items() if other in core), 6) for at in group}
+        theme = sorted(
+            (at for at in group if at in core or pull[at] >= _CLOSE_TO_CORE), key=lambda at: (at not in core, -pull[at])
+        )
+        if name not in names and len(theme) >= _LEAST_NOTES:
+            names.add(name)
+            yield name, theme
+
+
+def _same_theme(existing: dict[NoteRow, set[int]], name: str, rows: set[int]) -> NoteRow | None:
+    """A topic keeps its name as it grows, so that links to it hold."""
+    alike = [
+        topic
         for topic, linked in existing.items()
-        if 2 * len(linked & rows) >= min(len(linked), len(rows)) > 0
-    }
-    return max(overlaps, key=lambda topic: (not topic.status, overlaps[topic]), default=None)
+        if topic.title == name or 2 * len(linked & rows) >= len(linked | rows)
+    ]
+    return max(alike, key=lambda topic: (topic.title == name, not topic.status), default=None)
 
 
 def _values(identity: str, name: str) -> dict[str, Value]:
