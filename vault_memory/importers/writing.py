@@ -88,7 +88,7 @@ class Writing:
             "id": identity,
             **own,
             "type": own.get("type") or "fact",
-            "title": title * (names.file_stem(title) != title),
+            "title": title,
             "created": times.zoned(imported.at).isoformat(timespec="seconds"),
             "status": imported.status,
             **{

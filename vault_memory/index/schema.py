@@ -27,7 +27,7 @@ CREATE INDEX problems_by_path ON problems (path);
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, claimed_id TEXT, path_id TEXT, title, type, domain, origin,
     platform, profile, user, channel, in_group, project, tags, status, at, modified, dated, expires,
-    pinned, private, shared, generated, is_conversation, recalled, basis);
+    pinned, private, shared, generated, is_conversation, recalled, basis, named);
 CREATE INDEX notes_by_claimed_id ON notes (claimed_id);
 CREATE INDEX notes_by_path_id ON notes (path_id);
 CREATE INDEX notes_by_origin ON notes (origin);

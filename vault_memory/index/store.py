@@ -54,6 +54,7 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
         "expires": note.expires and note.expires.timestamp() + DAY * whole_day,
         **{flag: note.flag(flag) for flag in ("pinned", "private", "shared")},
         "generated": note.generated,
+        "named": bool(note.get("title") or not note.get("origin")),  # by someone, not after its first words
         "is_conversation": note.is_conversation,
         "recalled": note.get("origin") not in ("topic", "handoff"),  # these only repeat other notes
     }

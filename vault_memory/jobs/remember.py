@@ -140,7 +140,7 @@ def _plan(plan: Plan, thought: Thought, viewer: Viewer, replaced: Target | None)
         tags = [*dict.fromkeys([*tags, "private"])]
     values: dict[str, Value] = {
         "type": checked_type(thought.type),
-        "title": title if names.file_stem(title) != title else "",
+        "title": title,
         "domain": checked_label(thought.domain, "domain"),
         "created": times.zoned(thought.at).isoformat(timespec="seconds"),
         "expires": times.stamp(thought.expires),

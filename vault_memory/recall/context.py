@@ -86,7 +86,9 @@ def _line(found: Candidates, item: Item, room: int) -> str:
             f" ({said.user})" * bool(said.user and not said.speaker and not item.from_assistant) + " in conversation"
         )
     else:
-        source = shortened(item.note.path, 100) + (
+        # A name made from a note's first words would repeat them, and would outlive a correction.
+        source = shortened(item.note.path, 100) if item.note.named else f"{shortened(item.note.type, 40)} note"
+        source += (
             f", from {shortened(said.speaker, 40) or said.user}" if said.user or said.speaker else ""
         )
     head = f"- [{from_epoch(item.at):%Y-%m-%d}, {source}, id {item.id}] "

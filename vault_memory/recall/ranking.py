@@ -9,6 +9,7 @@ from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.relevance import relevance
 from vault_memory.recall.signals import SIGNALS
+from vault_memory.text.traits import ONLY_ASKS
 
 _RUNNER_UP = 0.75
 
@@ -35,7 +36,7 @@ class Ranking:
         order = np.lexsort((found.column("tiebreak"), -found.column("at"), -self._scores))
         if relevant_only:
             # Once something is relevant, so are its runners-up and what the ranker, which sees more, puts first.
-            close = (self.relevance >= _RUNNER_UP) | (self._scores >= self._scores.max(initial=-np.inf) - 1)
+            close = (self.relevance >= _RUNNER_UP) | (self._scores >= self._scores[~found.has(ONLY_ASKS)].max(initial=-np.inf) - 1)
             order = order[close[order] & (self.relevance.max(initial=0) >= 1)]
         for start in range(0, len(order), size):
             yield self._items(order[start : start + size])

@@ -1,5 +1,7 @@
 """Telling what adds nothing: duplicates, the assistant's echoes, and earlier askings of the same question."""
 
+import re
+
 from vault_memory.recall.items import Item
 from vault_memory.recall.query import Query
 from vault_memory.text.traits import ONLY_ASKS, traits_of
@@ -10,6 +12,10 @@ _PLEASANTRIES = rough_stems(
     "saved sounds nice course indeed still according memory based alright"
 )
 _ECHO_CHARS = 400
+_BARE_QUESTION_WORDS = 4
+_ABOUT_ASKING = rough_stems("ask asked asking question")
+_UNMARKED_QUESTION = re.compile(r"(?:what|where|which|who|how|remind me|do i|am i)\b[^.!,\n]{0,80}\.?", re.IGNORECASE)
+_DOES_NOT_KNOW = re.compile(r"\bI do(?:n't| not) (?:know|recall|remember|have (?:any|that|enough|a record))|\byou haven't (?:told|mentioned)", re.IGNORECASE)
 
 
 class Repeats:
@@ -22,7 +28,7 @@ class Repeats:
 
     def is_repeat(self, item: Item, alongside: list[Item]) -> bool:
         """`alongside` is the rest of the page: an echo may have ranked above what it echoes."""
-        if self.is_earlier_asking(item) or (item.from_assistant and traits_of(item.passage.text) & ONLY_ASKS):
+        if self._is_earlier_asking(item) or _says_nothing(item):
             return True
         if item.from_assistant and len(item.passage.text) < _ECHO_CHARS:
             sources = [
@@ -35,14 +41,22 @@ class Repeats:
                     return True
         return any(_says_the_same(item, other) for other in self._kept)
 
-    def is_earlier_asking(self, item: Item) -> bool:
+    def _is_earlier_asking(self, item: Item) -> bool:
+        """A short question tells nothing, however well it matches. A long one often does, in passing."""
         text = item.passage.text
-        if item.passage.role != "user" or len(text) > 2 * len(self._query.text) + 20 or self._query.speakers:
+        if item.passage.role != "user" or self._query.speakers or self._asked & _ABOUT_ASKING:
             return False
-        same = len(item.stems & self._asked) >= 0.6 * len(item.stems | self._asked)
-        return same and bool(
-            traits_of(text) & ONLY_ASKS or (text == self._query.text and text[:2].lower() in ("wh", "ho"))
-        )
+        if not (traits_of(text) & ONLY_ASKS or _UNMARKED_QUESTION.fullmatch(text)):
+            return False
+        return len(item.stems) <= _BARE_QUESTION_WORDS or len(item.stems & self._asked) >= 0.6 * len(item.stems | self._asked)
+
+
+def _says_nothing(item: Item) -> bool:
+    text = item.passage.text
+    if not item.from_assistant or len(text) >= _ECHO_CHARS:
+        return False
+    bare = item.stems <= _PLEASANTRIES and not text.lower().startswith("yes")
+    return bare or bool(traits_of(text) & ONLY_ASKS or _DOES_NOT_KNOW.search(text[:100].replace("’", "'")))
 
 
 def _says_the_same(item: Item, other: Item) -> bool:
