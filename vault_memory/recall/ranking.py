@@ -36,7 +36,9 @@ class Ranking:
         order = np.lexsort((found.column("tiebreak"), -found.column("at"), -self._scores))
         if relevant_only:
             # Once something is relevant, so are its runners-up and what the ranker, which sees more, puts first.
-            close = (self.relevance >= _RUNNER_UP) | (self._scores >= self._scores[~found.has(ONLY_ASKS)].max(initial=-np.inf) - 1)
+            close = (self.relevance >= _RUNNER_UP) | (
+                self._scores >= self._scores[~found.has(ONLY_ASKS)].max(initial=-np.inf) - 1
+            )
             order = order[close[order] & (self.relevance.max(initial=0) >= 1)]
         for start in range(0, len(order), size):
             yield self._items(order[start : start + size])

@@ -15,7 +15,10 @@ _ECHO_CHARS = 400
 _BARE_QUESTION_WORDS = 4
 _ABOUT_ASKING = rough_stems("ask asked asking question")
 _UNMARKED_QUESTION = re.compile(r"(?:what|where|which|who|how|remind me|do i|am i)\b[^.!,\n]{0,80}\.?", re.IGNORECASE)
-_DOES_NOT_KNOW = re.compile(r"\bI do(?:n't| not) (?:know|recall|remember|have (?:any|that|enough|a record))|\byou haven't (?:told|mentioned)", re.IGNORECASE)
+_DOES_NOT_KNOW = re.compile(
+    r"\bI do(?:n't| not) (?:know|recall|remember|have (?:any|that|enough|a record))|\byou haven't (?:told|mentioned)",
+    re.IGNORECASE,
+)
 
 
 class Repeats:
@@ -48,7 +51,9 @@ class Repeats:
             return False
         if not (traits_of(text) & ONLY_ASKS or _UNMARKED_QUESTION.fullmatch(text)):
             return False
-        return len(item.stems) <= _BARE_QUESTION_WORDS or len(item.stems & self._asked) >= 0.6 * len(item.stems | self._asked)
+        return len(item.stems) <= _BARE_QUESTION_WORDS or len(item.stems & self._asked) >= 0.6 * len(
+            item.stems | self._asked
+        )
 
 
 def _says_nothing(item: Item) -> bool:
