@@ -35,7 +35,8 @@ def test_every_command_works_for_people_and_for_programs(run, vault, tmp_path, o
         ("init", "ready"), ("remember|I like green tea.|--title|Tea|--tag|food", "thoughts/Tea.md"),
         ("remember|Prefers oolong.|--replaces|Tea|--expires|2099-01-01", "oolong"), ("history|Tea", "superseded"),
         ("search|oolong|--explain|--since|7d", "keywords"), ("context|my oolong?", "Prefers oolong."),
-        ("update|Prefers oolong|--append|No milk.", "oolong"), ("show|Prefers oolong", "No milk."), ("list", "oolong"),
+        ("update|Prefers oolong|--append|No milk.", "oolong"), ("show|Prefers oolong", "No milk."),
+        ("list", "oolong"),
         ("graph|Tea", "supersedes"), ("graph|Tea|--format|canvas", "fromNode"), ("forget|Prefers oolong", "archive/"),
         ("restore|Prefers oolong", "restore"), ("runs", "forget"), ("undo", "archive/"), ("list|--topics|--json", "tags"),
         ("forget|--matching|oolong", "oolong"), ("extract", "hange"), ("sleep|--dry-run", "hange"), ("think", "hange"),
@@ -92,7 +93,8 @@ def test_a_note_cannot_drive_the_terminal_or_break_a_graph(run):
 
 def test_help_and_the_provider_load_no_model_or_database_library():
     heavy = "{'numpy', 'onnxruntime', 'torch', 'tokenizers', 'apsw'} & set(sys.modules)"
-    code = f"import sys, vault_memory.cli, hermes_plugin.provider as p; p.VaultMemoryProvider().get_tool_schemas(); print({heavy})"
+    code = "import sys, vault_memory.cli, hermes_plugin.provider as p; p.VaultMemoryProvider().get_tool_schemas()"
+    code += f"; print({heavy})"
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "set()\n"
 
 

@@ -13,18 +13,34 @@ from vault_memory.jobs.extract.cues import lasting_statements
 
 @pytest.mark.parametrize(
     "sentence",
-    ["I don't think Postgres is a good fit.", "I prefer meat-free dinners.", "We use Python 3.11 at work.", "I row on Sundays.",
-     "I'm allergic to peanuts.", "My sister lives in Madrid.", "I'll send the report by Friday."],
-)  # fmt: skip
+    [
+        "I don't think Postgres is a good fit.",
+        "I prefer meat-free dinners.",
+        "We use Python 3.11 at work.",
+        "I row on Sundays.",
+        "I'm allergic to peanuts.",
+        "My sister lives in Madrid.",
+        "I'll send the report by Friday.",
+    ],
+)
 def test_a_lasting_statement_is_kept_whole(sentence):
     assert [said for _, said in lasting_statements(f"Thanks! {sentence} What next?")] == [sentence]
 
 
 @pytest.mark.parametrize(
     "message",
-    ["Do I like tea?", "I like that.", "I love the idea!", "If I live in Rome, what then?", "I'm a bit tired.",
-     "Translate this: I live in Rome.", "She wrote:\nI live in Rome.", "```\nI use tabs\n```", "My password is [secret]"],
-)  # fmt: skip
+    [
+        "Do I like tea?",
+        "I like that.",
+        "I love the idea!",
+        "If I live in Rome, what then?",
+        "I'm a bit tired.",
+        "Translate this: I live in Rome.",
+        "She wrote:\nI live in Rome.",
+        "```\nI use tabs\n```",
+        "My password is [secret]",
+    ],
+)
 def test_junk_is_not_kept(message):
     assert lasting_statements(message) == []
 
@@ -82,9 +98,16 @@ def test_an_llm_writes_typed_linked_thoughts_and_supersedes(open_memory, toy, se
 
 @pytest.mark.parametrize(
     "lie",
-    [_thought(quote="I own a yacht"), _thought(quote="Lisbon is lovely", message=2), _thought(text="Owns a yacht."),
-     _thought(quote="like sardines", text="Likes sardines."), _thought(quote=""), "text", {"text": 1}],
-)  # fmt: skip
+    [
+        _thought(quote="I own a yacht"),
+        _thought(quote="Lisbon is lovely", message=2),
+        _thought(text="Owns a yacht."),
+        _thought(quote="like sardines", text="Likes sardines."),
+        _thought(quote=""),
+        "text",
+        {"text": 1},
+    ],
+)
 def test_a_thought_that_its_message_does_not_support_is_dropped(open_memory, toy, server, lie):
     memory = open_memory(embedder=toy, llm=server.endpoint())
     memory.record("c", turn("I moved to Lisbon. I don't like sardines.", "Lisbon is lovely."))

@@ -17,8 +17,9 @@ from vault_memory.vault.markdown import as_text, read_body
 NOW = datetime(2026, 3, 10, 9, tzinfo=UTC)
 _SYNTAX = [
     *"\n\n\n\r\t \\`#>*-_[]()!<>|^:'\"{}%&;,?~=@/.\ufeff\u2028\x85\0",
-    *("---\n", "[[", "]]", "![[", "```", "\r\n", "tags: ", "id: ", "created: ", "&#13;", "<!-- ", " -->", "{{", "}}", "- "),
-    *("**user** · 2026-01-01 10:00:00+00:00 ^mabc\n", "last week", "31 February", "in 2024", "9999", "茶", "é", "a", "Ana"),
+    *("---\n", "[[", "]]", "![[", "```", "\r\n", "tags: ", "id: ", "created: ", "&#13;", "<!-- ", " -->"),
+    *("{{", "}}", "- ", "**user** · 2026-01-01 10:00:00+00:00 ^mabc\n"),
+    *("last week", "31 February", "in 2024", "9999", "茶", "é", "a", "Ana"),
 ]  # fmt: skip
 markup = st.lists(st.sampled_from(_SYNTAX) | st.text(max_size=3), max_size=40).map("".join)
 

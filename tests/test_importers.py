@@ -11,7 +11,7 @@ from vault_memory import Place, VaultMemoryError
 
 
 def _import_twice(memory, kind, source):
-    """Also checks what holds for every kind: a preview writes nothing, the source is only read, a rerun adds nothing."""
+    """For every kind, a preview writes nothing, the source is only read, a rerun adds nothing."""
     folder = source if source.is_dir() else source.parent
     before = snapshot(memory.path), snapshot(folder)
     preview = memory.import_from(kind, source, dry_run=True)
@@ -35,11 +35,20 @@ def test_hermes(memory, tmp_path):
     store.create_session("job", "cron")
     store.create_session("continued", "cli", parent_session_id="cli")
     for session, role, content in [
-        ("cli", "user", f"The boiler is in the loft. {API_KEY}"), ("cli", "tool", "zebra"), ("cli", "assistant", "OK."),
-        ("cli", "user", [{"type": "text", "text": "A photo of it."}, {"type": "image_url", "image_url": {"url": "data:"}}]),
-        ("dm", "user", "My salary is 91000."), ("job", "user", "zebra"),
-        ("continued", "user", "[CONTEXT COMPACTION] zebra"), ("continued", "assistant", "OK."), ("continued", "user", "More."),
-    ]:  # fmt: skip
+        ("cli", "user", f"The boiler is in the loft. {API_KEY}"),
+        ("cli", "tool", "zebra"),
+        ("cli", "assistant", "OK."),
+        (
+            "cli",
+            "user",
+            [{"type": "text", "text": "A photo of it."}, {"type": "image_url", "image_url": {"url": "data:"}}],
+        ),
+        ("dm", "user", "My salary is 91000."),
+        ("job", "user", "zebra"),
+        ("continued", "user", "[CONTEXT COMPACTION] zebra"),
+        ("continued", "assistant", "OK."),
+        ("continued", "user", "More."),
+    ]:
         store.append_message(session, role, content)
     store.close()
     result = _import_twice(memory, "hermes", home)
@@ -130,7 +139,7 @@ def test_harnmem(memory, tmp_path):
     )
     assert _import_twice(memory, "harnmem", source).notes == 2
     (new,) = memory.recent(project="x")
-    assert (new.tags, new.text, [old.at.year for old in memory.read(new.id).history][0]) == (
+    assert (new.tags, new.text, memory.read(new.id).history[0].at.year) == (
         ["private"],
         "See [[Npm]].",
         2025,

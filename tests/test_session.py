@@ -38,17 +38,25 @@ def test_any_id_from_any_hit_works_in_every_tool(memory, session, vault, kind):
 @pytest.mark.parametrize(
     ("tool", "arguments", "hint"),
     [
-        ("search", {}, "query is required"), ("search", {"query": "x", "limit": 0}, "from 1 to 50"),
-        ("search", {"query": "x", "since": "soon"}, "since"), ("read", {"id": "../../etc/passwd"}, "no note"),
-        ("remember", {"txt": "x"}, "unknown argument"), ("remember", {"text": 3}, "string"),
+        ("search", {}, "query is required"),
+        ("search", {"query": "x", "limit": 0}, "from 1 to 50"),
+        ("search", {"query": "x", "since": "soon"}, "since"),
+        ("read", {"id": "../../etc/passwd"}, "no note"),
+        ("remember", {"txt": "x"}, "unknown argument"),
+        ("remember", {"text": 3}, "string"),
         ("remember", {"items": [{"text": "fine"}, {"text": " "}]}, "non-empty"),
-        ("remember", {"text": "x", "replaces": "nothing"}, "no note"), ("remember", {"text": "x", "expires": "?"}, "expires"),
-        ("remember", {"text": "x", "file": "../outside.txt"}, "vault"), ("remember", {"text": "x", "file": "/etc/hostname"}, "vault"),
-        ("remember", {"text": "x", "file": "link.txt"}, "vault"), ("update", {"id": "Mine"}, "nothing to change"),
-        ("forget", {}, "give id"), ("forget", {"ids": ["Mine", "nothing"]}, "no note"),
-        ("forget", {"id": "Mine", "hard": True}, "by hand"), ("nonsense", {}, "unknown tool"),
+        ("remember", {"text": "x", "replaces": "nothing"}, "no note"),
+        ("remember", {"text": "x", "expires": "?"}, "expires"),
+        ("remember", {"text": "x", "file": "../outside.txt"}, "vault"),
+        ("remember", {"text": "x", "file": "/etc/hostname"}, "vault"),
+        ("remember", {"text": "x", "file": "link.txt"}, "vault"),
+        ("update", {"id": "Mine"}, "nothing to change"),
+        ("forget", {}, "give id"),
+        ("forget", {"ids": ["Mine", "nothing"]}, "no note"),
+        ("forget", {"id": "Mine", "hard": True}, "by hand"),
+        ("nonsense", {}, "unknown tool"),
     ],
-)  # fmt: skip
+)
 def test_bad_arguments_say_what_to_fix_and_write_nothing(session, vault, tool, arguments, hint):
     write(vault, "Mine.md", "My own note.")
     (vault / "link.txt").symlink_to(write(vault.parent, "outside.txt", "not ours"))

@@ -308,7 +308,7 @@ def test_a_dream_is_dreamt_once_and_decays_if_it_is_never_used(open_memory, serv
     assert memory.sleep().changes == []
     later = time.time() + 91 * 86_400
     monkeypatch.setattr(time, "time", lambda: later)
-    assert [change.paths for change in memory.sleep().changes][0] == [f"archive/{dream.path}"]
+    assert memory.sleep().changes[0].paths == [f"archive/{dream.path}"]
 
 
 @pytest.mark.parametrize(

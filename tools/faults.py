@@ -17,7 +17,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from vault_memory import Memory, Message, VaultMemoryError
@@ -59,7 +59,8 @@ def writer(folder: Path, name: str) -> None:
 
 def sleeper(folder: Path, name: str) -> None:
     memory = _open(folder)
-    for job in itertools.cycle([memory.sleep, memory.think, memory.sleep, memory.rebuild]):
+    jobs: list[Callable[[], object]] = [memory.sleep, memory.think, memory.sleep, memory.rebuild]
+    for job in itertools.cycle(jobs):
         with suppress(VaultMemoryError):
             job()
 
@@ -140,12 +141,12 @@ def vanished(folder: Path) -> Iterator[None]:
         (folder / "disk/away").rename(folder / "disk/vault")
 
 
-def under(fault: Callable[[Path], object], folder: Path, choices: random.Random) -> int:
+def under(fault: Callable[[Path], AbstractContextManager[None]], folder: Path, choices: random.Random) -> int:
     """Writes before, during and after a fault with one Memory, and returns how many were refused."""
     refused = 0
     with _open(folder) as memory:
         memory.sync()
-        with fault(folder):  # type: ignore[attr-defined]
+        with fault(folder):
             for number in range(40):
                 try:
                     _write_once(memory, token := f"{fault.__name__}{number}", choices)

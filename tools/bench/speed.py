@@ -73,7 +73,7 @@ def other_rows(small: Store, notes: Store, python: Path, warm: dict[str, float])
     def row(measure: str, ours: float, against: str, theirs: float) -> list[str]:
         return [measure, f"{ours:,.1f} ms", f"{ours / theirs:.3g}× {against} ({theirs:,.1f} ms)"]
 
-    search = [
+    search: list[Any] = [
         sys.executable,
         "-P",
         "-m",
