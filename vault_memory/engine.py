@@ -16,7 +16,7 @@ from vault_memory.models.profiles import profile_of
 from vault_memory.settings import Settings, load_settings
 from vault_memory.sidecar import make_private, sidecar_of
 from vault_memory.state import State
-from vault_memory.vault import scan, writes
+from vault_memory.vault import writes
 from vault_memory.vault.capture import Recorder
 from vault_memory.vault.folder import Vault, decoded
 
@@ -59,11 +59,7 @@ class Engine:
     @property
     def settings(self) -> Settings:
         """As the file is now: an edit takes effect in a running process."""
-        file = self.vault.settings_file
-        try:
-            signature = scan.signature(os.stat(file))
-        except OSError:
-            signature = None
+        file, signature = self.vault.find_settings()
         if signature != self._settings_signature and (signature or self.vault.is_present() or not self._models):
             with self._lock:
                 self._settings, self._settings_signature = self._load_settings(file, bool(signature)), signature

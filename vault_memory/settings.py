@@ -5,7 +5,10 @@ import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
+
+from platformdirs import user_data_path
 
 from vault_memory.errors import InputError
 
@@ -38,6 +41,12 @@ class Settings:
 
 
 _FIELDS = {setting.name: setting for setting in fields(Settings)}
+
+
+def data_root() -> Path:
+    """Where this machine keeps sidecars and what it knows of models."""
+    chosen = os.environ.get("VAULT_MEMORY_DATA_DIR")
+    return Path(chosen).expanduser().absolute() if chosen else user_data_path("vault-memory", appauthor=False)
 
 
 def load_settings(toml: str, source: str, overrides: Mapping[str, object]) -> Settings:

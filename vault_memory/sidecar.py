@@ -10,9 +10,9 @@ from typing import Any, ParamSpec, TypeVar
 
 import apsw
 from filelock import FileLock
-from platformdirs import user_data_path
 
 from vault_memory.errors import BusyError, FileError
+from vault_memory.settings import data_root
 from vault_memory.text.digest import digest
 from vault_memory.vault.writes import naming
 
@@ -38,11 +38,6 @@ def healing(function: Callable[_P, _T]) -> Callable[_P, _T]:
         return function(*arguments, **named)
 
     return call
-
-
-def data_root() -> Path:
-    chosen = os.environ.get("VAULT_MEMORY_DATA_DIR")
-    return Path(chosen).expanduser().absolute() if chosen else user_data_path("vault-memory", appauthor=False)
 
 
 def sidecar_of(vault_root: Path) -> Path:

@@ -34,9 +34,12 @@ def _turn(number: int) -> list[Message]:
 
 
 def floor(folder: Path) -> Figures:
-    """One float32 embedding and one product, each with every core."""
+    """One float32 embedding and one product. Run together their threads compete, so each is timed alone."""
     encode, matrix = backends.onnx_embedder("onnx/model.onnx", threads=0), np.load(folder / "vectors.npy")
-    return timings(lambda question: matrix @ encode([question], True)[0], _questions(folder)[:200])
+    embedding = timings(lambda question: encode([question], True), _questions(folder)[:200])
+    time.sleep(1)
+    product = timings(lambda question: matrix @ matrix[len(question)], _questions(folder)[:200])
+    return {"median": embedding["median"] + product["median"]}
 
 
 def warm(folder: Path) -> Figures:

@@ -20,10 +20,14 @@ class Growing:
         self.grow_to(size + len(values))
         self.array[size:] = values
 
-    def grow_to(self, size: int) -> None:
+    def reserve(self, size: int) -> None:
         if size > len(self._store):
             self._store = np.zeros((size + size // 4 + 256, *self._store.shape[1:]), self._store.dtype)
             self._store[: len(self.array)] = self.array
+            self.array = self._store[: len(self.array)]
+
+    def grow_to(self, size: int) -> None:
+        self.reserve(size)
         self.array = self._store[: max(size, len(self.array))]
 
 

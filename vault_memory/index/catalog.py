@@ -112,7 +112,7 @@ class Catalog:
         found = rows(
             sql,
             """SELECT id, note, text, previous, role, speaker, user, at, archived, length, traits, tiebreak / 4.3e18, -1
-               FROM passages WHERE id > ? ORDER BY id LIMIT 20000""",
+               FROM passages WHERE id > ? ORDER BY id LIMIT 2000""",
             self.passages.last_id(),
         )
         if not found:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from vault_memory.index.watch import Watcher
 
 # Up to here a sweep is over before the query's vector is, and unlike an event it is never late.
-_ALWAYS_SWEEP_FILES = 400
+_ALWAYS_SWEEP_FILES = 200
 _SWEEP_SECONDS = 120.0
 
 

@@ -119,8 +119,9 @@ class Vectors:
             self._cache = None
             return
         data, lengths = self._cache = self._cache or (Growing(np.int8, dimensions), Growing(np.float64))
-        for start in range(len(data.array), total, 4096):
-            positions = np.arange(start, min(start + 4096, total))
+        data.reserve(total)
+        for start in range(len(data.array), total, 512):
+            positions = np.arange(start, min(start + 512, total))
             texts = self._text.array[positions]
             vectors = stored(sql, texts * PARTS_PER_TEXT + positions - self._first.array[texts], dimensions)
             data.extend(vectors)

@@ -1,14 +1,17 @@
 """The models themselves. Only the model process imports this."""
 
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vault_memory.errors import ModelError
 from vault_memory.models.names import ENTAILMENT_MODEL, RERANKER, needs_extra
-from vault_memory.settings import DEFAULT_MODEL
+from vault_memory.settings import DEFAULT_MODEL, data_root
 
 Encode = Callable[[list[str], bool], Any]  # texts, and whether they are queries
 
@@ -44,10 +47,17 @@ def onnx_embedder(file: str = _ONNX_FILE, threads: int = 1) -> Encode:
 
 
 def _hub_file(name: str) -> str:
+    """Where the file went is noted, as importing the hub's client costs a quarter of a start and 14 MB."""
+    noted = data_root() / f"{Path(name).name}.location"
+    if noted.exists() and os.path.isfile(path := os.fsdecode(noted.read_bytes())):
+        return path
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(_ONNX_REPOSITORY, name)
-    return cached if isinstance(cached, str) else str(hf_hub_download(_ONNX_REPOSITORY, name))
+    path = cached if isinstance(cached, str) else str(hf_hub_download(_ONNX_REPOSITORY, name))
+    with suppress(OSError):
+        noted.write_bytes(os.fsencode(path))
+    return path
 
 
 def _from_hub(kind: str, name: str, device: str, purpose: str) -> Any:

@@ -7,8 +7,7 @@ import json
 from dataclasses import dataclass
 
 from vault_memory.errors import FileError
-from vault_memory.settings import DEFAULT_MODEL
-from vault_memory.sidecar import data_root
+from vault_memory.settings import DEFAULT_MODEL, data_root
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ class Item:
     position: int
     passage: PassageRow
     note: NoteRow
+    traits: int
     score: float = 0.0
     relevance: float = 0.0
     piece: int = 0
@@ -37,6 +38,10 @@ class Item:
     @property
     def from_assistant(self) -> bool:
         return self.passage.role == "assistant"
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(self.passage.text[:600].lower().replace(".", " ").split())
 
     @cached_property
     def stems(self) -> set[str]:
@@ -65,7 +70,7 @@ def load_items(view: View, positions: Iterable[int]) -> list[Item]:
     passages = lookup.passages(view.sql, ids.values())
     notes = lookup.notes(view.sql, {passage.note for passage in passages.values()})
     return [
-        Item(position, passages[row], notes[passages[row].note]) for position, row in ids.items() if row in passages
+        Item(position, passages[row], notes[passages[row].note], int(view.catalog.passages["traits"][position])) for position, row in ids.items() if row in passages
     ]
 
 

@@ -4,7 +4,7 @@ import re
 
 from vault_memory.recall.items import Item
 from vault_memory.recall.query import Query
-from vault_memory.text.traits import ONLY_ASKS, traits_of
+from vault_memory.text.traits import ONLY_ASKS
 from vault_memory.text.words import rough_stems
 
 _PLEASANTRIES = rough_stems(
@@ -49,7 +49,7 @@ class Repeats:
         text = item.passage.text
         if item.passage.role != "user" or self._query.speakers or self._asked & _ABOUT_ASKING:
             return False
-        if not (traits_of(text) & ONLY_ASKS or _UNMARKED_QUESTION.fullmatch(text)):
+        if not (item.traits & ONLY_ASKS or _UNMARKED_QUESTION.fullmatch(text)):
             return False
         return len(item.stems) <= _BARE_QUESTION_WORDS or len(item.stems & self._asked) >= 0.6 * len(
             item.stems | self._asked
@@ -61,7 +61,7 @@ def _says_nothing(item: Item) -> bool:
     if not item.from_assistant or len(text) >= _ECHO_CHARS:
         return False
     bare = item.stems <= _PLEASANTRIES and not text.lower().startswith("yes")
-    return bare or bool(traits_of(text) & ONLY_ASKS or _DOES_NOT_KNOW.search(text[:100].replace("’", "'")))
+    return bare or bool(item.traits & ONLY_ASKS or _DOES_NOT_KNOW.search(text[:100].replace("’", "'")))
 
 
 def _says_the_same(item: Item, other: Item) -> bool:
@@ -71,6 +71,8 @@ def _says_the_same(item: Item, other: Item) -> bool:
     if first == second:
         return len(first) > 12 or not item.passage.block  # each "yes" answers a different question
     if max(len(first), len(second)) > 600 or abs(len(first) - len(second)) > 40:
+        return False
+    if 2 * len(item.words & other.words) < len(item.words):  # far cheaper than stems, and rules out nearly all
         return False
     # Names and numbers in another order say something else: "Ana owes Ben", "Ben owes Ana".
     return len(item.stems) > 1 and item.stems == other.stems and _capitals(first) == _capitals(second)

@@ -5,7 +5,7 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -49,10 +49,16 @@ class Vault:
         # Another process may have laid out the vault during the sweep.
         return ADOPTED_HOME if holds_notes and not (self.root / OWN_FOLDER).is_dir() else ""
 
-    @property
-    def settings_file(self) -> Path:
-        at_root = self.root / SETTINGS_FILE
-        return at_root if at_root.exists() else self.root / self.home / SETTINGS_FILE
+    @cached_property
+    def _settings_files(self) -> list[Path]:
+        return list(dict.fromkeys([self.root / SETTINGS_FILE, self.root / self.home / SETTINGS_FILE]))
+
+    def find_settings(self) -> tuple[Path, scan.Signature | None]:
+        """The settings file, or where it would go."""
+        for file in self._settings_files:
+            with suppress(OSError):
+                return file, scan.signature(os.stat(file))
+        return self._settings_files[-1], None
 
     @property
     def own_folder(self) -> Path:
@@ -95,7 +101,7 @@ class Vault:
         with self._locked(), writes.naming(self.root):
             self.own_folder.mkdir(parents=True, exist_ok=True)
             files = {self.root / self.home / name: TEMPLATE / source for source, name in _TEMPLATE_FILES.items()}
-            files[self.settings_file] = files.pop(self.root / self.home / SETTINGS_FILE)
+            files[self.find_settings()[0]] = files.pop(self.root / self.home / SETTINGS_FILE)
             for path, source in files.items():
                 if not os.path.lexists(path):
                     writes.create(path, source.read_bytes())
