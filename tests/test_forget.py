@@ -1,10 +1,11 @@
 """Archiving, restoring and erasing."""
 
+import json
 import threading
 
 import pytest
 from conftest import ToyEmbedder
-from helpers import day, sidecar, snapshot, texts, turn, write
+from helpers import call, day, sidecar, snapshot, texts, turn, write
 
 from vault_memory import Place
 
@@ -72,7 +73,46 @@ def test_a_phrase_leaves_a_hand_written_note_and_other_copies_are_listed(memory,
     write(vault, "Trips (conflicted copy).md", "Zanzibar was wet")
     report = memory.forget_matching("Zanzibar was wet", confirm=True)
     assert (vault / "Trips.md").read_bytes() == b"Rome was hot.\r\n[forgotten]. Oslo was cold.\r\n"
-    assert "Trips (conflicted copy).md holds it too" in report.notices[0]
+    assert "Trips (conflicted copy).md still holds" in report.notices[0]
+
+
+def test_erasing_takes_whole_words_and_spares_other_statements(memory, vault):
+    others = ["I love teaching maths. My class is 4B.", "Leo says I love tea, but his EpiPen is in the blue bag."]
+    for text in others:
+        memory.remember(text)
+    planning = write(vault, "Planning.md", "---\ntags: [annual, private]\n---\nWe cannot miss it. Don’t tell Ann.\n")
+    memory.forget(memory.remember("I love tea.").id, hard=True)
+    memory.forget_matching("Iva", confirm=True)
+    memory.forget_matching("don't tell Ann", confirm=True)
+    assert sorted(texts(memory.recent(source="remember"))) == others
+    assert planning.read_text() == "---\ntags: [annual, private]\n---\nWe cannot miss it. [forgotten]\n"
+
+
+def test_a_guest_erases_only_what_is_theirs(memory):
+    memory.remember("The cabin key is with Marta.")
+    guest, other = (memory.session("group", Place("t", "", user, "t:-9", True)) for user in ("t:2", "t:3"))
+    guest.record(turn("Hello all."))
+    other.record(turn("The cabin key is with Marta."))
+    conversation = memory.recent(type="conversation")[0].id
+    assert "error" in call(guest, "forget", id=conversation, hard=True)
+    (saved,) = call(guest, "remember", text="The cabin key is with Marta.")["saved"]
+    assert not saved["path"].endswith(" 2.md")
+    assert "erased" in call(guest, "forget", id=saved["id"], hard=True)
+    assert sum("Marta" in line["text"] for line in memory.export()) == 2
+    assert len(memory.runs()) == 1
+
+
+def test_an_import_does_not_bring_back_what_was_erased(memory, tmp_path):
+    memory.record("c", turn("I am off to Zanzibar."))
+    memory.remember("Zanzibar is in June.")
+    file = write(
+        tmp_path,
+        "x.jsonl",
+        "\n".join(json.dumps(line | {"id": "other"} if "role" in line else line) for line in memory.export()),
+    )
+    memory.forget_matching("Zanzibar", confirm=True)
+    memory.import_from("jsonl", file)
+    assert _traces(memory) == []
 
 
 def test_a_note_erased_while_it_is_being_embedded_leaves_nothing(open_memory):

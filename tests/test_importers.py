@@ -106,7 +106,7 @@ def test_birkin(memory, tmp_path):
     write(
         source,
         "people/ana-silva.md",
-        '---\ntitle: "Ana Silva"\ntype: person\ncreated: 2025-03-01\nlabels: [team:core]\n---\nLeads [[Project: Atlas]].',
+        '---\ntitle: "Ana Silva"\ntype: person\nlabels: [team:core]\n---\nLeads [[Project: Atlas]].',
     )
     write(source, "projects/project-atlas.md", '---\ntitle: "Project: Atlas"\n---\nShips in June.')
     write(source, "projects/_archive/old.md", "Dropped.")

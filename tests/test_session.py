@@ -237,6 +237,15 @@ def test_a_private_note_is_found_by_search_but_never_injected(memory, session):
     assert "asthma" in call(session, "search", query="diagnosis")["results"][0]["text"]
 
 
+def test_private_reaches_what_was_made_from_a_note_and_survives_an_update(memory, session):
+    memory.update(memory.remember("Blood test.", attachment="My cholesterol is high.").id, tags=["private"])
+    memory.update(memory.remember("My salary is 90000 #private").id, "My salary is 95000")
+    memory.record("c", turn("I live in Leeds."))
+    memory.extract()
+    memory.update(memory.recent(type="conversation")[0].id, tags=["private"])
+    assert [session.context(asked) for asked in ("my cholesterol?", "my salary?", "Do I live in Leeds?")] == [""] * 3
+
+
 def test_status_shows_who_was_seen_and_how_to_make_them_an_owner(memory, vault):
     memory.remember("The safe is behind the mirror.")
     session = memory.session("c", GUEST, user_name="Ana")

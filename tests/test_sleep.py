@@ -43,6 +43,14 @@ def test_an_uncalibrated_model_never_merges(memory):
     assert _retired(memory, [["I like tea.", "I like tea."]]) == [False]
 
 
+def test_the_same_words_under_another_title_tag_or_project_are_another_fact(real):
+    for name in ("Ana", "Ben"):
+        real.remember("Allergic to peanuts.", name)
+        real.remember("Due on 30 April.", tags=[name])
+        real.session(name, Place(project=name)).mirror("The tests run with pytest.")
+    assert real.sleep().changes == []
+
+
 def test_the_same_event_on_two_days_is_two_events(real):
     for number in (0, 1):
         real.remember("I ran 5 km today.", at=day(number))
@@ -111,6 +119,7 @@ def test_a_rare_old_fact_stays_and_what_has_expired_goes(real):
         ("We use npm for all our projects.", "We switched from npm to pnpm.", True),
         ("I'm vegetarian.", "I'm not vegetarian anymore, I eat fish.", True),
         ("I live in London.", "I no longer live in London.", True),
+        ("I use Python for data analysis.", "I switched from Python to Go.", False),
         ("I love London.", "I moved from London to Lisbon.", False),
         ("We use Python for scripts.", "We switched from Python to Go for the backend.", False),
         ("My wife is vegetarian.", "I'm not vegetarian anymore.", False),

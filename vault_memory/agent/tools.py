@@ -126,7 +126,13 @@ class Tools:
             set_archived(self.engine, references, True, self.viewer)
             return {"archived": references}
         report = erase(self.engine, references, None, self.viewer, dry_run=False, by_agent=True)
-        return {"erased": references, "notices": report.notices if self.viewer.sees_everything else report.notices[-1:]}
+        if not self.viewer.sees_everything:
+            return {"erased": references, "notices": report.notices[-1:]}
+        return {
+            "erased": references,
+            "files_changed": sum(len(change.paths) for change in report.changes),
+            "notices": report.notices[-10:],
+        }
 
     def _list(
         self, topics: bool = False, topic: str | None = None, limit: int = 20, history: bool = False, **filters: Any

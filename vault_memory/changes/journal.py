@@ -73,6 +73,8 @@ def _undo_change(engine: Engine, steps: list[_Step], planned: dict[str, bytes | 
             restored += _undo_step(engine, step, planned, report.dry_run)
         except ConflictError:
             report.skipped.append(f"{step.new_path} has been edited since, so it was left as it is")
+    if restored and len(report.skipped) > spared:
+        report.notices.append(f"if {restored[0]} is still not recalled, run `vault-memory restore` on it")
     if restored:
         report.changes.append(Changed("restore", f"undoes part of run {report.run}", restored))
     if not report.dry_run:

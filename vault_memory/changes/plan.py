@@ -87,6 +87,9 @@ class Plan:
 
     def create(self, folder: str, title: str, values: Mapping[str, Value], body: str) -> Edit:
         values = {"id": new_id(), **values}
+        if values.get("user") and values["user"] not in self.engine.settings.owners and not self.engine.vault.is_synced:
+            # A name ending in " 2" would tell a guest that such a note exists.
+            title = f"{names.file_stem(title, 65)} {str(values['id'])[:4]}"
         return self.write(self.free_path(folder, title, str(values["id"])), note.compose(values, body))
 
     def update(self, path: str, values: Mapping[str, Value], body: str | None = None, new_path: str = "") -> Edit:

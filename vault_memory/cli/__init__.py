@@ -1,5 +1,7 @@
 """The vault-memory command: parse, call Memory, print. See docs/commands.md."""
 
+import io
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -14,4 +16,6 @@ def main(
     llm: Callable[[str, str], str] | None = None,
 ) -> None:
     """A host that embeds the command gives its own `name`, default `vault` and `llm`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal that is not UTF-8 must still show the rest
     app(arguments, prog_name=name, obj=Host(vault, llm))

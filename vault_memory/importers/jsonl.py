@@ -41,7 +41,7 @@ def read(path: Path) -> Iterator[Record]:
             known.messages.append(said)
             if fields.get("status") in RETIRED:
                 conversations[key] = replace(known, archived=known.archived | {said.id})
-        except (ValueError, RecursionError) as error:
+        except (ValueError, OverflowError, RecursionError) as error:
             yield Skipped(f"{path.name}, line {number}", str(error))
     yield from conversations.values()
 

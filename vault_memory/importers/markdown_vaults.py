@@ -43,6 +43,7 @@ def read_birkin(path: Path) -> Iterator[Record]:
             "tags": clean_tags(
                 [*note.tags, *note.values.get("labels", []), *["known-failure"] * (note.get("polarity") == "negative")]
             ),
+            "private": note.flag("private"),
             "aliases": [*note.aliases, *triggers[note.path]],
             "expires": stamp(expires),
             "sources": note.values.get("sources", []),

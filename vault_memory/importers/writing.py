@@ -62,7 +62,7 @@ class Writing:
             twins = lookup.notes_saying(sql, digest(imported.body, length=20)) if imported.origin == "builtin" else []
             exported = lookup.notes_with_id(sql, storable(imported.key)) if imported.names else []
             present = lookup.notes_with_id(sql, identity) or exported or twins
-        if present or identity in self._done:
+        if present or identity in self._done or erased_key(imported.key) in self._done:
             self._result.already_there += 1
             path = present[0].path if present else ""
         else:
@@ -114,7 +114,7 @@ class Writing:
             if (
                 repeats[said] > words[said]
                 and not blocks & {name, block_of(name)}
-                and erased_key(identity) not in self._done
+                and self._done.isdisjoint([erased_key(identity), erased_key(identity, said[1])])
             ):
                 fresh.append(replace(message, id=name))
         self._result.already_there += len(imported.messages) - len(fresh)

@@ -33,6 +33,11 @@ FROM hidden h JOIN notes n ON n.id = h.note WHERE h.block != '' OR NOT n.is_conv
 _PRIVATE_SOURCES = """SELECT p.id FROM notes n CROSS JOIN links l ON l.note = n.id
     CROSS JOIN passages p ON p.note = l.resolved AND p.block = l.block
     WHERE n.private AND l.kind = 'source' AND l.block != ''"""
+_MADE_FROM_PRIVATE = """
+SELECT l.note FROM notes n CROSS JOIN links l ON l.resolved = n.id
+WHERE n.private AND l.kind IN ('source', 'derived_from')
+UNION SELECT l.resolved FROM notes n CROSS JOIN links l ON l.note = n.id
+WHERE n.private AND l.kind = 'attachment' AND l.resolved > 0"""
 
 
 class Columns:
@@ -61,7 +66,8 @@ class Catalog:
         self.notes, self.passages = Columns(_NOTE_COLUMNS), Columns(_PASSAGE_COLUMNS)
         self.vectors = Vectors()
         self.speakers: set[str] = set()
-        self.superseded_notes = self.superseded_passages = self.private_sources = np.zeros(0, np.intp)
+        self.superseded_notes = self.superseded_passages = np.zeros(0, np.intp)
+        self.private_sources = self.made_from_private = np.zeros(0, np.intp)
         self._codes = {"": 0}
         self._seen: dict[str, object] = {}
 
@@ -91,6 +97,7 @@ class Catalog:
             self.superseded_notes = self.notes.positions([note for note, passage in hidden if passage is None])
             self.superseded_passages = self.passages.positions([passage for _, passage in hidden if passage])
             self.private_sources = self.passages.positions([passage for (passage,) in rows(sql, _PRIVATE_SOURCES)])
+            self.made_from_private = self.notes.positions([note for (note,) in rows(sql, _MADE_FROM_PRIVATE)])
         self.vectors.update(sql, known)
         self._seen = known
 

@@ -1,7 +1,7 @@
 """Changing, archiving and restoring a note or message that someone names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vault_memory import limits
 from vault_memory.changes.plan import Edit, Plan
@@ -53,9 +53,13 @@ def update(engine: Engine, reference: str, revision: Revision, viewer: Viewer) -
         text = _new_text(target.message.text, revision) or target.message.text
         tags = [*(revision.tags or ()), *(["pinned"] if revision.pinned else [])]
         return remember(engine, [Thought(text, type=revision.type or "fact", tags=tags, replaces=reference)], viewer)[0]
+    if target.note.status in ("merged", "superseded"):
+        raise InputError(f"{reference} is {target.note.status}, so it is not recalled; read it to find the note in use")
     if target.note.is_conversation and (revision.text, revision.append, revision.type) != (None, None, None):
         raise InputError("a conversation's text cannot be replaced; give the id of one message in it")
     edit = _revised(plan, target.note.path, revision)
+    if target.note.private and not plan.document(edit.path).flag("private"):  # it was an inline tag
+        edit = replace(edit, after=plan.update(edit.path, plan.extend(edit.path, "tags", ["private"])).after)
     if not target.note.shared:
         require_may_write(viewer, edit.path, edit.after or "")
     plan.add("update", "asked to change it", [edit, *(_mark(plan, source, True) for source in sources)])

@@ -70,7 +70,9 @@ def load_items(view: View, positions: Iterable[int]) -> list[Item]:
     passages = lookup.passages(view.sql, ids.values())
     notes = lookup.notes(view.sql, {passage.note for passage in passages.values()})
     return [
-        Item(position, passages[row], notes[passages[row].note], int(view.catalog.passages["traits"][position])) for position, row in ids.items() if row in passages
+        Item(position, passages[row], notes[passages[row].note], int(view.catalog.passages["traits"][position]))
+        for position, row in ids.items()
+        if row in passages
     ]
 
 

@@ -31,7 +31,10 @@ def topic_map(view: View, allowed: set[int]) -> dict[str, dict[str, int]]:
     for link in lookup.links_from(view.sql, topics):
         members[topics[link.note]] += link.target in allowed
     tags = {tag: count for tag, count in lookup.tag_counts(view.sql, allowed) if tag not in ("pinned", "shared")}
-    ordered = dict(sorted(members.items(), key=lambda topic: (-topic[1], topic[0])))
+    # With its notes made private, a topic's name alone would give them away.
+    ordered = dict(
+        sorted(((name, count) for name, count in members.items() if count > 1), key=lambda topic: (-topic[1], topic[0]))
+    )
     return {"topics": ordered, "tags": tags, "folders": dict(lookup.folder_counts(view.sql, allowed))}
 
 

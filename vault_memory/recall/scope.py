@@ -21,6 +21,8 @@ class Viewer:
 
     def may_change(self, note: NoteRow, said_by: str | None = None) -> bool:
         """Seeing a shared note, or a neighbour's message in a group, gives no right to change it."""
+        if note.is_conversation and note.in_group and said_by is None and not self.owner:
+            return False  # the note bears the name of whoever spoke first, but it is everyone's
         here = note.place.audience == self.place.audience
         return self.sees_everything or (here and (self.owner or (said_by or note.user) == self.place.user))
 
@@ -38,6 +40,7 @@ def visible(catalog: Catalog, viewer: Viewer, now: float, history: bool = False,
         allowed &= here | (notes["shared"] & ~notes["private"])
     if unasked:
         allowed &= ~notes["private"]
+        allowed[catalog.made_from_private] = False
     if not history:
         allowed &= ~notes["retired"] & (notes["expires"] > now)
         allowed[catalog.superseded_notes] = False

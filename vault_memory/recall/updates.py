@@ -27,9 +27,7 @@ _PEOPLE = re.compile(
 def promote_updates(found: Candidates, items: list[Item], vector: Floats | None, profile: Profile) -> None:
     if found.query.asks_past or found.query.periods:
         return
-    statements = [
-        item for item in items if not item.from_assistant and not item.traits & traits.ONLY_ASKS
-    ]
+    statements = [item for item in items if not item.from_assistant and not item.traits & traits.ONLY_ASKS]
     if not statements or not (
         statements[0].passage.block or statements[0].note.origin or len(statements[0].passage.text) < 300
     ):

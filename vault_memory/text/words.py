@@ -71,6 +71,19 @@ def searchable(text: str) -> str:
     return " ".join([folded, *joined, *camel_parts])
 
 
+def is_irregular_verb(word: str) -> bool:
+    return _IRREGULAR.get(word, "child") not in (
+        "child",
+        "foot",
+        "man",
+        "tooth",
+        "woman",
+        "favorite",
+        "color",
+        "center",
+    )
+
+
 def identifiers(text: str) -> set[str]:
     """Words such as db-07, C++, getUser or src/main.py, each as the one term that `searchable` makes of it."""
     folded = UNSPACED.sub(" ", fold(text))

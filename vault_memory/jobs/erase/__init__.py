@@ -13,7 +13,7 @@ from vault_memory.errors import FileError, InputError
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.erase.rewriting import Rewriting
-from vault_memory.jobs.erase.traces import Traces, checked_phrase, follow
+from vault_memory.jobs.erase.traces import FORGOTTEN, Traces, checked_phrase, follow
 from vault_memory.jobs.remember import changeable
 from vault_memory.recall.reading import Reader, Target
 from vault_memory.recall.scope import Viewer
@@ -36,15 +36,16 @@ def erase(
         traces, holding = _find(engine, references, phrase, viewer, by_agent)
         rewriting = Rewriting(plan, traces)
         with engine.writing() if not dry_run else nullcontext():  # no turn is appended between reading and rewriting
-            _plan(plan, rewriting, holding, phrase is not None, run.report)
+            _plan(plan, rewriting, holding, phrase is not None)
             for change in plan.changes:
                 run.apply_one(change)
         erased_names = "|".join(map(re.escape, (*rewriting.gone_names, *rewriting.renamed))) or "(?!)"
-        anywhere = re.compile(f"{traces.pattern().pattern}|{erased_names}", re.IGNORECASE)
+        anywhere = re.compile(rf"{traces.pattern().pattern}|(?:\[\[|/)(?:{erased_names})[].#|]", re.IGNORECASE)
         if not dry_run:
             touched = {path for change in plan.changes for edit in change.edits for path in (edit.path, edit.new_path)}
             _scrub_sidecar(engine, anywhere, touched, [row.id for row in traces.notes.values()])
-        run.report.notices += _other_copies(engine, traces.pattern()) + [_NOT_OURS] * bool(plan.changes)
+            run.report.notices += _remaining(engine, traces.pattern(inside_words=True))
+        run.report.notices += [_NOT_OURS] * bool(plan.changes)
     return run.report
 
 
@@ -52,7 +53,7 @@ def _find(
     engine: Engine, references: Sequence[str], phrase: str | None, viewer: Viewer, by_agent: bool
 ) -> tuple[Traces, list[NoteRow]]:
     """Also returns the notes that hold a trace, or link to one, and that this viewer may change."""
-    traces = Traces(phrases=set() if phrase is None else {checked_phrase(phrase)})
+    traces = Traces(phrase="" if phrase is None else checked_phrase(phrase))
     with engine.index.view() as view:
         reader = Reader(view, viewer, times.now())
         for target in [changeable(reader, viewer, reference) for reference in references]:
@@ -61,15 +62,18 @@ def _find(
                     f"{target.note.path} was written or edited by hand; leave out hard to archive it instead"
                 )
             follow(reader, target, traces)
+        if not viewer.sees_everything:  # the same words elsewhere may be someone else's
+            traces.statements.clear()
         pattern = traces.pattern()
         notes = [*lookup.all_notes(view.sql), *lookup.all_notes(view.sql, conversations=True)]
-        notes = [row for row in notes if viewer.may_change(row)]
+        notes = [row for row in notes if viewer.may_change(row) or row.path in {path for path, _ in traces.messages}]
         holding = [
-            row for row in notes if traces.phrases and pattern.search(f"{row.path}\n{engine.vault.read(row.path)}")
+            row
+            for row in notes
+            if (traces.statements or phrase) and pattern.search(f"{row.path}\n{engine.vault.read(row.path)}")
         ]
         for row in holding:
-            short = len(lookup.passages_of(view.sql, row.row)) == 1 and row.origin not in ("handoff", "attachment")
-            if row.generated and (short or row.origin == "topic") and pattern.search(_own_words(row, reader)):
+            if row.generated and traces.erased_from(_own_words(row, reader)) == FORGOTTEN:
                 follow(reader, Target(row), traces)
         named = [row for row in notes if row.path in {path for path, _ in traces.messages}]
         linking = {
@@ -83,10 +87,10 @@ def _own_words(row: NoteRow, reader: Reader) -> str:
     """Not its links: they hold the names of other notes."""
     if row.origin == "topic":
         return row.title
-    return f"{row.title}\n{links.WIKILINK.sub('', lookup.text_of(reader.view.sql, row.row))}"
+    return links.WIKILINK.sub("", lookup.text_of(reader.view.sql, row.row))
 
 
-def _plan(plan: Plan, rewriting: Rewriting, holding: list[NoteRow], by_phrase: bool, report: Report) -> None:
+def _plan(plan: Plan, rewriting: Rewriting, holding: list[NoteRow], by_phrase: bool) -> None:
     """Conversations first: their new names are needed to mend links. Deletions last, so a crash can be retried."""
     vault = plan.engine.vault
     for row in holding:
@@ -103,8 +107,6 @@ def _plan(plan: Plan, rewriting: Rewriting, holding: list[NoteRow], by_phrase: b
             rewriting.clean_list(row.path)
         if row.generated or by_phrase:
             rewriting.clean_note(row)
-        elif not is_list:
-            report.notices.append(f"{row.path} is your own note and may mention it; its words were left as they are")
     rewriting.delete_notes()
 
 
@@ -121,14 +123,11 @@ def _scrub_sidecar(engine: Engine, anywhere: re.Pattern[str], paths: set[str], i
     engine.remove_temporary_files()
 
 
-def _other_copies(engine: Engine, pattern: re.Pattern[str]) -> list[str]:
-    """Files in the vault that are not indexed: ignored ones, and sync tools' conflict copies."""
-    sweep, found = scan.sweep(engine.vault.root, scan.ignore_rule(())), []
-    indexed = engine.index.indexed_ids()
-    for path in sorted({*sweep.files, *sweep.skipped} - indexed.keys()):
+def _remaining(engine: Engine, pattern: re.Pattern[str]) -> list[str]:
+    """In one's own notes, ignored files, conflict copies, names, and longer words or sentences."""
+    sweep, holding = scan.sweep(engine.vault.root, scan.ignore_rule(())), []
+    for path in sorted({*sweep.files, *sweep.skipped}):
         with suppress(FileError):
-            if not path.startswith(f"{engine.vault.home}reports/") and pattern.search(
-                engine.vault.read_bytes(path)[0].decode(errors="replace")
-            ):
-                found.append(f"{path} holds it too, and is not a note of the memory; it was left as it is")
-    return found
+            if pattern.search(f"{path}\n{engine.vault.read_bytes(path)[0].decode(errors='replace')}"):
+                holding.append(path)
+    return [f"{path} still holds those words; look at it yourself" for path in holding]

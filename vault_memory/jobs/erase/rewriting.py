@@ -3,20 +3,22 @@
 import posixpath
 import re
 
-from vault_memory.changes.plan import Plan
+from vault_memory.changes.plan import Edit, Plan
 from vault_memory.index.lookup import NoteRow
-from vault_memory.jobs.erase.traces import Traces
+from vault_memory.jobs.erase.traces import FORGOTTEN, Traces
 from vault_memory.jobs.extract.thoughts import message_key
 from vault_memory.text.digest import digest
-from vault_memory.text.sentences import sentences
+from vault_memory.text.words import shortened
 from vault_memory.vault import conversation, frontmatter, links, names, note
 
-FORGOTTEN = "[forgotten]"
+_WORDED_KEYS = re.compile(
+    r"^(?!(?:id|type|origin|status|checksum|basis|created|conversation|user|channel):)([^\s:]+:|\s*- )(.*)", re.M
+)
 
 
-def erased_key(identity: str) -> str:
-    """In the ledger, this keeps an import from bringing the note back."""
-    return digest("erased", identity)
+def erased_key(identity: str, message: str = "") -> str:
+    """In the ledger, this keeps an import from bringing back a note, or one message in it."""
+    return digest("erased", identity, message.strip())
 
 
 class Rewriting:
@@ -33,11 +35,13 @@ class Rewriting:
 
     def clean_conversation(self, row: NoteRow) -> None:
         text, said, opening = self._plan.text(row.path) or "", {}, ""
+        keys: list[str] = []
         for entry in conversation.entries(text):
             parts = self._traces.messages.get((row.path, entry.block))
-            kept = FORGOTTEN if parts == [] else self._without_phrases(_without(entry.message.text, parts or []))
+            kept = FORGOTTEN if parts == [] else self._traces.erased_from(entry.message.text, parts or [])
             if kept != entry.message.text:
                 said[entry.block] = kept
+                keys += [message_key(row.id, entry.block), erased_key(row.id, entry.message.text)]
                 opening += names.file_stem(names.title_of(entry.message.text), 40)[:20] + "\n"
         emptied = {block for block, kept in said.items() if kept == FORGOTTEN}
         text = conversation.marked(conversation.reworded(text, said), emptied, True)
@@ -46,15 +50,19 @@ class Rewriting:
         new_path = self._renamed(row.path, f"{stem[:15]} Conversation {row.id[:4]}" if named_after_it else "", row.id)
         edit = self._plan.write(row.path, text, new_path)
         if said or new_path != row.path:
-            keys = [message_key(row.id, block) for block in said]
-            self._plan.add("erase", f"messages that hold it: {len(said)}", [edit], ledger=keys)
+            self._plan.add("erase", f"messages that hold it: {len(said)}{_was(edit)}", [edit], ledger=keys)
 
     def clean_note(self, row: NoteRow) -> None:
         text = self._plan.text(row.path) or ""
         start = frontmatter.read(text).body_start
-        cleaned = self._pattern.sub("forgotten", text[:start]) + self._without_phrases(text[start:])
-        edit = self._plan.write(row.path, _resealed(row.path, text, cleaned), self._renamed(row.path, "", row.id))
-        self._plan.add("erase", "part of it holds the words", [edit])
+        head, lost = text[:start], self._traces.sentences_in(text[start:])
+        if lost or self._traces.phrase:
+            head = _WORDED_KEYS.sub(lambda line: line[1] + self._pattern.sub(_unless_a_flag, line[2]), head)
+        cleaned = _resealed(row.path, text, head + self._traces.erased_from(text[start:]))
+        edit = self._plan.write(
+            row.path, cleaned, self._renamed(row.path, "", row.id) if lost or self._traces.phrase else ""
+        )
+        self._plan.add("erase", f"loses “{shortened(' '.join(lost), 200) or 'the words'}”{_was(edit)}", [edit])
 
     def clean_list(self, path: str) -> None:
         """Reports, topics and handoffs are lists, so whole lines go."""
@@ -64,7 +72,12 @@ class Rewriting:
         kept = [
             line
             for line in text[start:].splitlines(True)
-            if not (self._pattern.search(line) or self._names_gone_note(line) or any(block in line for block in blocks))
+            if not (
+                (self._traces.phrase and self._pattern.search(line))
+                or self._traces.sentences_in(links.WIKILINK.sub("", line))
+                or self._names_gone_note(line)
+                or any(block in line for block in blocks)
+            )
         ]
         self._plan.add(
             "erase", "it is listed here", [self._plan.write(path, _resealed(path, text, text[:start] + "".join(kept)))]
@@ -89,13 +102,6 @@ class Rewriting:
         targets = (posixpath.basename(re.split(r"[#|]", inner)[0]) for inner in links.WIKILINK.findall(line))
         return any(links.name_key(target) in self.gone_names for target in targets)
 
-    def _without_phrases(self, text: str) -> str:
-        if not self._pattern.search(text):
-            return text
-        return self._pattern.sub(
-            FORGOTTEN, _without(text, [part for part in sentences(text) if self._pattern.search(part)])
-        )
-
     def _renamed(self, path: str, stem: str, identity: str) -> str:
         if not stem and not self._pattern.search(links.stem(path)):
             return path
@@ -104,10 +110,12 @@ class Rewriting:
         return posixpath.join(posixpath.dirname(path), f"{stem}.md")
 
 
-def _without(text: str, parts: list[str]) -> str:
-    for part in parts:
-        text = text.replace(part, FORGOTTEN)
-    return FORGOTTEN if parts and not text.replace(FORGOTTEN, "").strip() else text
+def _unless_a_flag(match: re.Match[str]) -> str:
+    return match[0] if match[0].lower() in ("private", "true") else "forgotten"
+
+
+def _was(edit: Edit) -> str:
+    return f"; it was {edit.path}" * (edit.path != edit.new_path)
 
 
 def _resealed(path: str, before: str, after: str) -> str:

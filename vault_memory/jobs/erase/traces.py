@@ -1,7 +1,9 @@
 """What a hard forget has to find: the things named, what was made from them, and their words wherever they recur."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from vault_memory.errors import InputError
 from vault_memory.index import lookup
@@ -9,8 +11,10 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.revise import echo_of
 from vault_memory.recall.reading import Reader, Target
 from vault_memory.text.sentences import sentences
-from vault_memory.text.words import content_words, rough_stems
+from vault_memory.text.traits import NEGATION
+from vault_memory.text.words import UNSPACED, content_words, rough_stems
 
+FORGOTTEN = "[forgotten]"
 _STATEMENT_CHARS = 600  # a longer text has sentences, such as "Thanks for your help", that others say by chance
 _MADE_FROM = ("source", "derived_from", "merged_into")
 
@@ -21,14 +25,46 @@ class Traces:
     messages: dict[tuple[str, str], list[str]] = field(
         default_factory=dict
     )  # by path and block; no sentences means all
-    phrases: set[str] = field(default_factory=set)
+    statements: set[str] = field(default_factory=set)  # erased where they are most of a sentence
+    phrase: str = ""  # erased with every sentence that holds it
 
-    def pattern(self) -> re.Pattern[str]:
+    def pattern(self, inside_words: bool = False) -> re.Pattern[str]:
         """Matches across letter case, line breaks, quote marks and the escapes that notes put in text."""
-        spelt = [
-            r"[\s>]+".join(r"\\?".join(map(re.escape, word)) for word in phrase.split()) for phrase in self.phrases
+        return _pattern(frozenset({*self.statements, self.phrase} - {""}), inside_words)
+
+    def sentences_in(self, text: str) -> list[str]:
+        """ "Allergic to nuts" is no trace in "Leo is not allergic to nuts, but his EpiPen is in the blue bag"."""
+        pattern, asked_for = self.pattern(), _pattern(frozenset({self.phrase} - {""}), False)
+        found = [
+            (part, match[0])
+            for part in (sentences(text) if pattern.search(text) else ())
+            if (match := pattern.search(part))
         ]
-        return re.compile("|".join(sorted(spelt, key=len, reverse=True)) or "(?!)", re.IGNORECASE)
+        return [part for part, words in found if asked_for.search(part) or _is_most_of(words, part)]
+
+    def erased_from(self, text: str, parts: Iterable[str] = ()) -> str:
+        kept = text
+        for part in (*parts, *self.sentences_in(text)):
+            kept = kept.replace(part, FORGOTTEN)
+        kept = _pattern(frozenset({self.phrase} - {""}), False).sub(FORGOTTEN, kept)  # it may span two lines
+        return FORGOTTEN if kept != text and not kept.replace(FORGOTTEN, "").strip(" .\n") else kept
+
+
+@lru_cache(maxsize=4)
+def _pattern(phrases: frozenset[str], inside_words: bool) -> re.Pattern[str]:
+    def spelt(phrase: str) -> str:
+        words = (
+            r"\\?".join("['’]" if letter in "'’" else re.escape(letter) for letter in word) for word in phrase.split()
+        )
+        bounded = not inside_words and not UNSPACED.search(phrase)
+        return r"(?<![^\W_])" * bounded + r"[\s>]+".join(words) + r"(?![^\W_])" * bounded
+
+    return re.compile("|".join(map(spelt, sorted(phrases, key=len, reverse=True))) or "(?!)", re.IGNORECASE)
+
+
+def _is_most_of(words: str, sentence: str) -> bool:
+    same_sense = len(NEGATION.findall(words.lower())) == len(NEGATION.findall(sentence.lower()))
+    return same_sense and 2 * len(rough_stems(words)) >= len(rough_stems(sentence))
 
 
 def checked_phrase(phrase: object) -> str:
@@ -44,7 +80,7 @@ def follow(reader: Reader, target: Target, traces: Traces) -> None:
         if traces.messages.get((note.path, target.message.block)) == []:
             return
         traces.messages[note.path, target.message.block] = []
-        _add_phrases(target.message.text, traces)
+        _add_statements(target.message.text, traces)
         _follow_echo(reader, target, rough_stems(target.message.text), traces)
     elif note.row in traces.notes:
         return
@@ -66,7 +102,7 @@ def follow(reader: Reader, target: Target, traces: Traces) -> None:
 def _follow_sources(reader: Reader, note: NoteRow, traces: Traces) -> None:
     sql = reader.view.sql
     text = lookup.text_of(sql, note.row)
-    _add_phrases(text, traces)
+    _add_statements(text, traces)
     stems = rough_stems(text[:5000])
     for link in lookup.links_from(sql, [note.row]):
         other = lookup.notes(sql, [link.target]).get(link.target)
@@ -104,7 +140,7 @@ def _add_sentences(said: Target, parts: list[str], traces: Traces) -> None:
         traces.messages[key] = [*traces.messages.get(key, []), *parts]
 
 
-def _add_phrases(text: str, traces: Traces) -> None:
+def _add_statements(text: str, traces: Traces) -> None:
     if len(text) <= _STATEMENT_CHARS:
         parts = (re.sub(r"\\(?=\W)", "", part).rstrip(".!?。") for part in sentences(text))
-        traces.phrases.update(part for part in parts if len(content_words(part)) > 1)
+        traces.statements.update(part for part in parts if len(content_words(part)) > 1)

@@ -43,7 +43,7 @@ def _key(merged: Statement) -> str:
 
 def _may_merge(a: Statement, b: Statement) -> bool:
     priority.give_way()
-    if a.note.expires != b.note.expires or (a.note.project != b.note.project and "project" in a.text.lower()):
+    if a.note.expires != b.note.expires or not a.has_subject_of(b):
         return False
     if (wording(a.text).dated or wording(b.text).dated) and from_epoch(a.note.at).date() != from_epoch(
         b.note.at

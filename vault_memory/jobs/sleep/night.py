@@ -1,5 +1,6 @@
 """What the phases of one sleep share."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,9 +11,12 @@ from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.remember import is_tidied
 from vault_memory.text.digest import digest
-from vault_memory.text.words import latin_share
+from vault_memory.text.words import latin_share, rough_stems
 
 _STATEMENT_CHARS = 1000
+_MINE = re.compile(r"\b(?:i|my|the user)\b", re.IGNORECASE)
+_OURS = re.compile(r"\b(?:we|our)\b", re.IGNORECASE)
+_HAS_SUBJECT = re.compile(r"^the\b|\b(?:i|my|we|our|is|are|has)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,19 @@ class Statement:
     note: NoteRow
     text: str
     speaker: str
+
+    def has_subject_of(self, other: "Statement") -> bool:
+        """Where the words do not say whom or what they are about, the title, project or tags do."""
+        ours, theirs, text = self.note, other.note, f"{self.text}\n{other.text}"
+        if _MINE.search(self.text) and _MINE.search(other.text):
+            return True
+        if ours.project != theirs.project and ours.project and theirs.project:
+            return False
+        titles = [set(filter(str.isalpha, rough_stems(note.title * note.named))) for note in (ours, theirs)]
+        if (titles[0] ^ titles[1]) - rough_stems(text) and not _OURS.search(self.text):
+            return False
+        tagged_apart = ours.tags and theirs.tags and set(ours.tags).isdisjoint(theirs.tags)
+        return not tagged_apart or bool(_HAS_SUBJECT.search(self.text))
 
     @property
     def age(self) -> tuple[float, float, str]:

@@ -22,7 +22,9 @@ _FROM_TO = re.compile(
     re.IGNORECASE,
 )
 _USES = re.compile(
-    r"(?P<who>i|we) (?:use|live in|work at|work for|bank with|deploy to|deploy on) (?P<old>.+?)(?: for .+)?\.?", re.I
+    r"(?P<who>i|we) (?:use|live in|work at|work for|bank with|deploy to|deploy on) (?P<old>.+?)"
+    r"(?: for (?:all|everything)\b.*)?\.?",
+    re.I,
 )
 _ENDED = re.compile(
     r"\bno longer |(?:\b(?:do not|don't|does not|doesn't|not) )(?=.* any ?more\b)| any ?more\b", re.IGNORECASE
@@ -41,7 +43,7 @@ def supersede(night: Night) -> None:
         old, new = pair.older.text, pair.newer.text
         if pair.key("supersede") in night.undone or not night.is_open(pair):
             continue
-        if is_unmistakable(old, new):
+        if is_unmistakable(old, new) and pair.older.has_subject_of(pair.newer):
             plan_supersede(night, pair, "the newer note says that it has changed")
         elif night.model_reads(pair) and _may_update(old, new):
             unsure.append(pair)
