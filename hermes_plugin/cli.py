@@ -11,14 +11,10 @@ def register_cli(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(given: argparse.Namespace) -> None:
-    from hermes_constants import get_hermes_home
-
-    from vault_memory.hermes_facts import hermes_vault
-
     from .llm import auxiliary_llm
 
     try:
         from vault_memory.cli import main
     except ImportError as error:
         sys.exit(f"{error}. Run `hermes memory setup vault-memory` to install what vault-memory needs.")
-    main(given.arguments, "hermes vault-memory", hermes_vault(get_hermes_home()), auxiliary_llm())
+    main(given.arguments, "hermes vault-memory", auxiliary_llm())

@@ -5,9 +5,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import vault_memory
-from vault_memory.hermes_facts import hermes_vault
-
 from . import schedule
 from .vaults import open_vault
 
@@ -26,7 +23,7 @@ def activate(home: Path, config: dict[str, Any]) -> None:
     save_config(config)
     importlib.invalidate_caches()  # Hermes has only just installed the dependencies
     print("\n  Memory provider: vault-memory\n  Preparing the vault. The embedding model (23 MB) is downloaded once.")
-    with vault_memory.Memory(hermes_vault(home), keep_going=True, progress=lambda *step: None) as memory:
+    with open_vault(home, progress=lambda *step: None) as memory:
         memory.sync()
         memory.load_model()
         schedule.keep_in_step(home, memory.sleep_every_hours)

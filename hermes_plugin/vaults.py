@@ -1,6 +1,8 @@
 """One Memory, and so one model process, for each vault, however many providers a gateway makes."""
 
+import os
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakSet
@@ -18,11 +20,13 @@ _open: dict[Path, tuple["Memory", WeakSet[object]]] = {}
 _lock = threading.Lock()
 
 
-def open_vault(home: Path) -> "Memory":
+def open_vault(home: Path, progress: Callable[..., None] | None = None) -> "Memory":
     """A vault inside the profile cannot be an unmounted drive, so if it is gone it is made again."""
     path = hermes_vault(home)
     create = True if path.is_relative_to(home) and not path.exists() else None
-    return vault_memory.Memory(path, create=create, llm=auxiliary_llm(), keep_going=True)
+    if not path.is_relative_to(home) and not path.exists() and "VAULT_MEMORY_VAULT" not in os.environ:
+        create = False  # a typo in vault-memory.json must not start an empty memory
+    return vault_memory.Memory(path, create=create, llm=auxiliary_llm(), progress=progress, keep_going=True)
 
 
 def acquire(home: Path, user: object) -> "Memory":

@@ -122,6 +122,7 @@ def test_the_readmes_commands_print_what_it_shows(tmp_path):
         return re.sub(r"\d{4}-\d\d-\d\d|(?:id |  )[a-z2-7]{10}\b", "", text).strip()
 
     (transcript,) = re.findall(r"```console\n(.*?)```", _doc("README.md"), re.DOTALL)
+    Memory(tmp_path / "vault").close()
     for step in transcript.split("$ ")[1:]:
         command, _, shown = step.partition("\n")
         program, *arguments = shlex.split(command)

@@ -226,6 +226,8 @@ def test_sleep_is_one_cron_job_that_runs_and_goes_when_turned_off(chat, home, va
 
 def test_a_profile_can_choose_its_vault_and_backup_includes_it(chat, home, tmp_path):
     write(home, "vault-memory.json", json.dumps({"vault": str(tmp_path / "notes")}))
+    assert "could not be searched" in say(chat("typo"), "hello")
+    (tmp_path / "notes").mkdir()
     say(chat("a"), "hello")
     assert conversations(tmp_path / "notes") == {"a": ["hello"]}
     assert load_memory_provider("vault-memory").backup_paths() == [str(tmp_path / "notes")]

@@ -145,6 +145,32 @@ def test_a_correction_outranks_later_questions_and_the_answers_given_to_them(rea
     assert ("Waffle" in line, "Biscuit" in line) == (True, False)
 
 
+def test_a_find_and_replace_over_a_whole_thought_still_corrects_its_message(real, vault):
+    real.record("c", turn("My dog is called Biscuit.", "Noted.", day(0)))
+    (path,) = real.extract().changes[0].paths
+    edit(vault, path, "Biscuit", "Waffle")
+    assert "Biscuit" not in real.context("What is my dog called?")
+    real.rebuild()
+    real.forget(path, hard=True)
+    assert "Biscuit" not in str(list(real.export()))
+
+
+def test_each_fact_in_one_message_is_recalled_updated_and_forgotten_by_itself(real):
+    said = "Our beagle Biscuit just turned four. I work at Contoso as an analyst. I drive a blue Skoda Octavia."
+    real.record("a", turn(f"{said} My sister Ines is a vet in Braga.", at=day(0)))
+    real.record("b", turn("Big news: I left Contoso and now work at Fabrikam.", at=day(9)))
+    real.extract()
+    real.forget("I drive a blue Skoda Octavia")
+    first = {
+        asked: real.context(asked).splitlines()[1]
+        for asked in ("Who is Ines?", "What should I feed my dog?", "Where do I work?")
+    }
+    assert [word in line for word, line in zip(("vet", "beagle", "Fabrikam"), first.values(), strict=True)] == [
+        True
+    ] * 3
+    assert "Skoda" not in real.context("What car do I drive?") + str(first) + str(texts(real.search("Skoda")))
+
+
 def test_history_is_shown_only_when_asked_for(memory, vault):
     old = memory.remember("Tea shop one.")
     memory.remember("Tea shop two.", replaces=old.id)

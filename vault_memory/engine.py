@@ -73,7 +73,7 @@ class Engine:
         except (InputError, FileError) as error:
             if not self._keep_going:
                 raise
-            self.state.report("settings", f"{error}. The last valid settings are in use")
+            self.state.report("settings", f"{error} (the last valid settings are in use)")
             return load_settings(self.state.mark("settings", "last valid"), str(file), self._overrides)
         if self._keep_going:
             with suppress(VaultMemoryError):

@@ -1,7 +1,7 @@
 """Fits the ranker's weights, and prints them for vault_memory/recall/weights.py. LoCoMo's test half is never read."""
 
 import argparse
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 from corpora import Haystack
@@ -12,8 +12,9 @@ from vault_memory import Memory
 from vault_memory.index.arrays import Array
 from vault_memory.recall.items import load_items
 from vault_memory.recall.ranking import signal_table
-from vault_memory.recall.search import answering, request_for
+from vault_memory.recall.search import RERANKED, answering, request_for
 from vault_memory.recall.signals import SIGNALS
+from vault_memory.recall.weights import RERANKER_WEIGHT
 
 _FITTED_PARTS = {"LoCoMo fit": 1.0, "LongMemEval": 4.0}  # the weight of a question, as LongMemEval has few
 _SHRINK = 0.15
@@ -59,10 +60,35 @@ def fit(weighted: list[tuple[float, Array, Array]]) -> Array:
     return weights
 
 
+def reranker_weight(bench: Workbench) -> None:
+    """Prints the recall that each weight gives."""
+    shares = defaultdict(list)
+    for haystack in (haystack for haystack in bench.haystacks if haystack.part in _FITTED_PARTS):
+        with bench.open(haystack) as memory:
+            for question in haystack.questions:
+                hits = memory.search(question.text, RERANKED, question.now, deep=True)
+                for weight in (0, 0.2, 0.3, 0.4, 0.5, 0.7, 1):
+                    top = sorted(
+                        hits, key=lambda hit: hit.why.get("reranker", 0) * (1 - weight / RERANKER_WEIGHT) - hit.score
+                    )[:10]
+                    shares[haystack.part, weight].append(
+                        len(question.evidence & {hit.message_id for hit in top}) / len(question.evidence)
+                    )
+    print(
+        *(f"# {part}, RERANKER_WEIGHT = {weight}: {np.mean(own):.3f}" for (part, weight), own in shares.items()),
+        sep="\n",
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_arguments(parser)
-    bench, fitted, used = Workbench(parser.parse_args()), [], Counter[str]()
+    parser.add_argument("--reranker", action="store_true", help="fit the reranker's weight instead")
+    options = parser.parse_args()
+    bench, fitted, used = Workbench(options), [], Counter[str]()
+    if options.reranker:
+        reranker_weight(bench)
+        return
     for keywords_only in (False, True):
         weighted = []
         for haystack in (haystack for haystack in bench.haystacks if haystack.part in _FITTED_PARTS):

@@ -62,6 +62,7 @@ def undo(engine: Engine, run: int | None, dry_run: bool) -> Report:
         if run and not dry_run:
             with engine.state.database.write() as sql:
                 sql.execute("UPDATE runs SET undone = 1 WHERE id = ?", (run,))
+            engine.state.set_marks("cursor", {"sleep": ""})  # so that questions taken back with it are asked again
             engine.index.refresh()
         return report
 
@@ -76,7 +77,13 @@ def _undo_change(engine: Engine, steps: list[_Step], planned: dict[str, bytes | 
     if restored and len(report.skipped) > spared:
         report.notices.append(f"if {restored[0]} is still not recalled, run `vault-memory restore` on it")
     if restored:
-        report.changes.append(Changed("restore", f"undoes part of run {report.run}", restored))
+        report.changes.append(
+            Changed(
+                "remove" if all(step.before is None for step in steps) else "restore",
+                f"undoes part of run {report.run}",
+                restored,
+            )
+        )
     if not report.dry_run:
         engine.index.touch(path for step in steps for path in (step.path, step.new_path))
         if steps[0].key:

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -36,7 +37,12 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change,
 class Host:
     vault: Path | None = None
     llm: Callable[[str, str], str] | None = None
+    name: str = "vault-memory"
     as_json: bool = False
+
+    def worded(self, text: str) -> str:
+        """Hints name the command as this user runs it."""
+        return re.sub(r"(?:(?<=`)|(?<=back: ))vault-memory(?= [a-z])", self.name, text)
 
 
 class Outcome(NamedTuple):
@@ -83,10 +89,12 @@ def command(
                 ) as memory:
                     outcome = function(memory, **arguments)
             except VaultMemoryError as error:
-                typer.echo(json.dumps({"error": str(error)}) if as_json else f"Error: {error}", err=not as_json)
+                typer.echo(
+                    json.dumps({"error": str(error)}) if as_json else host.worded(f"Error: {error}"), err=not as_json
+                )
                 raise typer.Exit(ERROR) from None
             if outcome.result is not None and (as_json or outcome.text):
-                typer.echo(json.dumps(plain(outcome.result), indent=1) if as_json else outcome.text)
+                typer.echo(json.dumps(plain(outcome.result), indent=1) if as_json else host.worded(outcome.text))
             raise typer.Exit(outcome.status)
 
         keyword = inspect.Parameter.KEYWORD_ONLY
@@ -116,6 +124,8 @@ def _opened(vault: Path | None, host: Host, create: bool | None, keep_going: boo
     from vault_memory.memory import Memory  # here, so that --help needs none of it
 
     path = vault or hermes_vault(active_hermes_home())
+    if create is None and not path.expanduser().exists():
+        typer.echo(f"There is no vault at {path} yet.", err=True)
     with (
         _progress_bars() as progress,
         Memory(path, create=create, llm=host.llm, progress=progress, keep_going=keep_going) as memory,

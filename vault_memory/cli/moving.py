@@ -66,7 +66,9 @@ def export(
 def mcp(memory: "Memory") -> Outcome:
     """Serve the agent's tools over MCP on standard input and output."""
     if not find_spec("mcp") or not find_spec("mcp_types"):
-        raise VaultMemoryError("this needs the `mcp` extra: run `pip install 'mcp>=2,<3'` in this environment")
+        raise VaultMemoryError(
+            "this needs the `mcp` extra: run `pip install '.[mcp]'` in a clone, outside Hermes' environment"
+        )
     from vault_memory.mcp_server import serve
 
     serve(memory)

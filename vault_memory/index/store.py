@@ -16,6 +16,9 @@ from vault_memory.text.words import searchable, storable
 from vault_memory.vault import links
 from vault_memory.vault.note import RETIRED, Document, Passage
 
+_HOLDING_BLOCK = """SELECT n.path, n.id FROM names k JOIN notes n ON n.id = k.note
+    WHERE k.key > ?1 AND k.key < ?1 || '!' AND EXISTS (SELECT 1 FROM passages WHERE note = n.id AND block = ?2)"""
+
 
 def path_id(path: str) -> str:
     return digest("path", links.name_key(path))
@@ -135,24 +138,28 @@ def drop_unused_texts(sql: Sql) -> None:
 
 
 def _key(name: str) -> str:
-    return posixpath.basename(links.name_key(storable(name)))
+    """Links and notes with one key may be each other's. A conversation's holds whatever words follow its time."""
+    return links.began(name) or posixpath.basename(links.name_key(storable(name)))
 
 
 def resolve_links(sql: Sql, names: set[str]) -> None:
     """Resolves the links just added, and those that name a note which came or went."""
     found = rows(
         sql,
-        """SELECT l.rowid, l.target, l.key, n.path FROM links l JOIN notes n ON n.id = l.note WHERE l.rowid IN (
+        """SELECT l.rowid, l.target, l.block, n.path FROM links l JOIN notes n ON n.id = l.note WHERE l.rowid IN (
                SELECT rowid FROM links WHERE key IN (SELECT value FROM json_each(?))
                UNION SELECT rowid FROM links WHERE resolved IS NULL)""",
         json.dumps(list(names)),
     )
     named = "SELECT n.path, n.id FROM names k JOIN notes n ON n.id = k.note WHERE k.key = ? AND k.is_alias = ?"
-    for link, target, key, source in found:
-        files = dict(rows(sql, named, key, False))
+    for link, target, block, source in found:
+        files = dict(rows(sql, named, posixpath.basename(links.name_key(target)), False))
         choices = links.best_paths(target, source, list(files))
         if not choices:
             files = dict(rows(sql, named, links.name_key(target), True))
+            choices = sorted(files)
+        if not choices and block and (time := links.began(target)):  # a find-and-replace has changed its words too
+            files = dict(rows(sql, _HOLDING_BLOCK, time, block))
             choices = sorted(files)
         # Of two notes with one name, a link means the one in use.
         current = [path for path in choices if not re.match(r"(Memory/)?archive/", path)] or choices

@@ -90,7 +90,7 @@ class Vectors:
         return near[texts]
 
     def similarities(self, sql: Sql, vector: Floats, texts: Array) -> tuple[Array, Array, Array]:
-        """For each text: how like the vector its best piece is, its first piece, and which is the best."""
+        """For each text: how like the vector its best piece is and its first piece, and which piece says it."""
         counts = self._count.array[texts]
         has = np.flatnonzero(counts)
         best, first, which = np.zeros(len(texts)), np.zeros(len(texts)), np.zeros(len(texts), np.intp)
@@ -99,7 +99,8 @@ class Vectors:
             scores = rescaled(self._cosines(sql, quantised(vector), texts[has], counts), self._centre)
             starts = np.cumsum(counts) - counts
             best[has], first[has] = np.maximum.reduceat(scores, starts), scores[starts]
-            at_best = np.flatnonzero(scores == np.repeat(best[has], counts))
+            scores[starts] -= 0.15 * (counts > 1)  # the whole often edges out the one sentence that matters
+            at_best = np.flatnonzero(scores == np.repeat(np.maximum.reduceat(scores, starts), counts))
             which[has] = at_best[np.searchsorted(at_best, starts)] - starts
         return best, first, which
 

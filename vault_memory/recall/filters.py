@@ -22,6 +22,19 @@ _NOTE_FIELDS = {name: name for name in ("type", "domain", "project", "folder", "
 _NOTE_FIELDS["source"] = "origin"
 TEXT_FILTERS = (*_NOTE_FIELDS, "speaker", "user")
 FILTERS = ("tags", "exclude_tags", *TEXT_FILTERS, "since", "until")
+_SOURCES = (
+    "conversation",
+    "hand",
+    "remember",
+    "extract",
+    "builtin",
+    "import",
+    "attachment",
+    "think",
+    "dream",
+    "topic",
+    "handoff",
+)
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "mo": 24 * 30, "y": 24 * 365}
 
 
@@ -58,6 +71,8 @@ def parse_filters(given: Mapping[str, FilterValue], now: datetime) -> Filters:
     if unknown := sorted(set(given) - set(FILTERS)):
         raise InputError(f"unknown filter {unknown[0]!r}; the filters are {', '.join(FILTERS)}")
     fields = {name: _text(name, given[name]) for name in TEXT_FILTERS if given.get(name) is not None}
+    if fields.get("source", "hand") not in _SOURCES:
+        raise InputError(f"source must be one of {', '.join(_SOURCES)}, not {given['source']!r}")
     since, until = (_moment(name, given.get(name), now) for name in ("since", "until"))
     if since is not None and until is not None and since > until:
         raise InputError("since is later than until")

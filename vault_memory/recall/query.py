@@ -32,6 +32,7 @@ _ASKS_PAST = re.compile(
 _PERSONAL = re.compile(r"\b(?:i|my|our|mine|ours|we|remember|remind|recall|earlier|(?:about|for) me)\b|我")
 _HOW_TO = re.compile(r"^how (?:\w+ ){0,2}(?:do|can|should|would) (?:i|we)\b(?!.*\b(?:my|our)\b)")
 _NO_ORDER = re.compile(r"[?？我]|^\W*(?:i|my|our|we|wh\w+|how|do|does|did|is|are|am|remind|tell|can|could|any)\b")
+_NAMES_SOMEONE = re.compile(r"(?<=\w )[A-Z][a-z]{2}|^(?i:who(?: is|'s)|tell me about) ")
 _SMALL_TALK = set(
     fulltext.terms("hello hi hey bye good morning night great cool nice sure yep nope go continue done lol")
 )
@@ -57,6 +58,7 @@ class Query:
     asks_assistant: bool
     asks_past: bool
     about: About
+    names_someone: bool
     latin_share: float
     is_small_talk: bool
 
@@ -103,6 +105,7 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
         asks_assistant,
         asks_past,
         about,
+        bool(_NAMES_SOMEONE.search(text)),
         latin_share(lower),
         is_small_talk,
     )

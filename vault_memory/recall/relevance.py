@@ -40,7 +40,8 @@ def relevance(found: Candidates, floor: float) -> Array:
         own = own + signals.date(found) * (1.0 if query.asks_past else 0.3)
     exact = (keywords.share(found.terms, False, query.identifiers) > 0.99) & (words > 0.3)
     titled = keywords.share(found.title_terms, of_known=False) > 0.6
-    own = np.maximum(own, exact | titled)
+    named = (words > 0.95) & (signals.role(found) >= 0) & query.names_someone  # a model knows no one's friends
+    own = np.maximum(own, exact | titled | named)
     of_position = np.zeros(len(found.seen) + 1)
     of_position[found.at] = own * found.has(traits.ENDS_ASKING)
     with_replies: Array = np.maximum(own, 0.9 * of_position[found.neighbours(-1)])

@@ -67,7 +67,7 @@ class Answer:
                 promote_updates(found, page, self.vector, self.profile)
             page = [item for item in page if item.position not in listed and -item.note.row not in listed]
             listed.update(item.position for item in page)
-            folded = fold_sources(found, page, prefer_thoughts=for_context)
+            folded = fold_sources(found, page, for_context)
             fresh = [item for item in folded if item in page or item.position not in listed]
             listed.update(item.position for item in fresh)
             listed.update(-thought.row for item in page for thought in item.thoughts if thought.generated)

@@ -1,4 +1,4 @@
-"""A thought and the message that it came from count once, and a correction outranks what it corrects."""
+"""A thought and the message that it came from count once, and what is done to the thought holds for the message."""
 
 import numpy as np
 
@@ -6,10 +6,13 @@ from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import Item, load_items
+from vault_memory.text.sentences import pieces, sentences
+from vault_memory.text.words import rough_stems, sentences_saying
+from vault_memory.vault import links
 
 
-def fold_sources(found: Candidates, items: list[Item], prefer_thoughts: bool) -> list[Item]:
-    """A search shows the message, which says more; `prefer_thoughts` shows a thought that answers as well."""
+def fold_sources(found: Candidates, items: list[Item], for_context: bool) -> list[Item]:
+    """A search shows the message, which says more; context shows a thought that answers as well."""
     view = found.view
     conversations = {item.note.row for item in items if item.passage.block}
     messages = {item.passage.row: item for item in items}
@@ -23,26 +26,63 @@ def fold_sources(found: Candidates, items: list[Item], prefer_thoughts: bool) ->
         message, thought = messages[link.passage], thoughts[link.note]
         message.thoughts.append(thought)
         newer = _successor(found, thought) or (thought if thought.edited else None)
-        if newer and (correction := listed.get(newer.row) or _first_visible(found, newer)):
-            listed[newer.row] = correction
-            correction.relevance = max(correction.relevance, message.relevance)
-            if correction.score <= message.score:
-                correction.move_to(message.score + 0.01, "corrects an earlier hit")
-            message.corrected = newer is thought and message.piece == 0 and len(message.passage.text) < 300
-        elif twin := listed.get(thought.row):
-            quoted = twin.passage.text in message.passage.text
-            keep_thought = (
-                twin.relevance >= 0.9 * message.relevance
-                if prefer_thoughts
-                else not quoted and twin.score > message.score
-            )
-            kept, other = (twin, message) if keep_thought else (message, twin)
-            if other.score > kept.score and (keep_thought or not quoted):
-                kept.move_to(other.score, "stands for its source" if keep_thought else "stands for its thought")
-            twin.source = message
-            dropped.add(other)
+        if thought.status == "archived" and not _first_visible(found, thought):
+            dropped |= {message} if _strike(found, message, thought) else set()
+        elif newer and (correction := listed.get(newer.row) or _first_visible(found, newer)):
+            if _is_what_matched(found, message, _sentences_of(found, message, thought)):
+                listed[newer.row] = correction
+                correction.relevance = max(correction.relevance, message.relevance)
+                if correction.score <= message.score:
+                    correction.move_to(message.score + 0.01, "corrects an earlier hit")
+            message.corrected |= for_context and newer is thought and _strike(found, message, thought)
+        elif (twin := listed.get(thought.row)) and message not in dropped:
+            dropped.add(_lesser(found, message, twin, for_context))
     kept_items = [item for item in dict.fromkeys([*items, *listed.values()]) if item not in dropped]
     return sorted(kept_items, key=lambda item: -item.score)
+
+
+def _lesser(found: Candidates, message: Item, twin: Item, for_context: bool) -> Item:
+    """The one that is kept takes over the other's score."""
+    quoted = twin.passage.text in message.passage.text
+    if for_context:
+        keep_thought = twin.relevance >= 0.9 * message.relevance and _is_what_matched(
+            found, message, _sentences_of(found, message, twin.note)
+        )
+    else:
+        keep_thought = not quoted and twin.score > message.score
+    kept, other = (twin, message) if keep_thought else (message, twin)
+    if other.score > kept.score and (keep_thought or not quoted):
+        kept.move_to(other.score, "stands for its source" if keep_thought else "stands for its thought")
+    twin.source = message
+    return other
+
+
+def _sentences_of(found: Candidates, message: Item, thought: NoteRow) -> list[str]:
+    """A thought's file name keeps its first words through any edit."""
+    said = f"{links.stem(thought.path)} {lookup.text_of(found.view.sql, thought.row)[:600]}"
+    return sentences_saying(message.passage.text, rough_stems(said)) or sentences(message.passage.text)[:1]
+
+
+def _is_what_matched(found: Candidates, message: Item, parts: list[str]) -> bool:
+    rest = [part for part in sentences(message.passage.text) if part not in parts]
+    asked = rough_stems(found.query.text)
+    inside, outside = (len(asked & rough_stems(" ".join(side))) for side in (parts, rest))
+    if not rest or inside != outside:
+        return inside >= outside
+    own = pieces(message.passage.text)
+    return any(part in own[min(message.piece, len(own) - 1)] for part in parts)
+
+
+def _strike(found: Candidates, message: Item, thought: NoteRow) -> bool:
+    """Takes the thought's sentences out of the message as shown. Returns whether it was those that matched."""
+    parts = _sentences_of(found, message, thought)
+    if _is_what_matched(found, message, parts):
+        return True
+    text = message.passage.text
+    for part in parts:
+        text = text.replace(part, "[…]")
+    message.passage = message.passage._replace(text=text)
+    return False
 
 
 def _successor(found: Candidates, thought: NoteRow) -> NoteRow | None:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from vault_memory.text.sentences import sentences
+
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 UNSPACED = re.compile(f"[{_UNSPACED}]+")
 _COMPOUND = re.compile(r"(?<![^\W_])[^\W_]++(?:[-_./:\\@]++[^\W_]++)+")
@@ -106,6 +108,12 @@ def content_words(text: str) -> list[str]:
 def rough_stems(text: str) -> set[str]:
     """Content words cut to five letters: enough to tell whether two texts say much the same."""
     return {word if not word.isalpha() else word.removesuffix("s")[:5] for word in content_words(text)}
+
+
+def sentences_saying(text: str, stems: set[str]) -> list[str]:
+    """The sentences from which a statement with these stems was most likely taken."""
+    shared = {part: len(rough_stems(part) & stems) for part in sentences(text)}
+    return [part for part, count in shared.items() if count and 3 * count > 2 * max(shared.values())]
 
 
 def latin_share(text: str) -> float:

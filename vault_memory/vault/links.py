@@ -59,6 +59,12 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().casefold().removesuffix(".md")
 
 
+def began(name: str) -> str:
+    """The date and time that a conversation's name starts with, or an empty text."""
+    match = re.match(r"\d{4}-\d\d-\d\d \d{4}(?= )", posixpath.basename(name))
+    return match[0] if match else ""
+
+
 def stem(path: str) -> str:
     return unicodedata.normalize("NFC", posixpath.splitext(posixpath.basename(path))[0])
 

@@ -12,7 +12,7 @@ from vault_memory.jobs.revise import echo_of
 from vault_memory.recall.reading import Reader, Target
 from vault_memory.text.sentences import sentences
 from vault_memory.text.traits import NEGATION
-from vault_memory.text.words import UNSPACED, content_words, rough_stems
+from vault_memory.text.words import UNSPACED, content_words, rough_stems, sentences_saying
 
 FORGOTTEN = "[forgotten]"
 _STATEMENT_CHARS = 600  # a longer text has sentences, such as "Thanks for your help", that others say by chance
@@ -111,7 +111,9 @@ def _follow_sources(reader: Reader, note: NoteRow, traces: Traces) -> None:
         elif other and link.kind == "source" and link.passage:
             source = Target(other, lookup.passages(sql, [link.passage])[link.passage])
             assert source.message
-            _add_sentences(source, _saying(source.message.text, stems) or sentences(source.message.text), traces)
+            _add_sentences(
+                source, sentences_saying(source.message.text, stems) or sentences(source.message.text), traces
+            )
             _follow_echo(reader, source, stems, traces)
 
 
@@ -123,14 +125,6 @@ def _follow_echo(reader: Reader, said: Target, stems: set[str], traces: Traces) 
         _add_sentences(
             reply, sentences(text) if short else [part for part in sentences(text) if rough_stems(part) & stems], traces
         )
-
-
-def _saying(text: str, stems: set[str]) -> list[str]:
-    return [
-        part
-        for part in sentences(text)
-        if 3 * len(rough_stems(part) & stems) >= min(len(stems), len(rough_stems(part))) > 0
-    ]
 
 
 def _add_sentences(said: Target, parts: list[str], traces: Traces) -> None:

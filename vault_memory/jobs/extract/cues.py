@@ -25,7 +25,8 @@ _HAVE = r"(?:i|we)(?:'ve| have)?(?: (?:also|actually|just|recently|finally|alrea
 
 LEAD_IN = re.compile(
     r"^(?:(?:by the way|btw|fyi|also|and|but|so|oh|well|yes|yeah|no|ok|okay|actually|anyway|personally|hi|hello|hey"
-    r"|for (?:context|the record|reference)|just so you know|note|update|correction|yesterday|today)[,:!]? +)+",
+    r"|(?:big|good) news|guess what|for (?:context|the record|reference)"
+    r"|just so you know|note|update|correction|yesterday|today)[,:!]? +)+",
     re.IGNORECASE,
 )
 _FACTS = (
@@ -40,7 +41,7 @@ _FACTS = (
     rf"{_I} (?:live (?:in|near|with|on)|work (?:at|as|for|in|from|remotely)|study|teach|speak|own|drive an?|bank with"
     r"|rent an?|deploy (?:to|on)|use(?! an? | my )) ",
     r"i (?:was born|grew up|was diagnosed with|graduated (?:from|with|in)|majored in) ",
-    rf"{_HAVE} (?:moved|relocated) (?:to|from) {_NAME}",
+    rf"{_HAVE} (?:(?:moved|relocated) (?:to|from) {_NAME}|left {_NAME} and (?:now work|joined))",
     rf"{_HAVE} (?:got (?:married|engaged|promoted)|adopted an?\w*|(?:quit|stopped|gave up) \w+ing|started a new job)\b",
     rf"{_HAVE} started (?:taking \w+ (?:classes|lessons)|learning|working (?:at|as)|volunteering)\b",
     rf"{_HAVE} (?:bought|got) a new (?:car|bike|house|flat|apartment|phone|laptop|camera|guitar|job|{_NAME})\b",
@@ -51,7 +52,7 @@ _FACTS = (
     rf"{_I} have (?:an?|one|two|three|four|five|\d) (?:[\w-]+ ){{0,2}}"
     rf"(?:{_RELATIVE}s?|child|puppy|kitten|allergy|degree)\b(?! who| that|'s)",
     rf"(?:my|our) {_RELATIVE}(?:,? {_NAME},?)?(?:'s (?:name|birthday) is"
-    rf"| (?:is|are) (?:called|named|allergic|an? |\d|{_NAME})| (?:lives?|works?|studies|goes to|plays)\b)",
+    rf"| (?:is|are) (?:called|named|allergic|an? |\d|{_NAME})| (?:lives?|works?|studies|goes to|plays|was born)\b)",
     r"(?:my|our) (?:birthday|anniversary|address|time ?zone|blood type|email(?: address)?|phone number|job|shoe size"
     r"|(?:native|first) language|home ?town|salary|rent) is ",
     r"(?:the|our) (?:staging|production|prod|default|main) \w+(?: \w+)? (?:is (?:called|named|at|on)|runs|lives) ",

@@ -1,5 +1,6 @@
 """A thought taken from a message, and the note that it becomes."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from vault_memory.changes.plan import Edit, Plan
@@ -59,7 +60,7 @@ def plan_thought(plan: Plan, conversation: NoteRow, thought: Extracted, planned:
         **place.frontmatter(),
         "origin": "extract",
     }
-    title = LEAD_IN.sub("", names.title_of(thought.body))
+    title = re.sub(r"(?i)^(?:please )?remember(?: that|:)? ", "", LEAD_IN.sub("", names.title_of(thought.body)))
     title = f"{said.speaker} - " * bool(said.speaker and not thought.quote) + title[:1].upper() + title[1:]
     created = plan.create("thoughts", title, values, thought.body)
     return [created, *(edit for old in thought.supersedes for edit in retire_superseded(plan, old.path))]

@@ -116,7 +116,7 @@ def _has_names(a: Wording, b: Wording) -> bool:
 
 
 def _small_word_matters(a: Wording, b: Wording) -> bool:
-    """Being and having a doctor; being someone's manager and their being mine; boring and bored; employer and employee."""
+    """Being and having a doctor; whose manager is whose; boring and bored; employer and employee."""
     same_nouns = set(a.words) - _LIGHT == set(b.words) - _LIGHT
     is_and_has = same_nouns and a.has(_BE) and not a.has(_HAVE) and b.has(_HAVE) and not b.has(_BE)
     whose = ("i", "am") in pairwise(a.words) and ("is", "my") in pairwise(b.words) and bool(a.names)
