@@ -20,4 +20,4 @@ WEIGHTS: dict[str, tuple[float, float]] = {
     "substance": (1.01, 0.83),
     "tells": (0.46, 0.40),
 }
-RERANKER_WEIGHT = 0.5
+RERANKER_WEIGHT = 0.35
