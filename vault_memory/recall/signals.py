@@ -61,6 +61,22 @@ def first_mention(found: Candidates) -> Array:
     return gain
 
 
+def early(found: Candidates) -> Array:
+    """It is among the first of its note: people open with their news, and notes with their point."""
+    previous, at, steps = found.view.catalog.passages["previous"], found.at, np.zeros(len(found.at))
+    for _ in range(6):
+        at = np.where(at >= 0, previous[at], -1)
+        steps += at >= 0
+    return 1 - steps / 6
+
+
+def stands_out(found: Candidates) -> Array:
+    """Few others in its note match, so it is more likely the one that is meant."""
+    notes = np.unique(found.column("note"), return_inverse=True)[1]
+    crowding: Array = np.log1p(np.bincount(notes, found.match**2))[notes]
+    return -crowding
+
+
 def note_keywords(found: Candidates) -> Array:
     scores = found.keywords.note_scores
     relative: Array = scores[found.column("note")] / max(scores.max(initial=0), 1e-9)
@@ -129,7 +145,7 @@ def tells(found: Candidates) -> Array:
 SIGNALS: dict[str, Callable[[Candidates], Array]] = {
     signal.__name__: signal
     for signal in (
-        keywords, identifier, meaning, gist, answers, continues, nearby_words, first_mention, note_keywords,
-        note_meaning, title, links, speaker, role, date, tells_when, substance, tells,
+        keywords, identifier, meaning, gist, answers, continues, nearby_words, first_mention, early, stands_out,
+        note_keywords, note_meaning, title, links, speaker, role, date, tells_when, substance, tells,
     )
 }  # fmt: skip
