@@ -54,9 +54,8 @@ def main() -> None:
             return
         questions = [question.text for question in haystacks[0].questions[:60]]
         print(f"First recall {milliseconds(memory.context, 'first'):.0f} ms; then {timings(memory.context, questions)}")
-        print(
-            f"Peak {peak_megabytes():.0f} MB; index {sum(f.stat().st_size for f in options.work.glob('sidecars/*/*')) / 1e6:.0f} MB"
-        )
+        size = sum(file.stat().st_size for file in options.work.glob("sidecars/*/*"))
+        print(f"Peak {peak_megabytes():.0f} MB; index {size / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -38,6 +38,12 @@ SELECT l.note FROM notes n CROSS JOIN links l ON l.resolved = n.id
 WHERE n.private AND l.kind IN ('source', 'derived_from')
 UNION SELECT l.resolved FROM notes n CROSS JOIN links l ON l.note = n.id
 WHERE n.private AND l.kind = 'attachment' AND l.resolved > 0"""
+_QUOTATIONS = """
+SELECT group_concat(own.id || ',' || said.id) FROM notes n
+CROSS JOIN links l ON l.note = n.id CROSS JOIN passages own ON own.note = n.id
+CROSS JOIN passages said ON said.note = l.resolved AND said.block = l.block
+WHERE n.origin = 'extract' AND n.generated AND n.status = '' AND n.tags = '[]' AND l.kind = 'source'
+AND instr((SELECT body FROM bodies WHERE passage = said.id), (SELECT body FROM bodies WHERE passage = own.id))"""
 
 
 class Columns:
@@ -68,12 +74,19 @@ class Catalog:
         self.speakers: set[str] = set()
         self.superseded_notes = self.superseded_passages = np.zeros(0, np.intp)
         self.private_sources = self.made_from_private = np.zeros(0, np.intp)
+        self._quotations: Array | None = None
         self._codes = {"": 0}
         self._seen: dict[str, object] = {}
 
     def code(self, name: str) -> int:
         """The number that stands for a role, speaker, user or group in the arrays; -1 if none has that name."""
         return self._codes.get(name, -1)
+
+    def quotations(self, sql: Sql) -> Array:
+        """Two rows of positions: thoughts that are a sentence of a message, word for word, and those messages."""
+        if self._quotations is None:
+            self._quotations = self.passages.positions(integers(value(sql, _QUOTATIONS))).reshape(-1, 2).T
+        return self._quotations
 
     def is_outdated(self, known: dict[str, object]) -> bool:
         if self._seen.get("epoch") != known["epoch"]:
@@ -93,7 +106,7 @@ class Catalog:
         while self._add_passages(sql):
             pass
         if notes_changed:
-            hidden = rows(sql, _SUPERSEDED)
+            hidden, self._quotations = rows(sql, _SUPERSEDED), None
             self.superseded_notes = self.notes.positions([note for note, passage in hidden if passage is None])
             self.superseded_passages = self.passages.positions([passage for _, passage in hidden if passage])
             self.private_sources = self.passages.positions([passage for (passage,) in rows(sql, _PRIVATE_SOURCES)])

@@ -135,7 +135,7 @@ def _seeds(view: View, query: Query, seen: Array, keywords: KeywordMatches, vect
     seeds = [_top(view, matching, keywords.scores[matching], max(_BY_KEYWORD, 2 * limit))]
     if len(titled := np.flatnonzero(keywords.in_title)):
         seeds.append(_best_of_notes(view, seen, keywords, titled, keywords.share(keywords.in_title[titled])))
-    scopes = [(np.flatnonzero(seen), max(SHORTLIST, 4 * limit))]
+    scopes = [(np.flatnonzero(seen), max(SHORTLIST, 10 * limit))]
     if query.periods:
         then = np.any([(passages["at"] >= start) & (passages["at"] < end + 7 * DAY) for start, end in query.periods], 0)
         dated = np.flatnonzero(seen & then)

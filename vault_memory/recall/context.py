@@ -89,7 +89,7 @@ def _line(found: Candidates, item: Item, room: int) -> str:
         # A name made from a note's first words would repeat them, and would outlive a correction.
         source = shortened(item.note.path, 100) if item.note.named else f"{shortened(item.note.type, 40)} note"
         source += f", from {shortened(said.speaker, 40) or said.user}" if said.user or said.speaker else ""
-    source += ", the latest" * any(reason.endswith("an earlier hit") for reason in item.why)  # their dates may be equal
+    source += ", the latest" * item.is_update  # their dates may be equal
     head = f"- [{from_epoch(item.at):%Y-%m-%d}, {source}, id {item.id}] "
     previous = found.view.catalog.passages["previous"][item.position]
     if said.block and len(said.text) < _SHORT_REPLY_CHARS and previous >= 0 and found.seen[previous]:

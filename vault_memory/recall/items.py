@@ -39,6 +39,10 @@ class Item:
     def from_assistant(self) -> bool:
         return self.passage.role == "assistant"
 
+    @property
+    def is_update(self) -> bool:
+        return any(reason.endswith("an earlier hit") for reason in self.why)
+
     @cached_property
     def words(self) -> set[str]:
         return set(self.passage.text[:600].lower().replace(".", " ").split())

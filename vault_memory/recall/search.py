@@ -22,7 +22,7 @@ from vault_memory.recall.query import clipped, understand, without_speakers
 from vault_memory.recall.ranking import Ranking
 from vault_memory.recall.repeats import Repeats
 from vault_memory.recall.scope import Viewer, visible
-from vault_memory.recall.sources import fold_sources
+from vault_memory.recall.sources import fold_sources, hide_quotations
 from vault_memory.recall.updates import promote_updates
 from vault_memory.recall.weights import RERANKER_WEIGHT, WEIGHTS
 from vault_memory.results import Hit
@@ -98,6 +98,8 @@ def _answer(engine: Engine, text: str, request: Request, limit: int) -> Iterator
         seen = visible(catalog, request.viewer, request.now.timestamp(), request.history, request.unasked)
         seen &= catalog.notes["recalled"][catalog.passages["note"]]
         request.filters.narrow(view, seen)
+        if not request.unasked:
+            hide_quotations(view, seen)
         keywords = match_keywords(view, query, seen)
         catalog.vectors.warm(view.sql)
         vector = pending(due - time.monotonic()) if pending and catalog.vectors.model == models.name else None
@@ -170,7 +172,7 @@ def _rerank(items: list[Item], logits: Floats) -> None:
         item.move_to(item.score + lift, "reranker")
     # The reranker knows nothing of time, so an update stays ahead of what it had overtaken.
     for item, overtaken in pairwise(items):
-        if any(reason.endswith("an earlier hit") for reason in item.why) and item.score < overtaken.score:
+        if item.is_update and item.score < overtaken.score:
             item.move_to(overtaken.score + 0.01, "reranker")
 
 

@@ -71,10 +71,10 @@ def early(found: Candidates) -> Array:
 
 
 def stands_out(found: Candidates) -> Array:
-    """Few others in its note match, so it is more likely the one that is meant."""
+    """Few other messages of its conversation match. In a note, many matches only show that it is on the subject."""
     notes = np.unique(found.column("note"), return_inverse=True)[1]
-    crowding: Array = np.log1p(np.bincount(notes, found.match**2))[notes]
-    return -crowding
+    crowd = np.where(found.has_role(""), found.match**2, np.bincount(notes, found.match**2)[notes])
+    return -np.log1p(crowd)
 
 
 def note_keywords(found: Candidates) -> Array:

@@ -3,6 +3,8 @@
 import numpy as np
 
 from vault_memory.index import lookup
+from vault_memory.index.arrays import Array
+from vault_memory.index.live import View
 from vault_memory.index.lookup import NoteRow
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import Item, load_items
@@ -41,6 +43,12 @@ def fold_sources(found: Candidates, items: list[Item], for_context: bool) -> lis
     return sorted(kept_items, key=lambda item: -item.score)
 
 
+def hide_quotations(view: View, seen: Array) -> None:
+    """Clears the thoughts that only repeat a sentence of a message in scope, so that extraction changes no search."""
+    thoughts, sources = view.catalog.quotations(view.sql)
+    seen[thoughts[seen[sources]]] = False
+
+
 def _lesser(found: Candidates, message: Item, twin: Item, for_context: bool) -> Item:
     """The one that is kept takes over the other's score."""
     quoted = twin.passage.text in message.passage.text
@@ -51,7 +59,7 @@ def _lesser(found: Candidates, message: Item, twin: Item, for_context: bool) -> 
     else:
         keep_thought = not quoted and twin.score > message.score
     kept, other = (twin, message) if keep_thought else (message, twin)
-    if other.score > kept.score and (keep_thought or not quoted):
+    if other.score > kept.score and (keep_thought or not quoted or other.is_update):
         kept.move_to(other.score, "stands for its source" if keep_thought else "stands for its thought")
     twin.source = message
     return other
