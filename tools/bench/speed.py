@@ -44,7 +44,12 @@ def peer(python: Path, name: str, task: str, *folders: Path) -> Any:
 def recall_times(store: Store, python: Path) -> dict[str, Any]:
     for name in _PEERS:
         peer(python, name, "load", store.folder)
-    ours = {name: probe(name, store) for name in ("floor", "warm", "after_a_turn")}
+    # In turns, because a shared machine's speed drifts.
+    rounds = [{name: probe(name, store) for name in ("floor", "warm", "after_a_turn")} for _ in range(3)]
+    ours = {
+        name: {key: statistics.median(each[name][key] for each in rounds) for key in first}
+        for name, first in rounds[0].items()
+    }
     return ours | {name: peer(python, name, "time", store.folder)[0] for name in _PEERS}
 
 

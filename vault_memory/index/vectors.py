@@ -132,7 +132,7 @@ class Vectors:
         if self._cache:
             data, lengths = self._cache
             chosen = ranges(self._first.array[texts], counts)
-            products = np.einsum("ij,j->i", data.array[chosen].astype(np.float32), query.astype(np.float32))
+            products = np.einsum("ij,j->i", data.array.take(chosen, 0).astype(np.float32), query.astype(np.float32))
             cosines: Array = products / (lengths.array[chosen] * np.linalg.norm(query.astype(np.float64)))
             return cosines
         found = rows(

@@ -1,6 +1,6 @@
 """The passages worth scoring: the best by keyword, by meaning, by title and by date, and their neighbours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,7 @@ class Candidates:
     gist: Array
     best_piece: Array
     linked: dict[int, float]  # from a note's position to the match of the best note linked with it
+    _neighbours: dict[int, Array] = field(default_factory=dict)
 
     def column(self, name: str) -> Array:
         values: Array = self.view.catalog.passages[name][self.at]
@@ -65,6 +66,11 @@ class Candidates:
         return named
 
     @cached_property
+    def own_note(self) -> Array:
+        """The candidates' notes, numbered from 0."""
+        return np.unique(self.column("note"), return_inverse=True)[1]
+
+    @cached_property
     def keyword(self) -> Array:
         scores = self.keywords.scores[self.at]
         return scores / max(scores.max(initial=0), 1e-9)
@@ -76,12 +82,15 @@ class Candidates:
 
     def neighbours(self, steps: int) -> Array:
         """The catalog position of the passage so many steps on, or -1 if there is none in scope."""
-        return _step(self.view, self.seen, self.at, steps)
+        if steps not in self._neighbours:
+            self._neighbours[steps] = _step(self.view, self.seen, self.at, steps)
+        return self._neighbours[steps]
 
-    def lent_by(self, steps: int) -> Array:
-        matches = np.zeros(len(self.seen) + 1)
-        matches[self.at] = self.match
-        lent: Array = matches[self.neighbours(steps)]
+    def lent_by(self, steps: int, values: Array | None = None) -> Array:
+        """The match, or other value, of the passage so many steps on; 0 if that is no candidate."""
+        by_position = np.zeros(len(self.seen) + 1)
+        by_position[self.at] = self.match if values is None else values
+        lent: Array = by_position[self.neighbours(steps)]
         return lent
 
 

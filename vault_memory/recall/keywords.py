@@ -33,8 +33,7 @@ class KeywordMatches:
             return np.zeros(len(bits))
         numbers = np.arange(len(self.rarity))
         weights = self.rarity * (self.uses >= of_known) * (among >> numbers & 1)
-        held = bits[:, None] >> numbers & 1
-        shares: Array = (held * weights).sum(axis=1) / max(weights.sum(), 1e-9)
+        shares: Array = (bits[:, None] >> numbers & 1) @ weights / max(weights.sum(), 1e-9)
         return shares
 
 

@@ -42,7 +42,5 @@ def relevance(found: Candidates, floor: float) -> Array:
     titled = keywords.share(found.title_terms, of_known=False) > 0.6
     named = (words > 0.95) & (signals.role(found) >= 0) & query.names_someone  # a model knows no one's friends
     own = np.maximum(own, exact | titled | named)
-    of_position = np.zeros(len(found.seen) + 1)
-    of_position[found.at] = own * found.has(traits.ENDS_ASKING)
-    with_replies: Array = np.maximum(own, 0.9 * of_position[found.neighbours(-1)])
+    with_replies: Array = np.maximum(own, 0.9 * found.lent_by(-1, own * found.has(traits.ENDS_ASKING)))
     return with_replies

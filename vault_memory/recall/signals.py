@@ -72,7 +72,7 @@ def early(found: Candidates) -> Array:
 
 def stands_out(found: Candidates) -> Array:
     """Few other messages of its conversation match. In a note, many matches only show that it is on the subject."""
-    notes = np.unique(found.column("note"), return_inverse=True)[1]
+    notes = found.own_note
     crowd = np.where(found.has_role(""), found.match**2, np.bincount(notes, found.match**2)[notes])
     return -np.log1p(crowd)
 
@@ -85,10 +85,10 @@ def note_keywords(found: Candidates) -> Array:
 
 def note_meaning(found: Candidates) -> Array:
     """The closest sentence anywhere in its note."""
-    notes, own = np.unique(found.column("note"), return_inverse=True)
-    closest = np.zeros(len(notes))
-    np.maximum.at(closest, own, found.meaning)
-    return closest[own]
+    closest = np.zeros(len(found.at))
+    np.maximum.at(closest, found.own_note, found.meaning)
+    of_note: Array = closest[found.own_note]
+    return of_note
 
 
 def title(found: Candidates) -> Array:
