@@ -42,6 +42,8 @@ class Worker:
 
     def _loop(self) -> None:
         self._attempt("loading the model", lambda: self._engine.index.load_model(wait=0))
+        if not self._engine.llm:
+            self._engine.state.report("llm", "")  # one that failed may have been turned off since
         steps = {"indexing": self._index, "extraction": self._extract, "thinking": self._think, "sleeping": self._sleep}
         while True:
             self._wake.clear()

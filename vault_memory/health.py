@@ -59,6 +59,8 @@ def status(engine: Engine) -> Status:
 def _fill_in(engine: Engine, found: Status) -> None:
     settings, models, state = engine.settings, engine.models, engine.state
     found.model = models.name
+    if not models.enabled:
+        state.report("model", "")  # one that failed has been turned off since
     found.llm = str(engine.llm.chat) if engine.llm else ""
     engine.index.refresh(sweep=True)
     with engine.index.database.read() as sql:

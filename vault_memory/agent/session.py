@@ -103,6 +103,8 @@ class Session:
 
     def record(self, messages: Sequence[Message]) -> None:
         """Appends one turn, durably, unless this session or the vault's settings forbid it."""
+        if self._asked and any(said.text == self._asked.text for said in messages):
+            self._asked = None
         if self._captures:
             self._append(
                 [

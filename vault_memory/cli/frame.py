@@ -74,10 +74,10 @@ def command(
     panel: str,
     name: str | None = None,
     create: bool | None = False,
-    keep_going: bool = False,
     options: dict[str, Any] | None = None,
+    **opening: Any,
 ) -> Callable[[Callable[..., Outcome]], None]:
-    """Registers a function that takes a Memory first. `options` are added to it, and reach its `**` parameter."""
+    """Registers a function that takes a Memory first. `options` reach its `**` parameter; `opening`, the Memory."""
 
     def register(function: Callable[..., Outcome]) -> None:
         def run(context: typer.Context, vault: Path | None, as_json: bool, **arguments: Any) -> None:
@@ -85,7 +85,7 @@ def command(
             as_json |= host.as_json
             try:
                 with _opened(
-                    arguments.pop("folder_to_open", None) or vault or host.vault, host, create, keep_going
+                    arguments.pop("folder_to_open", None) or vault or host.vault, host, create, opening
                 ) as memory:
                     outcome = function(memory, **arguments)
             except VaultMemoryError as error:
@@ -120,7 +120,7 @@ def command(
 
 
 @contextmanager
-def _opened(vault: Path | None, host: Host, create: bool | None, keep_going: bool) -> Iterator["Memory"]:
+def _opened(vault: Path | None, host: Host, create: bool | None, opening: dict[str, Any]) -> Iterator["Memory"]:
     from vault_memory.memory import Memory  # here, so that --help needs none of it
 
     path = vault or hermes_vault(active_hermes_home())
@@ -128,7 +128,7 @@ def _opened(vault: Path | None, host: Host, create: bool | None, keep_going: boo
         typer.echo(f"There is no vault at {path} yet.", err=True)
     with (
         _progress_bars() as progress,
-        Memory(path, create=create, llm=host.llm, progress=progress, keep_going=keep_going) as memory,
+        Memory(path, create=create, llm=host.llm, progress=progress, **opening) as memory,
     ):
         yield memory
 

@@ -62,7 +62,8 @@ def export(
     return Outcome({"file": str(file), "lines": len(lines)}, f"Wrote {len(lines):,} lines to {file}.")
 
 
-@command(PANEL, create=None, keep_going=True)
+# Extraction is left to the process that captures, which may have an LLM for it.
+@command(PANEL, create=None, keep_going=True, extract=False)
 def mcp(memory: "Memory") -> Outcome:
     """Serve the agent's tools over MCP on standard input and output."""
     if not find_spec("mcp") or not find_spec("mcp_types"):

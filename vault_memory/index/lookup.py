@@ -120,10 +120,6 @@ def notes_from(sql: Sql, origin: str) -> list[NoteRow]:
     return _notes(sql, "n.origin = ? ORDER BY n.path", origin)
 
 
-def note_at(sql: Sql, path: str) -> NoteRow | None:
-    return next(iter(_notes(sql, "n.path = ?", path)), None)
-
-
 def notes_with_id(sql: Sql, identity: str) -> list[NoteRow]:
     return _notes(sql, "n.claimed_id = ?1 OR n.path_id = ?1 ORDER BY n.path", identity)
 

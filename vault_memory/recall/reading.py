@@ -9,7 +9,7 @@ import numpy as np
 
 from vault_memory.engine import Engine
 from vault_memory.errors import InputError, NotFoundError
-from vault_memory.index import edges, lookup
+from vault_memory.index import lookup
 from vault_memory.index.live import View
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.recall.filters import Filters
@@ -94,11 +94,6 @@ class Reader:
         }
         notes = sorted(lookup.notes(self.view.sql, sources).values(), key=lambda note: note.path)
         return [self.summary(note) for note in notes[:_MAX_LINKS]]
-
-    def similar(self, note: NoteRow) -> list[Note]:
-        others = [other for other, _ in edges.neighbours(self.view.sql, note.row) if self.sees(other)]
-        notes = lookup.notes(self.view.sql, others)
-        return [self.summary(notes[other]) for other in others]
 
     def history(self, target: Target) -> list[Note]:
         """Every version of a fact, oldest first; empty if it has only ever had one."""
