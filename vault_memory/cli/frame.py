@@ -16,6 +16,7 @@ import typer
 from vault_memory import __version__
 from vault_memory.errors import VaultMemoryError
 from vault_memory.hermes_facts import active_hermes_home, hermes_vault
+from vault_memory.models.process import start_early
 from vault_memory.results import plain
 
 if TYPE_CHECKING:
@@ -75,6 +76,7 @@ def command(
     name: str | None = None,
     create: bool | None = False,
     options: dict[str, Any] | None = None,
+    asks_model: bool = False,
     **opening: Any,
 ) -> Callable[[Callable[..., Outcome]], None]:
     """Registers a function that takes a Memory first. `options` reach its `**` parameter; `opening`, the Memory."""
@@ -83,6 +85,8 @@ def command(
         def run(context: typer.Context, vault: Path | None, as_json: bool, **arguments: Any) -> None:
             host = context.ensure_object(Host)
             as_json |= host.as_json
+            if asks_model:
+                start_early(sys.stderr.isatty())
             try:
                 with _opened(
                     arguments.pop("folder_to_open", None) or vault or host.vault, host, create, opening

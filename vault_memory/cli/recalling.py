@@ -32,7 +32,7 @@ _FILTERS: dict[str, Any] = {
 }
 
 
-@command(PANEL, options=_FILTERS)
+@command(PANEL, options=_FILTERS, asks_model=True)
 def search(
     memory: "Memory",
     query: Annotated[list[str], Argument(help="A question or keywords.", show_default=False)],
@@ -48,7 +48,7 @@ def search(
     return Outcome(hits, "\n".join(hit_lines(hit, explain) for hit in hits) or "Nothing found.", 0 if hits else NOTHING)
 
 
-@command(PANEL, options=_FILTERS)
+@command(PANEL, options=_FILTERS, asks_model=True)
 def context(memory: "Memory", message: Annotated[list[str], Argument(show_default=False)], **filters: Any) -> Outcome:
     """Show what the agent would be given for a message."""
     block = memory.context(" ".join(message), **filters)

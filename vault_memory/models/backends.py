@@ -2,21 +2,26 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vault_memory.errors import ModelError
-from vault_memory.models.names import ENTAILMENT_MODEL, RERANKER, needs_extra
-from vault_memory.settings import DEFAULT_MODEL, data_root
+from vault_memory.models.names import (
+    DEFAULT_FILES,
+    DEFAULT_REPOSITORY,
+    ENTAILMENT_MODEL,
+    RERANKER,
+    needs_extra,
+    note_location,
+    noted_location,
+)
+from vault_memory.settings import DEFAULT_MODEL
 
 Encode = Callable[[list[str], bool], Any]  # texts, and whether they are queries
 
-_ONNX_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_ONNX_FILE = "onnx/model_quantized.onnx"
+_TOKENIZER_FILE, _ONNX_FILE = DEFAULT_FILES
 
 
 def load_embedder(name: str, device: str) -> Encode:
@@ -28,7 +33,7 @@ def onnx_embedder(file: str = _ONNX_FILE, threads: int = 1) -> Encode:
     import onnxruntime
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(_hub_file("tokenizer.json"))
+    tokenizer = Tokenizer.from_file(_hub_file(_TOKENIZER_FILE))
     tokenizer.no_padding()
     tokenizer.enable_truncation(256)  # the file says 128; sentence-transformers reads 256
     onnxruntime.disable_telemetry_events()
@@ -47,16 +52,13 @@ def onnx_embedder(file: str = _ONNX_FILE, threads: int = 1) -> Encode:
 
 
 def _hub_file(name: str) -> str:
-    """Where the file went is noted, as importing the hub's client costs a quarter of a start and 14 MB."""
-    noted = data_root() / f"{Path(name).name}.location"
-    if noted.exists() and os.path.isfile(path := os.fsdecode(noted.read_bytes())):
+    if os.path.isfile(path := noted_location(name)):
         return path
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    cached = try_to_load_from_cache(_ONNX_REPOSITORY, name)
-    path = cached if isinstance(cached, str) else str(hf_hub_download(_ONNX_REPOSITORY, name))
-    with suppress(OSError):
-        noted.write_bytes(os.fsencode(path))
+    cached = try_to_load_from_cache(DEFAULT_REPOSITORY, name)
+    path = cached if isinstance(cached, str) else str(hf_hub_download(DEFAULT_REPOSITORY, name))
+    note_location(name, path)
     return path
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from vault_memory.errors import ModelError
 from vault_memory.models.names import missing_package
-from vault_memory.models.process import ModelProcess
+from vault_memory.models.process import ModelProcess, model_process
 from vault_memory.text.words import storable
 
 Floats = NDArray[np.float32]
@@ -104,7 +104,7 @@ class Models:
                 self._process.stop_if_hung()
             if not (self._process and self._process.alive):
                 try:
-                    self._process = ModelProcess(self.name, self._device, self._show_downloads)
+                    self._process = model_process(self.name, self._device, self._show_downloads)
                 except OSError as error:
                     raise ModelError(f"the model process cannot start: {error}") from error
             return self._process

@@ -1,11 +1,33 @@
 """Which models are used, and what each needs installed."""
 
+import os
+from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
 
-from vault_memory.settings import DEFAULT_MODEL
+from vault_memory.settings import DEFAULT_MODEL, data_root
 
+DEFAULT_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+
+
+def _note_of(file: str) -> Path:
+    return data_root() / f"{Path(file).name}.location"
+
+
+def noted_location(file: str) -> str:
+    """Where one of the default model's files was downloaded to, or an empty text.
+
+    Asking the hub's client would cost a quarter of a start and 14 MB, for its import alone.
+    """
+    return os.fsdecode(_note_of(file).read_bytes()) if _note_of(file).is_file() else ""
+
+
+def note_location(file: str, path: str) -> None:
+    with suppress(OSError):
+        _note_of(file).write_bytes(os.fsencode(path))
 
 
 def has_models_extra() -> bool:

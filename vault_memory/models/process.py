@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.errors import ModelError
+from vault_memory.models.names import DEFAULT_FILES, noted_location
+from vault_memory.settings import DEFAULT_MODEL
 
 _HUNG_AFTER = {"query": 10.0, "embed": 120.0}
 _HUNG_AFTER_OTHERWISE = 900.0  # loading may include a download, and the backlog runs at the lowest priority
@@ -22,6 +24,21 @@ _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from vault_memory.models.worker import main; main(*sys.argv[2:])"
 )
+_started_early: list["ModelProcess"] = []
+
+
+def start_early(show_downloads: bool) -> None:
+    """Lets the default model load while a one-shot command is still importing. It never causes a download."""
+    if all(os.path.isfile(noted_location(file)) for file in DEFAULT_FILES) and not _started_early:
+        with suppress(OSError, ModelError):
+            _started_early.append(ModelProcess(DEFAULT_MODEL, "", show_downloads))
+            _started_early[0].submit("query", ["Hello."])
+
+
+def model_process(model: str, device: str, show_downloads: bool) -> "ModelProcess":
+    if _started_early and (model, device) == (DEFAULT_MODEL, ""):
+        return _started_early.pop()
+    return ModelProcess(model, device, show_downloads)
 
 
 class ModelProcess:
