@@ -74,11 +74,9 @@ def peers_recall(haystacks: list[corpora.Haystack], python: Path, work: Path) ->
     return rows
 
 
-def other_rows(small: Store, notes: Store, python: Path, warm: dict[str, float]) -> list[list[str]]:
-    def row(measure: str, ours: float, against: str, theirs: float) -> list[str]:
-        return [measure, f"{ours:,.1f} ms", f"{ours / theirs:.3g}× {against} ({theirs:,.1f} ms)"]
-
-    search: list[Any] = [
+def cold_starts(folder: Path, python: Path) -> list[float]:
+    """Ours and Cashew's, in turns."""
+    search = [
         sys.executable,
         "-P",
         "-m",
@@ -86,13 +84,21 @@ def other_rows(small: Store, notes: Store, python: Path, warm: dict[str, float])
         "search",
         "--json",
         "--vault",
-        small.folder / "vault",
+        str(folder / "vault"),
         "a first question",
     ]
-    cold = statistics.median(
-        milliseconds(lambda: subprocess.run(search, check=True, capture_output=True)) for _ in range(5)
-    )
-    cashew = statistics.median(milliseconds(peer, python, "cashew", "load", small.folder) for _ in range(3))
+    pairs = [
+        (milliseconds(subprocess.check_output, search), milliseconds(peer, python, "cashew", "load", folder))
+        for _ in range(5)
+    ]
+    return [statistics.median(times) for times in zip(*pairs, strict=True)]
+
+
+def other_rows(small: Store, notes: Store, python: Path, warm: dict[str, float]) -> list[list[str]]:
+    def row(measure: str, ours: float, against: str, theirs: float) -> list[str]:
+        return [measure, f"{ours:,.1f} ms", f"{ours / theirs:.3g}× {against} ({theirs:,.1f} ms)"]
+
+    cold, cashew = cold_starts(small.folder, python)
     capture, rebuilding, first = (probe(name, small) for name in ("capture", "during_rebuild", "first_index"))
     start, sleeps, idle = (probe(name, notes) for name in ("start", "sleeps", "idle"))
     return [
