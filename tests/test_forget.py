@@ -60,6 +60,14 @@ def test_nothing_is_left_on_disk_after_a_hard_forget(real, vault, by):
     assert "Leeds" in real.context("Where do I live?")
 
 
+def test_a_long_message_leaves_the_handoff_that_quotes_it(memory):
+    session = memory.session("c", Place("cli", project="atlas"))
+    session.record(turn("Port the importer.") + turn("We decided on Zanzibar. " + "More detail here. " * 40))
+    session.hand_off()
+    memory.forget(memory.search("Zanzibar")[0].id, hard=True)
+    assert _traces(memory) == []
+
+
 def test_the_rest_of_a_message_survives(memory):
     memory.record("c", turn("I live in Zanzibar. The boiler needs a service. It rattles at night."))
     memory.extract()

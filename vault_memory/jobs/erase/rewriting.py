@@ -68,7 +68,7 @@ class Rewriting:
         """Reports, topics and handoffs are lists, so whole lines go."""
         text = self._plan.text(path) or ""
         start = frontmatter.read(text).body_start
-        blocks = tuple(f"#^{block}]]" for _, block in self._traces.messages)
+        blocks = [f"#^{block}{ending}" for _, block in self._traces.messages for ending in "]|"]
         kept = [
             line
             for line in text[start:].splitlines(True)
