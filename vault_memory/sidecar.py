@@ -62,11 +62,15 @@ def value(sql: Sql, statement: str, *bindings: Any) -> Any:
     return found[0][0] if found else None
 
 
-@contextmanager
-def opened_read_only(path: Path) -> Iterator[Sql]:
+def read_only_uri(path: Path) -> str:
     """Changes nothing on disk: without `immutable`, even a reader would create the WAL files."""
     option = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-    sql = apsw.Connection(f"{path.as_uri()}?{option}", flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+    return f"{path.resolve().as_uri()}?{option}"
+
+
+@contextmanager
+def opened_read_only(path: Path) -> Iterator[Sql]:
+    sql = apsw.Connection(read_only_uri(path), flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
     try:
         sql.set_busy_timeout(2000)
         sql.execute("BEGIN")

@@ -143,10 +143,8 @@ class Session:
         if self._engine.llm and self._writes:
             self._think_soon()
 
-    def _append(self, messages: Sequence[Message]) -> list[str]:
-        paths = self._engine.recorder.record(self._id, messages, self._place, self._parent)
-        self._engine.index.touch(paths)
-        return paths
+    def _append(self, messages: Sequence[Message]) -> None:
+        self._engine.index.touch(self._engine.recorder.record(self._id, messages, self._place, self._parent))
 
     def _cite(self, text: str) -> str:
         """The turn is not over, so its message is recorded now. Correcting the note then corrects that message too."""

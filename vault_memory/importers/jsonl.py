@@ -49,7 +49,6 @@ def read(path: Path) -> Iterator[Record]:
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     if not path.is_file():
         raise FileError(path, "no such file; give the path of a .jsonl file")
-    number = 0
     try:
         with writes.naming(path), path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(2 * limits.NOTE_BYTES), ""), 1):

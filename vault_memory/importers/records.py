@@ -10,6 +10,7 @@ from pathlib import Path
 from vault_memory import limits
 from vault_memory.errors import FileError
 from vault_memory.place import Place
+from vault_memory.sidecar import read_only_uri
 from vault_memory.text.times import parse_time
 from vault_memory.vault import writes
 from vault_memory.vault.conversation import Message
@@ -70,9 +71,8 @@ def other_database(file: Path, what: str) -> Iterator[sqlite3.Connection]:
     """Read-only, and with `sqlite3`: two copies of SQLite on one file in one process drop each other's locks."""
     if not file.is_file():
         raise FileError(file, f"no such file; give the path of {what}")
-    option = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"{file.resolve().as_uri()}?{option}", uri=True)) as sql:
+        with closing(sqlite3.connect(read_only_uri(file), uri=True)) as sql:
             sql.row_factory = lambda cursor, row: {
                 column[0]: cell for column, cell in zip(cursor.description, row, strict=True)
             }

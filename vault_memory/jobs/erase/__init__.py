@@ -66,7 +66,8 @@ def _find(
             traces.statements.clear()
         pattern = traces.pattern()
         notes = [*lookup.all_notes(view.sql), *lookup.all_notes(view.sql, conversations=True)]
-        notes = [row for row in notes if viewer.may_change(row) or row.path in {path for path, _ in traces.messages}]
+        asked_in = {path for path, _ in traces.messages}
+        notes = [row for row in notes if viewer.may_change(row) or row.path in asked_in]
         holding = [
             row
             for row in notes
@@ -75,7 +76,8 @@ def _find(
         for row in holding:
             if row.generated and traces.erased_from(_own_words(row, reader)) == FORGOTTEN:
                 follow(reader, Target(row), traces)
-        named = [row for row in notes if row.path in {path for path, _ in traces.messages}]
+        said_in = {path for path, _ in traces.messages}
+        named = [row for row in notes if row.path in said_in]
         linking = {
             link.note for link in lookup.links_to(view.sql, [*traces.notes, *(row.row for row in (*holding, *named))])
         }
