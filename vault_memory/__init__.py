@@ -1,5 +1,6 @@
 """Long-term memory kept as Markdown notes. See docs/python.md."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
     from vault_memory.place import Place
     from vault_memory.results import Hit, Note
     from vault_memory.vault.conversation import Message
+
+# ONNX Runtime starts its telemetry as it is imported, and only this variable stops that. Every process that runs our
+# code passes through here first, and its children inherit the variables.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 __version__ = "0.1.0"
 __all__ = [

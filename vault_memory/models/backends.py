@@ -36,7 +36,7 @@ def onnx_embedder(file: str = _ONNX_FILE, threads: int = 1) -> Encode:
     tokenizer = Tokenizer.from_file(_hub_file(_TOKENIZER_FILE))
     tokenizer.no_padding()
     tokenizer.enable_truncation(256)  # the file says 128; sentence-transformers reads 256
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for older Windows builds, which ignore ORT_DISABLE_TELEMETRY
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(_hub_file(file), options, providers=["CPUExecutionProvider"])

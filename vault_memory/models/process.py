@@ -47,7 +47,7 @@ class ModelProcess:
     def __init__(self, model: str, device: str, show_downloads: bool) -> None:
         root = str(Path(__file__).resolve().parents[2])
         path = sys.path if root in sys.path else [root, *sys.path]  # as a Hermes plugin we are not on the path
-        quiet = {"HF_HUB_DISABLE_TELEMETRY": "1", "TOKENIZERS_PARALLELISM": "false", "OPENBLAS_NUM_THREADS": "1"}
+        quiet = {"TOKENIZERS_PARALLELISM": "false", "OPENBLAS_NUM_THREADS": "1"}
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, path))), model, device],
             stdin=subprocess.PIPE,
