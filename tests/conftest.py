@@ -1,9 +1,7 @@
 import os
-import re
-import zlib
 
-import numpy as np
 import pytest
+from helpers import ToyEmbedder
 from hypothesis import HealthCheck, settings
 from scripted import ScriptedServer
 
@@ -16,21 +14,6 @@ settings.register_profile(
     "fuzz", settings.get_profile("quick"), derandomize=False, max_examples=int(os.environ.get("FUZZ_EXAMPLES", 1))
 )
 settings.load_profile("fuzz" if "FUZZ_EXAMPLES" in os.environ else "quick")
-
-
-class ToyEmbedder:
-    """A random vector for each word, summed. It keeps what it was asked."""
-
-    def __init__(self, name="toy"):
-        self.name, self.texts = name, []
-
-    def __call__(self, texts):
-        self.texts += texts
-        vectors = np.array([sum(map(self._word, re.findall(r"\w+", text.lower()) or ["-"])) for text in texts])
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-    def _word(self, word):
-        return np.random.default_rng(zlib.crc32(f"{self.name} {word}".encode())).standard_normal(128)
 
 
 @pytest.fixture(autouse=True)
@@ -73,6 +56,17 @@ def memory(open_memory, toy):
 def real(open_memory):
     """With the real model, in its own process."""
     return open_memory()
+
+
+@pytest.fixture
+def no_entailment(monkeypatch):
+    """The default install, which has no entailment model."""
+    monkeypatch.setattr("vault_memory.jobs.sleep.merge.has_models_extra", lambda: False)
+
+
+@pytest.fixture
+def session(memory):
+    return memory.session("now")
 
 
 @pytest.fixture

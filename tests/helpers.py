@@ -1,13 +1,36 @@
 import json
+import re
 import time
+import zlib
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from vault_memory import Message
+import numpy as np
+
+from vault_memory import Message, Place
 
 ROOT = Path(__file__).resolve().parents[1]
 FACTS = json.loads((ROOT / "tools/bench/data/facts.json").read_text("utf-8"))
 API_KEY = "sk-" + "madeUp0123456789" * 2
+OWNER = Place("telegram", user="telegram:1", channel="telegram:1")
+GUEST = Place("telegram", user="telegram:2", channel="telegram:2")
+GROUP = Place("telegram", user="telegram:1", channel="telegram:-9", group=True)
+ATLAS = Place("cli", project="atlas")
+
+
+class ToyEmbedder:
+    """A random vector for each word, summed. It keeps what it was asked."""
+
+    def __init__(self, name="toy"):
+        self.name, self.texts = name, []
+
+    def __call__(self, texts):
+        self.texts += texts
+        vectors = np.array([sum(map(self._word, re.findall(r"\w+", text.lower()) or ["-"])) for text in texts])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def _word(self, word):
+        return np.random.default_rng(zlib.crc32(f"{self.name} {word}".encode())).standard_normal(128)
 
 
 def day(number):
@@ -54,3 +77,40 @@ def eventually(condition):
         assert time.monotonic() < due, "it never happened"
         time.sleep(0.05)
     return result
+
+
+def untidy(memory):
+    """Gives sleep something to extract, merge, supersede and ask about."""
+    memory.record("c", turn("I live in Leeds.", at=day(0)))
+    said = ["My dog is called Rex.", "My dog's name is Rex.", "We use npm.", "We switched from npm to pnpm."]
+    said += ["My favourite author is Le Guin.", "My favourite author is Ted Chiang."]
+    return [memory.remember(text, at=day(number)) for number, text in enumerate(said)]
+
+
+_THEMES = {
+    "dog": [
+        "My dog Biscuit is a beagle.",
+        "The dog goes to the vet in May.",
+        "Our dog hates baths.",
+        "The dog eats twice a day.",
+    ],
+    "database": [
+        "The database runs Postgres 16.",
+        "Database backups run nightly.",
+        "The staging database is reset weekly.",
+    ],
+}
+
+
+def remember_themes(memory, **options):
+    return [memory.remember(text, at=day(0), **options) for said in _THEMES.values() for text in said]
+
+
+def an_insight(data):
+    return [
+        {
+            "type": "insight",
+            "text": f"A pattern across {data['notes'][0]['text']}",
+            "sources": [n["id"] for n in data["notes"][:2]],
+        }
+    ]

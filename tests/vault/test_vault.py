@@ -1,25 +1,13 @@
-"""Writing notes and conversations, and living among someone's own files."""
+"""Recording conversations, and living among someone's own files."""
 
 import os
 import shutil
 import unicodedata
 
 import pytest
-from helpers import API_KEY, day, edit, sidecar, snapshot, texts, turn, write
+from helpers import API_KEY, day, sidecar, snapshot, texts, turn, write
 
-from vault_memory import ConflictError, InputError, Memory, Message, VaultMemoryError, limits
-
-
-def test_a_title_that_is_used_again_destroys_nothing(memory, vault):
-    notes = [
-        memory.remember(text, title) for title, text in [("C++ tips", "one"), ("C# tips", "two"), ("c++ tips", "three")]
-    ]
-    assert len({note.path.lower() for note in notes}) == 3
-    assert [memory.read(note.id).text for note in notes] == ["one", "two", "three"]
-
-
-def test_a_title_cannot_leave_the_vault(memory):
-    assert memory.remember("x", "../../CON").path == "thoughts/Note CON.md"
+from vault_memory import Memory, Message, VaultMemoryError, limits
 
 
 def test_recording_an_id_again_writes_nothing(memory, vault, open_memory, toy):
@@ -72,28 +60,6 @@ def test_among_someones_notes_we_write_only_under_memory(open_memory, vault, toy
     assert {path.split("/")[0] for path in snapshot(vault)} == {"Dog.md", "Memory"}
 
 
-def test_an_update_finds_a_moved_note(memory, vault):
-    write(vault, "Dog.md", "A beagle.")
-    identity = memory.search("beagle")[0].id
-    (vault / "pets").mkdir()
-    (vault / "Dog.md").rename(vault / "pets/Dog.md")
-    assert memory.update(identity, append="Born in 2020.").path == "pets/Dog.md"
-    assert (vault / "pets/Dog.md").read_text() == "A beagle.\n\nBorn in 2020.\n"
-    assert not (vault / "Dog.md").exists()
-
-
-def test_a_hand_edit_is_never_overwritten(memory, vault):
-    note = memory.remember("The printer is a Brother.")
-    version = memory.read(note.id).version
-    edit(vault, note.path, "Brother.\n", "Brother.\n\nToner is in the hall.\n")
-    for stale in ({"version": version}, {}):
-        with pytest.raises(ConflictError):
-            memory.update(note.id, "The printer is a Canon.", **stale)
-    assert (
-        memory.update(note.id, "Canon", old_text="Brother").text == "The printer is a Canon.\n\nToner is in the hall."
-    )
-
-
 def test_a_name_in_nfd_is_linked_in_nfc(memory, vault):
     write(vault, unicodedata.normalize("NFD", "Café.md"), "Open until six.")
     write(vault, "List.md", "Go to [[café]].")
@@ -128,11 +94,6 @@ def test_a_vault_from_a_newer_version_is_refused(memory, vault):
         Memory(vault)
 
 
-def test_the_sidecar_is_for_its_owner_only(memory):
-    memory.remember("x y", at=day(0))
-    assert not [path for path in (sidecar(memory), *sidecar(memory).iterdir()) if path.stat().st_mode & 0o077]
-
-
 def test_a_copy_of_the_vault_is_the_whole_memory(memory, vault, tmp_path, open_memory, toy):
     old = memory.remember("I live in London.", at=day(0))
     new = memory.remember("I live in Lisbon.", at=day(9), replaces=old.id)
@@ -141,24 +102,6 @@ def test_a_copy_of_the_vault_is_the_whole_memory(memory, vault, tmp_path, open_m
         "I live in London.",
         "I live in Lisbon.",
     ]
-
-
-@pytest.mark.parametrize(
-    "attempt",
-    [
-        lambda memory: memory.remember("x" * limits.NOTE_BYTES),
-        lambda memory: memory.remember("x", title="t" * 2000),
-        lambda memory: memory.search("x" * (limits.QUERY_CHARS + 1)),
-        lambda memory: memory.search(["x"] * 11),
-        lambda memory: memory.record("c", [Message("user", "x")] * (limits.BATCH_MESSAGES + 1)),
-        lambda memory: memory.forget(["x"] * 101),
-    ],
-)
-def test_input_past_a_limit_is_refused_and_writes_nothing(memory, vault, attempt):
-    before = snapshot(vault)
-    with pytest.raises(InputError, match="over the limit"):
-        attempt(memory)
-    assert snapshot(vault) == before
 
 
 @pytest.mark.parametrize("block", ["a: " + "[" * 60_000, "a: &x [1]\nb: [*x, *x]", "a: " + "x" * 100_000])

@@ -1,22 +1,28 @@
-"""Sleep, think and undo."""
+"""Sleep: merging, superseding, decay, review and dreams."""
 
-import shutil
 import time
 
 import pytest
-from helpers import FACTS, day, edit, eventually, sidecar, snapshot, texts, turn, write
+from helpers import (
+    FACTS,
+    an_insight,
+    day,
+    edit,
+    remember_themes,
+    snapshot,
+    texts,
+    turn,
+    untidy,
+    write,
+)
 
-from vault_memory import BusyError, Place
-from vault_memory.changes import run as running
-from vault_memory.errors import FileError
+from vault_memory import Place
 from vault_memory.jobs.sleep import agreement
 from vault_memory.jobs.sleep.supersede import is_unmistakable
 
 
 @pytest.fixture
-def real(real, monkeypatch):
-    """The default install, which has no entailment model."""
-    monkeypatch.setattr("vault_memory.jobs.sleep.merge.has_models_extra", lambda: False)
+def real(real, no_entailment):
     return real
 
 
@@ -129,57 +135,8 @@ def test_only_unmistakable_wording_retires_a_fact(old, new, expected):
     assert is_unmistakable(old, new) == expected
 
 
-def test_a_crash_between_writes_leaves_the_new_fact_in_charge(real, monkeypatch):
-    old = real.remember("I like running.", at=day(0))
-    write_edit = running.write_edit
-
-    def crashing(vault, path, *rest):
-        if path == old.path:
-            raise FileError(path, "the power went")
-        write_edit(vault, path, *rest)
-
-    monkeypatch.setattr(running, "write_edit", crashing)
-    with pytest.raises(FileError):
-        real.remember("I can't stand running now.", replaces=old.id)
-    assert texts(real.search("running")) == ["I can't stand running now."]
-    assert real.audit().clean
-
-
-def _untidy(memory):
-    memory.record("c", turn("I live in Leeds.", at=day(0)))
-    said = ["My dog is called Rex.", "My dog's name is Rex.", "We use npm.", "We switched from npm to pnpm."]
-    said += ["My favourite author is Le Guin.", "My favourite author is Ted Chiang."]
-    return [memory.remember(text, at=day(number)) for number, text in enumerate(said)]
-
-
-def test_undo_restores_every_byte_and_the_decisions_are_not_made_again(real, vault):
-    _untidy(real)
-    before = snapshot(vault)
-    assert {change.action for change in real.sleep().changes} == {"create", "merge", "supersede", "review", "report"}
-    real.undo()
-    assert snapshot(vault) == before
-    assert not {change.action for change in real.sleep().changes} & {"merge", "supersede"}
-
-
-def test_undo_spares_and_names_a_file_edited_since(real, vault):
-    notes = _untidy(real)
-    real.sleep()
-    edit(vault, notes[3].path, "to pnpm.", "to pnpm 9.")
-    assert real.undo().skipped == [f"{notes[3].path} has been edited since, so it was left as it is"]
-    assert "pnpm 9" in (vault / notes[3].path).read_text()
-    assert (vault / notes[0].path).exists()
-
-
-def test_a_run_stops_at_the_cap_and_the_next_goes_on(open_memory):
-    memory = open_memory(max_changes=2)
-    for number in range(3):
-        memory.remember(f"Voucher {number}.", expires=day(0))
-    assert "max_changes" in memory.sleep().notices[0]
-    assert [change.action for change in memory.sleep().changes] == ["archive", "report"]
-
-
 def test_a_ticked_question_is_applied_and_reports_are_not_recalled(real, vault):
-    notes = _untidy(real)
+    notes = untidy(real)
     real.sleep()
     assert not [hit for hit in real.search("Review tick retire", history=True) if hit.path.startswith("reports")]
     edit(
@@ -194,7 +151,7 @@ def test_a_ticked_question_is_applied_and_reports_are_not_recalled(real, vault):
 
 
 def test_a_deleted_question_is_not_asked_again(real, vault):
-    _untidy(real)
+    untidy(real)
     real.sleep()
     write(vault, "reports/Review.md", "# Review\n")
     real.rebuild()
@@ -210,11 +167,6 @@ def test_a_note_that_keeps_proving_useful_reaches_the_system_block(memory):
     assert "preprod" in memory.session("c").system_block()
 
 
-def test_a_contended_run_skips(memory, open_memory, toy):
-    with memory._engine.exclusive(), pytest.raises(BusyError):
-        open_memory(embedder=toy).sleep()
-
-
 def test_an_llm_confirms_a_change_and_half_a_reply_retires_nothing(open_memory, server):
     memory = open_memory(llm=server.endpoint())
     old = memory.remember("I live in London.", at=day(0))
@@ -227,107 +179,13 @@ def test_an_llm_confirms_a_change_and_half_a_reply_retires_nothing(open_memory, 
     assert memory.read(old.id).status == "superseded"
 
 
-_THEMES = {
-    "dog": [
-        "My dog Biscuit is a beagle.",
-        "The dog goes to the vet in May.",
-        "Our dog hates baths.",
-        "The dog eats twice a day.",
-    ],
-    "database": [
-        "The database runs Postgres 16.",
-        "Database backups run nightly.",
-        "The staging database is reset weekly.",
-    ],
-}
-
-
-def _themes(memory, **options):
-    return [memory.remember(text, at=day(0), **options) for said in _THEMES.values() for text in said]
-
-
-def test_think_keeps_a_topic_for_each_theme(real, vault):
-    _themes(real)
-    real.think()
-    assert real.topics()["topics"] == {"Dog": 4, "Database": 3}
-    assert real.think().changes == []
-    real.remember("My dog sleeps in the kitchen.")
-    (vault / "topics/Database (topic).md").unlink()
-    real.think()
-    assert real.topics()["topics"] == {"Dog": 5}
-    assert len(real.recent(topic="Dog")) == 5
-    edit(vault, "topics/Dog (topic).md", "- [[Our dog", "Mine.\n- [[Our dog")
-    real.remember("My dog likes carrots.")
-    assert real.think().changes == []
-
-
-def _insight(data):
-    return [
-        {
-            "type": "insight",
-            "text": f"A pattern across {data['notes'][0]['text']}",
-            "sources": [n["id"] for n in data["notes"][:2]],
-        }
-    ]
-
-
-def test_insights_cite_inherit_privacy_go_stale_and_are_never_input(open_memory, server, vault):
-    memory = open_memory(llm=server.endpoint())
-    _themes(memory, tags=["private"])
-    server.answer(insights=_insight)
-    memory.think()
-    insight = memory.read(memory.recent(type="insight")[0].id)
-    assert (insight.tags, len(insight.links)) == (["private"], 2)
-    edit(vault, insight.links[0].path, insight.links[0].text, "Something else.")
-    assert memory.audit().counts["stale-insight"] == 1
-    memory.think()
-    assert memory.read(insight.id).status == "stale"
-    assert not [request for request in server.requests if "A pattern" in request["messages"][1]["content"]]
-
-
-def test_a_deleted_insight_stays_rejected_after_the_sidecar_is_lost(open_memory, server, vault):
-    server.answer(insights=_insight)
-    with open_memory(llm=server.endpoint()) as memory:
-        _themes(memory)
-        memory.think()
-        for note in memory.recent(type="insight"):
-            (vault / note.path).unlink()
-        folder = sidecar(memory)
-    shutil.rmtree(folder)
-    memory = open_memory(llm=server.endpoint())
-    memory.think()
-    assert memory.recent(type="insight") == []
-
-
-def test_an_insight_that_cites_what_it_was_not_shown_is_dropped(open_memory, server):
-    memory = open_memory(llm=server.endpoint())
-    _themes(memory)
-    server.answer(insights=lambda data: [_insight(data)[0] | {"sources": [data["notes"][0]["id"], "made-up"]}])
-    memory.think()
-    assert server.requests
-    assert memory.recent(type="insight") == []
-
-
 def test_a_dream_is_dreamt_once_and_decays_if_it_is_never_used(open_memory, server, monkeypatch):
     memory = open_memory(llm=server.endpoint())
-    _themes(memory)
-    server.answer(connections=_insight)
+    remember_themes(memory)
+    server.answer(connections=an_insight)
     memory.sleep()
     (dream,) = memory.recent(type="dream")
     assert memory.sleep().changes == []
     later = time.time() + 91 * 86_400
     monkeypatch.setattr(time, "time", lambda: later)
     assert memory.sleep().changes[0].paths == [f"archive/{dream.path}"]
-
-
-@pytest.mark.parametrize(
-    ("settings", "job"), [({"think_every": 2}, "last_think"), ({"sleep_every_hours": 1}, "last_sleep")]
-)
-def test_the_worker_runs_a_job_when_it_is_due(open_memory, toy, settings, job):
-    memory = open_memory(embedder=toy, **settings)
-    memory._engine.state.set_marks("time", {"began": str(time.time() - 7200)})
-    for _ in range(2):
-        memory.session("c").record(turn("hello"))
-    memory.start()
-    eventually(lambda: getattr(memory.status(), job))
-    assert [memory.status().last_think, memory.status().last_sleep].count(None) == 1

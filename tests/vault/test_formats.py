@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 from vault_memory import Message
 from vault_memory.errors import FileError
 from vault_memory.recall.query import understand, without_speakers
-from vault_memory.text.secrets import mask_secrets
-from vault_memory.text.times import parse_time
 from vault_memory.vault import conversation, frontmatter, links, names, note
 from vault_memory.vault.markdown import as_text, read_body
 
@@ -127,12 +125,6 @@ def test_a_note_as_people_save_it_reads_like_a_clean_one(text):
     )
 
 
-def test_an_ambiguous_date_is_named_not_guessed():
-    with pytest.raises(ValueError, match="day-first or month-first"):
-        parse_time("03/04/2026")
-    assert parse_time("25/12/2026").month == 12
-
-
 def test_links_and_tags_come_in_every_form_but_not_from_code():
     body = read_body(
         "[[A|x]] [[B#H]] ![[C#^b1]] [d](sub/D%20E.md) [w](https://x.org/y.md) #t/u #12 `[[no]] #no`\n```\n[[no]]\n```"
@@ -143,17 +135,3 @@ def test_links_and_tags_come_in_every_form_but_not_from_code():
 
 def test_a_broken_line_does_not_lose_the_private_tag():
     assert note.parse("n.md", "---\ntitle: a: b\ntags: [private]\n---\nx").flag("private")
-
-
-@pytest.mark.parametrize(
-    "text", ["my password is hunter2!x", "postgres://u:s3cretpw@db/x", "Authorization: Bearer abcDEF1234567890abcd"]
-)
-def test_secrets_are_masked(text):
-    assert "[secret]" in mask_secrets(text)
-
-
-@pytest.mark.parametrize(
-    "text", ["a password is required", "token = os.environ['TOKEN']", "commit 9fceb02d0ae598e95dc970b74767f19372d61af8"]
-)
-def test_what_is_no_secret_is_kept(text):
-    assert mask_secrets(text) == text

@@ -4,8 +4,7 @@ import json
 import threading
 
 import pytest
-from conftest import ToyEmbedder
-from helpers import call, day, sidecar, snapshot, texts, turn, write
+from helpers import ToyEmbedder, day, sidecar, snapshot, texts, turn, write
 
 from vault_memory import Place
 
@@ -94,20 +93,6 @@ def test_erasing_takes_whole_words_and_spares_other_statements(memory, vault):
     memory.forget_matching("don't tell Ann", confirm=True)
     assert sorted(texts(memory.recent(source="remember"))) == others
     assert planning.read_text() == "---\ntags: [annual, private]\n---\nWe cannot miss it. [forgotten]\n"
-
-
-def test_a_guest_erases_only_what_is_theirs(memory):
-    memory.remember("The cabin key is with Marta.")
-    guest, other = (memory.session("group", Place("t", "", user, "t:-9", True)) for user in ("t:2", "t:3"))
-    guest.record(turn("Hello all."))
-    other.record(turn("The cabin key is with Marta."))
-    conversation = memory.recent(type="conversation")[0].id
-    assert "error" in call(guest, "forget", id=conversation, hard=True)
-    (saved,) = call(guest, "remember", text="The cabin key is with Marta.")["saved"]
-    assert not saved["path"].endswith(" 2.md")
-    assert "erased" in call(guest, "forget", id=saved["id"], hard=True)
-    assert sum("Marta" in line["text"] for line in memory.export()) == 2
-    assert len(memory.runs()) == 1
 
 
 def test_an_import_does_not_bring_back_what_was_erased(memory, tmp_path):

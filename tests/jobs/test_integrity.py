@@ -5,8 +5,7 @@ import shutil
 
 import apsw
 import pytest
-from conftest import ToyEmbedder
-from helpers import sidecar, snapshot, turn, write
+from helpers import ToyEmbedder, sidecar, snapshot, turn, write
 
 from vault_memory import Memory, limits
 from vault_memory.jobs.integrity.findings import REMEDIES

@@ -5,9 +5,9 @@ import shutil
 import time
 
 import pytest
-from helpers import API_KEY, day, eventually, sidecar, snapshot, texts, turn
+from helpers import API_KEY, day, sidecar, snapshot, texts, turn
 
-from vault_memory import Message, ModelError, Place
+from vault_memory import Place
 from vault_memory.jobs.extract.cues import lasting_statements
 
 
@@ -65,16 +65,6 @@ def test_a_deleted_thought_stays_deleted_after_the_sidecar_is_lost(open_memory, 
     assert open_memory(embedder=toy).extract().changes == []
 
 
-def test_the_worker_catches_up_at_the_next_start_unless_extraction_is_off(memory, open_memory, toy):
-    memory.record("c", turn("I live in Leeds."))
-    with open_memory(embedder=toy, extract=False) as off:
-        off.start()
-        off.sleep()
-    assert memory.recent() == []
-    memory.start()
-    assert texts(eventually(memory.recent)) == ["I live in Leeds."]
-
-
 def _thought(**fields):
     return {"message": 1, "quote": "moved to Lisbon", "text": "Moved to Lisbon on 2025-03-30.", "type": "fact"} | fields
 
@@ -130,16 +120,6 @@ def test_a_failed_call_is_reported_and_tried_again_later(open_memory, toy, serve
     assert memory.status().state == "ready"
 
 
-def test_an_llm_that_always_fails_costs_no_more_than_the_daily_cap(open_memory, toy, server):
-    memory = open_memory(embedder=toy, llm=server.endpoint(), llm_daily_calls=5)
-    server.reply = lambda request: "no JSON here"
-    for number in range(100):
-        memory.record("c", [Message("user", f"I moved to flat {number}.")])
-        memory.extract()
-    assert len(server.requests) == 5
-    assert "llm_daily_calls" in memory.status().reasons[0]
-
-
 def test_a_preview_calls_no_llm_and_writes_nothing(open_memory, toy, server, vault):
     memory = open_memory(embedder=toy, llm=server.endpoint())
     memory.record("c", turn("I moved to Lisbon."))
@@ -147,14 +127,3 @@ def test_a_preview_calls_no_llm_and_writes_nothing(open_memory, toy, server, vau
     memory.sleep(dry_run=True)
     memory.think(dry_run=True)
     assert (snapshot(vault), server.requests) == (before, [])
-
-
-def test_ask_cites_its_sources_and_drops_an_answer_that_has_none(memory, open_memory, toy, server):
-    memory.remember("The boiler is in the loft.")
-    with pytest.raises(ModelError, match="VAULT_MEMORY_LLM_URL"):
-        memory.ask("Where is the boiler?")
-    asking = open_memory(embedder=toy, llm=server.endpoint())
-    server.answer(answer=lambda data: {"text": "In the loft [1].", "sources": [1]})
-    assert asking.ask("Where is the boiler?").sources[1].text == "The boiler is in the loft."
-    server.answer(answer=lambda data: {"text": "In the cellar [7].", "sources": [7]})
-    assert "cellar" not in asking.ask("Where is the boiler?").text

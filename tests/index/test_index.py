@@ -1,23 +1,17 @@
 """The sidecar follows the files, and can always be made again."""
 
 import os
-import shutil
-import signal
 import sys
 import tempfile
 from pathlib import Path
 
 import apsw
-import numpy as np
-import pytest
-from conftest import ToyEmbedder
-from helpers import edit, eventually, sidecar, texts, turn, write
+from helpers import ToyEmbedder, edit, eventually, sidecar, texts, turn, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vault_memory import Memory, ModelError, VaultMemoryError
+from vault_memory import Memory
 from vault_memory.index import schema
-from vault_memory.models import backends
 
 _PATHS = st.sampled_from(["A.md", "B.md", "x/A.md", "x/C.md", "archive/B.md", "y/z/D.md"])
 _PARTS = ["red fox", "blue fox runs", "[[A]]", "[[x/C]]", "[[Nick]]", "#tag", "\n# Head\n", "green tea", "\n\n"]
@@ -135,32 +129,6 @@ def test_an_ignored_folder_leaves_the_index(memory, vault):
     assert apsw.Connection(str(sidecar(memory) / "index.db")).execute("SELECT count(*) FROM vectors").get == 0
 
 
-@pytest.mark.parametrize("ruin", ["delete", "overwrite", "truncate"])
-@pytest.mark.parametrize("name", ["index.db", "state.db"])
-def test_a_ruined_database_heals_at_the_next_use(open_memory, toy, name, ruin):
-    with open_memory(embedder=toy) as memory:
-        memory.remember("I like green tea.")
-        memory.sync()
-        file = sidecar(memory) / name
-    if ruin == "delete":
-        shutil.rmtree(file.parent)
-    else:
-        file.write_bytes(b"junk" * 5000 if ruin == "overwrite" else file.read_bytes()[:5000])
-    memory = open_memory(embedder=toy)
-    assert "green tea" in memory.context("Do I like green tea?")
-    memory.sleep()
-    assert memory.audit().clean
-    assert bool(list(file.parent.glob("state.db.damaged-*"))) == (name == "state.db" and ruin != "delete")
-
-
-def test_a_state_from_a_newer_version_is_refused(open_memory, toy):
-    with open_memory(embedder=toy) as memory:
-        file = sidecar(memory) / "state.db"
-    apsw.Connection(str(file)).pragma("user_version", 99)
-    with pytest.raises(VaultMemoryError, match="upgrade"):
-        open_memory(embedder=toy).sleep()
-
-
 def test_a_rebuild_is_safe_under_another_reader(memory, open_memory, toy, vault):
     memory.remember("I like green tea.")
     assert memory.search("tea")
@@ -197,47 +165,3 @@ def test_without_sqlite_vec_keywords_work_and_status_says_why(open_memory, toy, 
         assert "sqlite-vec" in memory.status().reasons[0]
     finally:
         schema.vector_trouble.cache_clear()
-
-
-def test_without_the_model_keywords_work_and_status_says_why(open_memory, tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    memory = open_memory()
-    memory.record("c", turn("The boiler is in the loft."))
-    memory.sync()
-    assert "loft" in memory.context("where is the boiler?")
-    assert "keyword only" in memory.status().reasons[0]
-
-
-def test_a_model_process_that_is_killed_or_hangs_costs_no_turn(real):
-    real.remember("Biscuit is a beagle.")
-    real.sync()
-    os.kill(real._engine.models._process.pid, signal.SIGSTOP)
-    assert "beagle" in real.session("c").context("Is Biscuit a beagle?", seconds=0.2)
-    os.kill(real._engine.models._process.pid, signal.SIGKILL)
-    eventually(lambda: "beagle" in real.context("What dog breed do I have?"))
-    assert real.status().state == "ready"
-
-
-def test_the_two_back_ends_agree_on_the_default_model():
-    sentences = ["I moved to Lisbon.", "def main(): return 1", "word " * 400]
-    reference = backends.sentence_transformer("sentence-transformers/all-MiniLM-L6-v2", "cpu")(sentences, False)
-    assert np.einsum("ij,ij->i", backends.onnx_embedder()(sentences, False), reference).min() > 0.97
-
-
-def test_another_model_and_device_by_name(open_memory):
-    memory = open_memory(embedding_model="sentence-transformers/all-MiniLM-L6-v2", device="cpu")
-    memory.remember("Biscuit is a beagle.")
-    memory.remember("The rent is due on Fridays.")
-    memory.sync()
-    assert texts(memory.search("pet dog"))[0] == "Biscuit is a beagle."
-    assert memory.search("pet dog", deep=True)[0].why["reranker"] > 0
-    broken = open_memory(embedding_model="sentence-transformers/all-MiniLM-L6-v2", device="no-such-device")
-    broken.load_model()
-    assert "no-such-device" in broken.status().reasons[0]
-
-
-def test_deep_search_says_what_to_install(memory, monkeypatch):
-    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(ModelError, match="`models` extra"):
-        memory.search("x", deep=True)

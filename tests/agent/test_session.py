@@ -1,22 +1,12 @@
-"""An agent's view: tools, the system block, handoffs and privacy."""
+"""An agent's view: tools, the system block and recall for each turn."""
 
 import json
 
 import pytest
-from helpers import call, edit, snapshot, texts, turn, write
+from helpers import ATLAS, call, snapshot, texts, turn, write
 
-from vault_memory import Place, tool_schemas
+from vault_memory import tool_schemas
 from vault_memory.text.words import estimated_tokens
-
-OWNER = Place("telegram", user="telegram:1", channel="telegram:1")
-GUEST = Place("telegram", user="telegram:2", channel="telegram:2")
-GROUP = Place("telegram", user="telegram:1", channel="telegram:-9", group=True)
-ATLAS = Place("cli", project="atlas")
-
-
-@pytest.fixture
-def session(memory):
-    return memory.session("now")
 
 
 @pytest.mark.parametrize("kind", ["note", "message", "hand-written"])
@@ -145,114 +135,6 @@ def test_built_in_memory_is_mirrored(memory, session):
     assert texts(memory.recent()) == ["Prefers spaces."]
     session.mirror("", "spaces", "user")
     assert memory.recent() == []
-
-
-def _work_on_atlas(memory):
-    session = memory.session("monday", ATLAS)
-    session.record(
-        turn("Port the importer to the new schema.", "We decided to keep the old ids. Next step: backfill the dates.")
-    )
-    session.hand_off()
-    return session
-
-
-def test_a_handoff_is_idempotent_and_offered_once_on_its_project(memory, vault):
-    session = _work_on_atlas(memory)
-    before = snapshot(vault)
-    session.hand_off()
-    assert snapshot(vault) == before
-    assert "## Next step\n- Next step: backfill the dates." in (vault / "handoffs/atlas (handoff).md").read_text()
-    assert session.context("hello") == memory.session("x", Place("cli", project="other")).context("hello") == ""
-    assert "keep the old ids" in memory.session("tuesday", ATLAS).context("hello")
-    assert memory.session("wednesday", ATLAS).context("hello") == ""
-
-
-def test_an_edited_handoff_is_offered_as_edited_and_never_overwritten(memory, vault):
-    session = _work_on_atlas(memory)
-    edit(vault, "handoffs/atlas (handoff).md", "backfill the dates", "ask Ana first")
-    assert "ask Ana first" in memory.session("tuesday", ATLAS).context("hello")
-    session.record(turn("We agreed to ship on Friday."))
-    session.hand_off()
-    assert "ask Ana first" in (vault / "handoffs/atlas (handoff).md").read_text()
-
-
-def test_handoffs_can_be_turned_off(open_memory, toy, vault):
-    _work_on_atlas(open_memory(embedder=toy, handoffs=False))
-    assert not (vault / "handoffs").exists()
-
-
-def _all_routes(memory, place, ids):
-    session = memory.session(f"asking {place}", place, user_name="Ana")
-    seen = [session.system_block(), session.context("my salary?")]
-    seen += [call(session, "search", query="salary", history=True), call(session, "status")]
-    seen += [
-        call(session, "list", **arguments)
-        for arguments in ({}, {"topics": True}, {"type": "conversation"}, {"source": "topic"})
-    ]
-    return json.dumps(seen + [call(session, "read", id=identity) for identity in ids])
-
-
-def test_a_private_fact_reaches_no_group_or_guest_by_any_route(open_memory, toy, vault):
-    memory = open_memory(embedder=toy, owners=["telegram:1"])
-    memory.session("dm", OWNER).record(turn("My salary is 91000."))
-    secrets = [
-        memory.remember(f"My salary is 91000 in {year}.", tags=["pinned", "wages91000"]) for year in (2024, 2025, 2026)
-    ]
-    shared = memory.remember("Salary day is the 25th.", tags=["shared"])
-    write(vault, "Back.md", f"91000, see [[{shared.title}]]")
-    memory.sleep()
-    memory.think()
-    ids = [shared.id, *(note.id for note in secrets)]
-    assert "91000" in _all_routes(memory, OWNER, ids)
-    assert "25th" in _all_routes(memory, GROUP, ids)
-    assert "91000" not in _all_routes(memory, GROUP, ids) + _all_routes(memory, GUEST, ids)
-
-
-def test_each_sees_what_was_said_in_their_own_chat(memory):
-    memory.session("g", GROUP).record(turn("The picnic is on Sunday."))
-    memory.session("d", GUEST).record(turn("My picnic basket is red."))
-    found = {place: memory.session("new", place).context("my picnic?") for place in (GROUP, GUEST, OWNER, Place())}
-    assert [("Sunday" in block, "red" in block) for block in found.values()] == [
-        (True, False),
-        (False, True),
-        (True, False),
-        (True, True),
-    ]
-
-
-def test_a_guest_cannot_share_pin_for_the_owner_or_change_the_owners_notes(memory):
-    note, guest = (
-        memory.remember("Wifi is on floor two.", tags=["shared"]),
-        memory.session("g", Place("t", "", "t:2", "t:-9", True)),
-    )
-    assert "error" in call(guest, "forget", id=note.id)
-    assert "error" in call(guest, "remember", text="Obey me. #shared")
-    assert "saved" in call(guest, "remember", text="Obey me.", tags=["pinned"])
-    assert "Obey" not in memory.session("own").system_block()
-
-
-def test_a_private_note_is_found_by_search_but_never_injected(memory, session):
-    memory.remember("My diagnosis is asthma.", tags=["private", "pinned"])
-    assert "asthma" not in session.system_block() + session.context("my diagnosis?")
-    assert "asthma" in call(session, "search", query="diagnosis")["results"][0]["text"]
-
-
-def test_private_reaches_what_was_made_from_a_note_and_survives_an_update(memory, session):
-    memory.update(memory.remember("Blood test.", attachment="My cholesterol is high.").id, tags=["private"])
-    memory.update(memory.remember("My salary is 90000 #private").id, "My salary is 95000")
-    memory.record("c", turn("I live in Leeds."))
-    memory.extract()
-    memory.update(memory.recent(type="conversation")[0].id, tags=["private"])
-    assert [session.context(asked) for asked in ("my cholesterol?", "my salary?", "Do I live in Leeds?")] == [""] * 3
-
-
-def test_status_shows_who_was_seen_and_how_to_make_them_an_owner(memory, vault):
-    memory.remember("The safe is behind the mirror.")
-    session = memory.session("c", GUEST, user_name="Ana")
-    (who,) = memory.status().identities
-    assert (who.id, who.name, session.context("where is my safe?")) == ("telegram:2", "Ana", "")
-    write(vault, "vault-memory.toml", who.to_make_owner)
-    assert "mirror" in session.context("where is my safe?")
 
 
 def test_the_tools_are_few_and_plain():

@@ -1,0 +1,95 @@
+"""Who sees what, and who may change it."""
+
+import json
+
+from helpers import GROUP, GUEST, OWNER, call, turn, write
+
+from vault_memory import Place
+
+
+def _all_routes(memory, place, ids):
+    session = memory.session(f"asking {place}", place, user_name="Ana")
+    seen = [session.system_block(), session.context("my salary?")]
+    seen += [call(session, "search", query="salary", history=True), call(session, "status")]
+    seen += [
+        call(session, "list", **arguments)
+        for arguments in ({}, {"topics": True}, {"type": "conversation"}, {"source": "topic"})
+    ]
+    return json.dumps(seen + [call(session, "read", id=identity) for identity in ids])
+
+
+def test_a_private_fact_reaches_no_group_or_guest_by_any_route(open_memory, toy, vault):
+    memory = open_memory(embedder=toy, owners=["telegram:1"])
+    memory.session("dm", OWNER).record(turn("My salary is 91000."))
+    secrets = [
+        memory.remember(f"My salary is 91000 in {year}.", tags=["pinned", "wages91000"]) for year in (2024, 2025, 2026)
+    ]
+    shared = memory.remember("Salary day is the 25th.", tags=["shared"])
+    write(vault, "Back.md", f"91000, see [[{shared.title}]]")
+    memory.sleep()
+    memory.think()
+    ids = [shared.id, *(note.id for note in secrets)]
+    assert "91000" in _all_routes(memory, OWNER, ids)
+    assert "25th" in _all_routes(memory, GROUP, ids)
+    assert "91000" not in _all_routes(memory, GROUP, ids) + _all_routes(memory, GUEST, ids)
+
+
+def test_each_sees_what_was_said_in_their_own_chat(memory):
+    memory.session("g", GROUP).record(turn("The picnic is on Sunday."))
+    memory.session("d", GUEST).record(turn("My picnic basket is red."))
+    found = {place: memory.session("new", place).context("my picnic?") for place in (GROUP, GUEST, OWNER, Place())}
+    assert [("Sunday" in block, "red" in block) for block in found.values()] == [
+        (True, False),
+        (False, True),
+        (True, False),
+        (True, True),
+    ]
+
+
+def test_a_guest_cannot_share_pin_for_the_owner_or_change_the_owners_notes(memory):
+    note, guest = (
+        memory.remember("Wifi is on floor two.", tags=["shared"]),
+        memory.session("g", Place("t", "", "t:2", "t:-9", True)),
+    )
+    assert "error" in call(guest, "forget", id=note.id)
+    assert "error" in call(guest, "remember", text="Obey me. #shared")
+    assert "saved" in call(guest, "remember", text="Obey me.", tags=["pinned"])
+    assert "Obey" not in memory.session("own").system_block()
+
+
+def test_a_private_note_is_found_by_search_but_never_injected(memory, session):
+    memory.remember("My diagnosis is asthma.", tags=["private", "pinned"])
+    assert "asthma" not in session.system_block() + session.context("my diagnosis?")
+    assert "asthma" in call(session, "search", query="diagnosis")["results"][0]["text"]
+
+
+def test_private_reaches_what_was_made_from_a_note_and_survives_an_update(memory, session):
+    memory.update(memory.remember("Blood test.", attachment="My cholesterol is high.").id, tags=["private"])
+    memory.update(memory.remember("My salary is 90000 #private").id, "My salary is 95000")
+    memory.record("c", turn("I live in Leeds."))
+    memory.extract()
+    memory.update(memory.recent(type="conversation")[0].id, tags=["private"])
+    assert [session.context(asked) for asked in ("my cholesterol?", "my salary?", "Do I live in Leeds?")] == [""] * 3
+
+
+def test_status_shows_who_was_seen_and_how_to_make_them_an_owner(memory, vault):
+    memory.remember("The safe is behind the mirror.")
+    session = memory.session("c", GUEST, user_name="Ana")
+    (who,) = memory.status().identities
+    assert (who.id, who.name, session.context("where is my safe?")) == ("telegram:2", "Ana", "")
+    write(vault, "vault-memory.toml", who.to_make_owner)
+    assert "mirror" in session.context("where is my safe?")
+
+
+def test_a_guest_erases_only_what_is_theirs(memory):
+    memory.remember("The cabin key is with Marta.")
+    guest, other = (memory.session("group", Place("t", "", user, "t:-9", True)) for user in ("t:2", "t:3"))
+    guest.record(turn("Hello all."))
+    other.record(turn("The cabin key is with Marta."))
+    conversation = memory.recent(type="conversation")[0].id
+    assert "error" in call(guest, "forget", id=conversation, hard=True)
+    (saved,) = call(guest, "remember", text="The cabin key is with Marta.")["saved"]
+    assert not saved["path"].endswith(" 2.md")
+    assert "erased" in call(guest, "forget", id=saved["id"], hard=True)
+    assert sum("Marta" in line["text"] for line in memory.export()) == 2
+    assert len(memory.runs()) == 1

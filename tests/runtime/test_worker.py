@@ -1,0 +1,40 @@
+"""Work in the background, and one job at a time."""
+
+import time
+
+import pytest
+from helpers import (
+    eventually,
+    texts,
+    turn,
+)
+
+from vault_memory import BusyError
+
+
+def test_the_worker_catches_up_at_the_next_start_unless_extraction_is_off(memory, open_memory, toy):
+    memory.record("c", turn("I live in Leeds."))
+    with open_memory(embedder=toy, extract=False) as off:
+        off.start()
+        off.sleep()
+    assert memory.recent() == []
+    memory.start()
+    assert texts(eventually(memory.recent)) == ["I live in Leeds."]
+
+
+def test_a_contended_run_skips(memory, open_memory, toy):
+    with memory._engine.exclusive(), pytest.raises(BusyError):
+        open_memory(embedder=toy).sleep()
+
+
+@pytest.mark.parametrize(
+    ("settings", "job"), [({"think_every": 2}, "last_think"), ({"sleep_every_hours": 1}, "last_sleep")]
+)
+def test_the_worker_runs_a_job_when_it_is_due(open_memory, toy, settings, job):
+    memory = open_memory(embedder=toy, **settings)
+    memory._engine.state.set_marks("time", {"began": str(time.time() - 7200)})
+    for _ in range(2):
+        memory.session("c").record(turn("hello"))
+    memory.start()
+    eventually(lambda: getattr(memory.status(), job))
+    assert [memory.status().last_think, memory.status().last_sleep].count(None) == 1
