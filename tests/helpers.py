@@ -114,3 +114,15 @@ def an_insight(data):
             "sources": [n["id"] for n in data["notes"][:2]],
         }
     ]
+
+
+class ToyLlm:
+    """For `llm=`. Each key's function gets the prompt's data; any other question gets an empty list."""
+
+    def __init__(self, **by_key):
+        self.by_key, self.prompts = by_key, []
+
+    def __call__(self, instructions, data):
+        self.prompts.append(data)
+        key = instructions.partition('Reply as {"')[2].partition('"')[0]
+        return json.dumps({key: self.by_key[key](json.loads(data)) if key in self.by_key else []})

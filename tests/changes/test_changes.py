@@ -1,14 +1,12 @@
 """Applying a plan, and undoing it."""
 
-import pytest
-from helpers import (
-    day,
-    edit,
-    snapshot,
-    texts,
-    untidy,
-)
+from contextlib import closing
 
+import apsw
+import pytest
+from helpers import ToyLlm, day, edit, sidecar, snapshot, texts, untidy
+
+from vault_memory import VaultMemoryError
 from vault_memory.changes import run as running
 from vault_memory.errors import FileError
 
@@ -58,3 +56,32 @@ def test_a_run_stops_at_the_cap_and_the_next_goes_on(open_memory):
         memory.remember(f"Voucher {number}.", expires=day(0))
     assert "max_changes" in memory.sleep().notices[0]
     assert [change.action for change in memory.sleep().changes] == ["archive", "report"]
+
+
+@pytest.mark.parametrize("edited", ["Old", "New"])
+def test_a_change_is_skipped_whole_if_one_of_its_files_was_edited_after_planning(open_memory, toy, vault, edited):
+    as_edited = {}
+
+    def edit_by_hand(data):
+        """Sleep dreams after it has planned everything else, and before it writes."""
+        edit(vault, f"thoughts/{edited}.md", "London.", "London, Ontario.")
+        as_edited.update(snapshot(vault / "thoughts"))
+        return []
+
+    memory = open_memory(embedder=toy, llm=ToyLlm(replaced=lambda data: [1], connections=edit_by_hand))
+    memory.remember("I live in London.", "Old", at=day(0))
+    memory.remember("I no longer live in London.", "New", at=day(1))
+    memory.remember("Backups run nightly.", at=day(2))
+    (skipped,) = memory.sleep().skipped
+    assert f"{edited}.md was edited meanwhile" in skipped
+    assert snapshot(vault / "thoughts") == as_edited
+
+
+def test_nothing_is_changed_if_its_backup_does_not_read_back(memory, vault):
+    note = memory.remember("The printer is a Brother.")
+    before = snapshot(vault)
+    with closing(apsw.Connection(str(sidecar(memory) / "state.db"))) as sql:
+        sql.execute("CREATE TRIGGER garble AFTER INSERT ON steps BEGIN UPDATE steps SET before = x'00'; END")
+    with pytest.raises(VaultMemoryError, match="did not read back"):
+        memory.update(note.id, "The printer is a Canon.")
+    assert snapshot(vault) == before

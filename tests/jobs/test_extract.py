@@ -127,3 +127,10 @@ def test_a_preview_calls_no_llm_and_writes_nothing(open_memory, toy, server, vau
     memory.sleep(dry_run=True)
     memory.think(dry_run=True)
     assert (snapshot(vault), server.requests) == (before, [])
+
+
+def test_a_message_that_the_llm_keeps_failing_on_is_extracted_by_cues(open_memory, toy):
+    memory = open_memory(embedder=toy, llm=lambda instructions, data: "no JSON here")
+    memory.record("c", turn("I live in Leeds."))
+    assert [bool(memory.extract().failures) for _ in range(4)] == [True, True, True, False]
+    assert texts(memory.recent()) == ["I live in Leeds."]

@@ -1,20 +1,11 @@
 """Sleep: merging, superseding, decay, review and dreams."""
 
+import shutil
 import time
 
+import apsw
 import pytest
-from helpers import (
-    FACTS,
-    an_insight,
-    day,
-    edit,
-    remember_themes,
-    snapshot,
-    texts,
-    turn,
-    untidy,
-    write,
-)
+from helpers import FACTS, ToyLlm, an_insight, day, edit, remember_themes, sidecar, snapshot, texts, turn, untidy, write
 
 from vault_memory import Place
 from vault_memory.jobs.sleep import agreement
@@ -189,3 +180,22 @@ def test_a_dream_is_dreamt_once_and_decays_if_it_is_never_used(open_memory, serv
     later = time.time() + 91 * 86_400
     monkeypatch.setattr(time, "time", lambda: later)
     assert memory.sleep().changes[0].paths == [f"archive/{dream.path}"]
+
+
+def test_an_old_dream_is_not_taken_for_unused_after_the_sidecar_is_lost(open_memory, monkeypatch):
+    with open_memory(embedding_model="none", llm=ToyLlm(connections=an_insight)) as memory:
+        memory.remember("Biscuit hates baths.")
+        memory.remember("Backups run nightly.")
+        memory.sleep()
+        (dream,) = memory.recent(type="dream")
+        folder = sidecar(memory)
+    shutil.rmtree(folder)
+    later = int(time.time()) + 91 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    # SQLite has a clock of its own.
+    monkeypatch.setattr(
+        apsw, "connection_hooks", [lambda sql: sql.create_scalar_function("unixepoch", lambda: later, 0)]
+    )
+    memory = open_memory(embedding_model="none")
+    assert memory.sleep().changes == []
+    assert memory.read(dream.id).status == ""

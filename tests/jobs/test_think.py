@@ -2,12 +2,7 @@
 
 import shutil
 
-from helpers import (
-    an_insight,
-    edit,
-    remember_themes,
-    sidecar,
-)
+from helpers import an_insight, edit, remember_themes, sidecar
 
 
 def test_think_keeps_a_topic_for_each_theme(real, vault):

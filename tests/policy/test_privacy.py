@@ -2,7 +2,8 @@
 
 import json
 
-from helpers import GROUP, GUEST, OWNER, call, turn, write
+import pytest
+from helpers import ATLAS, GROUP, GUEST, OWNER, call, edit, turn, write
 
 from vault_memory import Place
 
@@ -93,3 +94,35 @@ def test_a_guest_erases_only_what_is_theirs(memory):
     assert "erased" in call(guest, "forget", id=saved["id"], hard=True)
     assert sum("Marta" in line["text"] for line in memory.export()) == 2
     assert len(memory.runs()) == 1
+
+
+@pytest.mark.parametrize(
+    ("place", "tags", "topics"),
+    [(OWNER, [], ["Divorce", "Loan"]), (OWNER, ["private"], []), (GUEST, [], []), (GROUP, [], [])],
+    ids=["owner", "private", "guest", "group"],
+)
+def test_a_topic_is_made_only_from_what_the_owners_chats_are_shown(open_memory, toy, vault, place, tags, topics):
+    memory = open_memory(embedder=toy, owners=[OWNER.user])
+    session = memory.session("c", place)
+    for text in ("Divorce lawyer.", "Divorce hearing.", "Divorce papers.", "Loan rate.", "Loan term.", "Loan broker."):
+        call(session, "remember", text=text, tags=tags)
+    memory.think()
+    assert sorted(file.stem.removesuffix(" (topic)") for file in vault.glob("topics/*")) == topics
+
+
+def test_a_handoff_marked_private_is_not_offered(memory, vault):
+    session = memory.session("monday", ATLAS)
+    session.record(turn("Port the importer.", "We decided to keep the old ids."))
+    session.hand_off()
+    edit(vault, "handoffs/atlas (handoff).md", "type: handoff\n", "type: handoff\ntags: [private]\n")
+    assert memory.session("tuesday", ATLAS).context("hello") == ""
+
+
+@pytest.mark.parametrize(
+    ("place", "allowed"), [(OWNER, True), (GUEST, False), (GROUP, False)], ids=["owner", "guest", "group"]
+)
+def test_only_the_owners_own_chat_can_attach_a_file_from_the_vault(open_memory, toy, vault, place, allowed):
+    session = open_memory(embedder=toy, owners=[OWNER.user]).session("c", place)
+    write(vault, "payslip.txt", "The salary is 91000.")
+    assert ("saved" in call(session, "remember", text="A copy.", file="payslip.txt")) == allowed
+    assert ("91000" in str(call(session, "search", query="salary"))) == allowed

@@ -3,11 +3,7 @@
 import time
 
 import pytest
-from helpers import (
-    eventually,
-    texts,
-    turn,
-)
+from helpers import eventually, texts, turn
 
 from vault_memory import BusyError
 
