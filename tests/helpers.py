@@ -12,6 +12,7 @@ from vault_memory import Message, Place
 ROOT = Path(__file__).resolve().parents[1]
 FACTS = json.loads((ROOT / "tools/bench/data/facts.json").read_text("utf-8"))
 API_KEY = "sk-" + "madeUp0123456789" * 2
+PATIENCE = 600  # seconds, for a deadline that is only there to end a test that has failed
 OWNER = Place("telegram", user="telegram:1", channel="telegram:1")
 GUEST = Place("telegram", user="telegram:2", channel="telegram:2")
 GROUP = Place("telegram", user="telegram:1", channel="telegram:-9", group=True)

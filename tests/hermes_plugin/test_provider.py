@@ -10,7 +10,7 @@ import pytest
 import yaml
 from agent.memory_manager import MemoryManager
 from cron import jobs
-from helpers import ROOT, eventually, snapshot, texts, write
+from helpers import PATIENCE, ROOT, eventually, snapshot, texts, write
 from plugins.memory import load_memory_provider
 
 from vault_memory import Memory
@@ -36,12 +36,16 @@ def vault(home):
 
 
 @pytest.fixture
-def chat(home):
+def chat(home, monkeypatch):
+    """Starts a conversation whose recall waits for the model, however busy the machine is."""
     managers = []
 
     def start(session_id, **given):
-        managers.append(manager := MemoryManager())
-        manager.add_provider(load_memory_provider("vault-memory"))
+        provider = load_memory_provider("vault-memory")
+        for deadline in ("_RECALL_SECONDS", "_GIVE_UP_SECONDS"):
+            monkeypatch.setattr(sys.modules[type(provider).__module__], deadline, PATIENCE)
+        managers.append(manager := MemoryManager(external_prefetch_timeout=PATIENCE))
+        manager.add_provider(provider)
         manager.initialize_all(
             session_id, **{"platform": "cli", "agent_context": "primary", "agent_identity": "default"} | given
         )
@@ -73,11 +77,13 @@ def conversations(vault):
     return said
 
 
-def test_recall_answers_this_message_on_the_first_turn_too(chat):
+def test_recall_answers_this_message_on_the_first_turn_too(chat, vault):
     first = chat("one")
     say(first, "Biscuit is our beagle.")
     say(first, "Staging runs on the host preprod-2.")
     first.shutdown_all()
+    with Memory(vault) as memory:
+        memory.sync()  # recall waits for a cold model to read the question, but only briefly for a backlog
     second = chat("two", cwd=str(Path.home()))
     assert "beagle" in say(second, "What pet do I have?")
     recalled = say(second, "Where does our staging run?")

@@ -2,10 +2,10 @@
 
 import json
 import shutil
-import time
+import threading
 
 import pytest
-from helpers import API_KEY, day, sidecar, snapshot, texts, turn
+from helpers import API_KEY, PATIENCE, day, sidecar, snapshot, texts, turn
 
 from vault_memory import Place
 from vault_memory.jobs.extract.cues import lasting_statements
@@ -106,14 +106,22 @@ def test_a_thought_that_its_message_does_not_support_is_dropped(open_memory, toy
     assert len(server.requests) == 1
 
 
-@pytest.mark.parametrize(
-    "reply", [lambda _: 500, lambda _: '{"thoughts": [{"mess', lambda _: b"<html>", lambda _: time.sleep(1) or "{}"]
-)
+@pytest.mark.parametrize("reply", [500, '{"thoughts": [{"mess', b"<html>", None], ids=["500", "cut", "html", "silence"])
 def test_a_failed_call_is_reported_and_tried_again_later(open_memory, toy, server, reply):
-    memory = open_memory(embedder=toy, llm=server.endpoint(timeout=0.5))
+    given_up = threading.Event()
+
+    def silence(request):
+        given_up.wait()
+        return "{}"
+
+    # Only the call that gets no answer has a deadline that can pass.
+    timeout = PATIENCE if reply else 0.05
+    memory = open_memory(embedder=toy, llm=lambda *prompt: server.endpoint(timeout)(*prompt))
     memory.record("c", turn("I moved to Lisbon."))
-    server.reply = reply
+    server.reply = (lambda request: reply) if reply else silence
     assert memory.extract().failures
+    given_up.set()
+    timeout = PATIENCE
     assert (memory.recent(), memory.status().state) == ([], "degraded")
     server.answer(thoughts=lambda data: [_thought()])
     assert len(memory.extract().changes) == 1
