@@ -14,7 +14,7 @@ def _run(given: argparse.Namespace) -> None:
     from .llm import auxiliary_llm
 
     try:
-        from vault_memory.cli import main
+        from vault_memory import run_command
     except ImportError as error:
         sys.exit(f"{error}. Run `hermes memory setup vault-memory` to install what vault-memory needs.")
-    main(given.arguments, "hermes vault-memory", auxiliary_llm())
+    run_command(given.arguments, "hermes vault-memory", auxiliary_llm())

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import threading
+import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
@@ -14,7 +15,7 @@ from agent.memory_provider import MemoryProvider
 from hermes_constants import get_hermes_home
 
 import vault_memory
-from vault_memory.hermes_facts import hermes_vault, place_in_hermes, without_recall
+from vault_memory import hermes_vault, place_in_hermes, without_recall
 
 from . import schedule, setup, vaults
 
@@ -40,7 +41,8 @@ def _hook(fallback: Callable[[str], Any] = lambda trouble: None) -> Callable[[Ca
                 return method(self, *arguments, **named)
             except Exception as error:  # noqa: BLE001 - no hook may raise
                 trouble = f"{type(error).__name__}: {error}"
-                _log.exception("vault-memory: %s failed", method.__name__)
+                where = "".join(traceback.format_tb(error.__traceback__))  # not its message, which may quote a note
+                _log.error("vault-memory: %s failed with %s\n%s", method.__name__, type(error).__name__, where)
                 return fallback(trouble)
             finally:
                 if self._memory:
@@ -145,7 +147,7 @@ class VaultMemoryProvider(MemoryProvider):  # type: ignore[misc]
     def on_memory_write(
         self, action: str, target: str, content: str, metadata: dict[str, Any] | None = None, **ignored: Any
     ) -> None:
-        old = "" if action == "add" else (metadata or {}).get("old_text") or content * (action == "remove")
+        old = "" if action == "add" else (metadata or {}).get("old_text") or (content if action == "remove" else "")
         self._session().mirror("" if action == "remove" else content, old, target)
 
     @_hook()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakSet
 
 import vault_memory
-from vault_memory.hermes_facts import hermes_vault
+from vault_memory import hermes_vault
 
 from .llm import auxiliary_llm
 

@@ -24,6 +24,12 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("HERMES_HOME", str(tmp_path / "hermes"))
 
 
+@pytest.fixture(autouse=True)
+def locks_in_order(caplog):
+    yield
+    assert not [record.message for record in caplog.get_records("call") if "out of order" in record.message]
+
+
 @pytest.fixture
 def vault(tmp_path):
     return tmp_path / "vault"

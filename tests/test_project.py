@@ -15,15 +15,18 @@ import typer
 from helpers import ROOT
 
 import vault_memory
-from vault_memory import Memory, Session, limits, tool_schemas
+from vault_memory import Memory, Session, tool_schemas
 from vault_memory.cli import app
+from vault_memory.core import limits
+from vault_memory.core.concurrency import Guards
+from vault_memory.core.settings import Settings, load_settings
 from vault_memory.jobs.integrity.findings import REMEDIES
 from vault_memory.jobs.integrity.repair import ACTIONS
 from vault_memory.recall.signals import SIGNALS
-from vault_memory.settings import Settings, load_settings
 
-LAYERS = """errors limits priority place hermes_facts results text settings vault sidecar state models index engine
-recall changes jobs importers health answers graph background agent memory mcp_server cli __main__""".split()  # noqa: SIM905
+LAYERS = """core language text vault storage models index policy recall changes edits jobs importers runtime agent
+memory cli __main__""".split()  # noqa: SIM905
+PACKAGE = ROOT / "vault_memory"
 
 
 def _imports(file):
@@ -39,12 +42,47 @@ def _doc(name):
 
 
 def test_imports_run_one_way_and_only_the_plugin_imports_hermes():
-    package = ROOT / "vault_memory"
-    for file in set(package.rglob("*.py")) - {package / "__init__.py"}:
-        own = LAYERS.index(file.relative_to(package).parts[0].removesuffix(".py"))
+    for file in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+        own = LAYERS.index(file.relative_to(PACKAGE).parts[0].removesuffix(".py"))
         for top, layer, *_ in (f"{name}.".split(".") for name in _imports(file)):
             assert top not in ("agent", "cron", "plugins", "hermes_cli", "hermes_constants", "hermes_plugin"), file
             assert top != "vault_memory" or layer == "__version__" or LAYERS.index(layer) <= own, (file, layer)
+
+
+def _files_with(pattern, folder=PACKAGE):
+    found = (file for file in folder.rglob("*.py") if re.search(pattern, file.read_text("utf-8")))
+    return {file.relative_to(folder).as_posix() for file in found}
+
+
+def test_the_plugin_uses_exported_names_only():
+    for file in (ROOT / "hermes_plugin").glob("*.py"):
+        used = {name for name in _imports(file) if name.startswith("vault_memory.")}
+        used |= set(re.findall(r"\bvault_memory\.\w+", file.read_text("utf-8")))
+        assert used <= {f"vault_memory.{name}" for name in vault_memory.__all__}, file
+
+
+def test_only_the_packages_that_wire_the_parts_know_the_engine():
+    assert {file.partition("/")[0] for file in _files_with(r"import Engine\b")} == {"runtime", "agent", "memory.py"}
+
+
+def test_only_the_policy_decides_by_who_is_asking():
+    assert {file.partition("/")[0] for file in _files_with(r"\.sees_everything|viewer\.owner")} == {"policy"}
+
+
+def test_threads_and_locks_are_made_in_one_place():
+    makers = _files_with(r"threading\.(Thread|R?Lock|Condition)\(|filelock|ThreadPoolExecutor")
+    assert makers == {"core/concurrency.py", "core/priority.py", "models/worker.py"}  # the last is another process
+
+
+def test_recall_and_jobs_hold_no_pattern_of_words():
+    assert not [file for name in ("recall", "jobs") for file in _files_with(r"(?:[a-z]{2,}\|){2}", PACKAGE / name)]
+
+
+def test_the_architecture_page_lists_the_packages_and_locks_in_their_order():
+    page = _doc("docs/architecture.md")
+    packages = re.findall(r"^\| `(\w+)(?:/|\.py)` \|", page, re.MULTILINE)
+    assert packages == ["hermes_plugin", *reversed(LAYERS[:-1])]
+    assert re.findall(r"`([A-Z_]+)`", page.partition("## Threads and locks")[2]) == [lock.name for lock in Guards]
 
 
 def test_every_command_and_option_is_documented():

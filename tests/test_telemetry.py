@@ -24,7 +24,7 @@ sys.addaudithook(note_import)
     "code",
     [
         "from vault_memory import Memory; Memory('vault').load_model()",
-        "from vault_memory.models.backends import onnx_embedder; onnx_embedder()",
+        "from vault_memory.models.loading import onnx_embedder; onnx_embedder()",
     ],
     ids=["in the model process", "in a tool's own process"],
 )

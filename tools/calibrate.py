@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from vault_memory.core.settings import data_root
 from vault_memory.index.arrays import Array
 from vault_memory.index.embedding import PROBES
 from vault_memory.index.vectors import rescaled
-from vault_memory.models.backends import load_embedder
+from vault_memory.models.loading import load_embedder
 from vault_memory.models.profiles import SAVED_PROFILES, Profile
-from vault_memory.settings import data_root
 
 _FACTS = json.loads((Path(__file__).parent / "bench/data/facts.json").read_text("utf-8"))
 _SAME_IN_CHINESE = ["我养了一只狗。", "我家有条狗。", "数据库今晚升级。"]

@@ -169,7 +169,7 @@ def model_kills(folder: Path, count: int, choices: random.Random) -> None:
                 f"my modelkill{number}?", seconds=choices.uniform(0.1, 1)
             ):
                 raise SystemExit("recall failed after the model process was killed")
-            if (process := memory._engine.models._process) and process.alive:
+            if (process := memory._engine.models.child.process) and process.alive:
                 os.kill(process.pid, signal.SIGKILL)
 
 

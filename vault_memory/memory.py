@@ -6,37 +6,41 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
-from vault_memory import answers, graph, health, importers
+from vault_memory import importers
+from vault_memory.agent.ask import Answer, ask
 from vault_memory.agent.session import Session
-from vault_memory.background import Worker
-from vault_memory.changes import journal
 from vault_memory.changes.run import Run
-from vault_memory.engine import Engine
-from vault_memory.importers import jsonl
+from vault_memory.changes.undo import undo
+from vault_memory.core.place import Place
+from vault_memory.core.results import Hit, Imported, Note, Report
+from vault_memory.edits.archive import archive, restore
+from vault_memory.edits.erase import erase
+from vault_memory.edits.remember import Thought, remember
+from vault_memory.edits.update import Revision, update
+from vault_memory.importers.export import export
 from vault_memory.index.sync import Progress, SyncResult
 from vault_memory.jobs import sleep as sleeping
-from vault_memory.jobs.erase import erase
 from vault_memory.jobs.extract import extract
 from vault_memory.jobs.integrity import audit as auditing
 from vault_memory.jobs.integrity.findings import Audit
 from vault_memory.jobs.integrity.repair import repair
-from vault_memory.jobs.remember import Thought, remember
-from vault_memory.jobs.revise import Revision, set_archived, update
 from vault_memory.jobs.think import think
-from vault_memory.models.embedder import Embedder
+from vault_memory.models.backends import Embedder
 from vault_memory.models.llm import Chat, endpoint_from_environment
-from vault_memory.place import Place
-from vault_memory.recall import overview, reading
-from vault_memory.recall.context import build_context
+from vault_memory.policy.people import OWNER
+from vault_memory.recall import graph, overview, reading
+from vault_memory.recall.context import block_of, recalled_lines
 from vault_memory.recall.filters import FilterValue, parse_filters
-from vault_memory.recall.scope import Viewer
-from vault_memory.recall.search import request_for, search
-from vault_memory.results import Hit, Imported, Note, Report
-from vault_memory.sidecar import healing
+from vault_memory.recall.request import request_for
+from vault_memory.recall.search import search
+from vault_memory.runtime.engine import Engine
+from vault_memory.runtime.status import Status, status
+from vault_memory.runtime.turn import capture
+from vault_memory.runtime.worker import Worker
+from vault_memory.storage.database import healing
+from vault_memory.storage.journal import PastRun
 from vault_memory.text import times
 from vault_memory.vault.conversation import Message
-
-_OWNER = Viewer()
 
 
 def _several(ids: str | Sequence[str]) -> Sequence[str]:
@@ -57,8 +61,9 @@ class Memory:
         keep_going: bool = False,
         **settings: object,
     ) -> None:
-        self._engine = Engine(Path(path), settings, embedder, llm or endpoint_from_environment(), keep_going)
-        self._engine.show_downloads, self._progress = progress is not None, progress
+        chat = llm or endpoint_from_environment()
+        self._engine = Engine(Path(path), settings, embedder, chat, keep_going, show_downloads=progress is not None)
+        self._progress = progress
         self._worker: Worker | None = None
         self._engine.open(create)
 
@@ -75,7 +80,7 @@ class Memory:
     @property
     def sleep_every_hours(self) -> int:
         """For a host with a scheduler of its own. 0 means never."""
-        return sleeping.interval_hours(self._engine)
+        return sleeping.interval_hours(self._engine.settings)
 
     def load_model(self) -> None:
         """Downloads and loads the embedding model now instead of at first use. A failure shows in `status`."""
@@ -124,16 +129,12 @@ class Memory:
         replaces: str | None = None,
         attachment: str | None = None,
     ) -> Note:
-        return remember(
-            self._engine, [Thought(text, title, type, tags, at, domain, expires, replaces, attachment)], _OWNER
-        )[0]
+        thought = Thought(text, title, type, tags, at, domain, expires, replaces, attachment)
+        return remember(self._engine.workspace, [thought], OWNER)[0]
 
     def record(self, conversation_id: str, messages: Sequence[Message], place: Place | None = None) -> int:
         """Appends the messages durably, and returns how many were new."""
-        self._engine.require_writable()
-        paths = self._engine.recorder.record(conversation_id, list(messages), place or Place())
-        self._engine.index.touch(paths)
-        return len(paths)
+        return capture(self._engine, conversation_id, messages, place or Place())
 
     @healing
     def update(
@@ -148,34 +149,34 @@ class Memory:
         pinned: bool | None = None,
         version: str | None = None,
     ) -> Note:
-        return update(self._engine, id, Revision(text, old_text, append, tags, type, pinned, version), _OWNER)
+        return update(self._engine.workspace, id, Revision(text, old_text, append, tags, type, pinned, version), OWNER)
 
     @healing
     def forget(self, id: str | Sequence[str], hard: bool = False, *, dry_run: bool = False) -> Report:
         """Archives, or with `hard` erases for good."""
         if hard:
-            return erase(self._engine, _several(id), None, _OWNER, dry_run)
-        return set_archived(self._engine, _several(id), True, _OWNER, dry_run)
+            return erase(self._engine.workspace, _several(id), None, OWNER, dry_run)
+        return archive(self._engine.workspace, _several(id), OWNER, dry_run)
 
     @healing
     def forget_matching(self, phrase: str, *, confirm: bool = False) -> Report:
         """Erases every sentence that holds the phrase. Without `confirm` it only previews."""
-        return erase(self._engine, [], phrase, _OWNER, dry_run=not confirm)
+        return erase(self._engine.workspace, [], phrase, OWNER, dry_run=not confirm)
 
     @healing
     def restore(self, id: str | Sequence[str]) -> Report:
-        return set_archived(self._engine, _several(id), False, _OWNER)
+        return restore(self._engine.workspace, _several(id), OWNER)
 
     @healing
     def sync(self) -> SyncResult:
         """Returns once keywords and vectors match the files."""
         result = self._engine.index.sync(self._progress)
-        self._engine.remove_temporary_files()
+        self._engine.workspace.remove_temporary_files()
         return result
 
     @healing
     def rebuild(self) -> SyncResult:
-        with self._engine.exclusive(wait=60):
+        with self._engine.workspace.exclusive(wait=60):
             return self._engine.index.rebuild(self._progress)
 
     @healing
@@ -189,74 +190,78 @@ class Memory:
         history: bool = False,
         **filters: FilterValue,
     ) -> list[Hit]:
-        return search(self._engine, query, request_for(now, filters, history=history), limit, deep)
+        return search(self._engine.sources, query, request_for(now, filters, history=history), limit, deep)
 
     @healing
     def context(self, query: str, now: datetime | None = None, **filters: FilterValue) -> str:
         """What an agent is given before it replies; empty when nothing is relevant."""
-        return build_context(self._engine, query, request_for(now, filters, unasked=True, await_appended=False)).text
+        request = request_for(now, filters, unasked=True, await_appended=False)
+        lines = recalled_lines(self._engine.sources, query, request)
+        self._engine.state.record_use((note for line in lines for note in line.notes), request.now.timestamp())
+        return block_of(lines)
 
     @healing
-    def ask(self, question: str, now: datetime | None = None) -> answers.Answer:
-        return answers.ask(self._engine, question, request_for(now, {}, unasked=True))
+    def ask(self, question: str, now: datetime | None = None) -> Answer:
+        return ask(self._engine.sources, self._engine.llm, question, request_for(now, {}, unasked=True))
 
     @healing
     def read(self, id: str) -> Note:
-        return reading.read(self._engine, id, _OWNER, times.now())
+        return reading.read(self._engine.index, self._engine.vault, id, OWNER, times.now())
 
     @healing
     def recent(
         self, limit: int = 20, *, topic: str | None = None, history: bool = False, **filters: FilterValue
     ) -> list[Note]:
-        return reading.recent(
-            self._engine, _OWNER, times.now(), parse_filters(filters, times.now()), limit, history, topic
-        )
+        now = times.now()
+        return reading.recent(self._engine.index, OWNER, now, parse_filters(filters, now), limit, history, topic)
 
     @healing
     def topics(self) -> dict[str, dict[str, int]]:
-        return overview.topics(self._engine, _OWNER, times.now())
+        return overview.topics(self._engine.index, OWNER, times.now())
 
     @healing
     def graph(self, id: str, format: str = "mermaid", depth: int = 1) -> str:
-        return graph.draw(self._engine, id, format, depth)
+        return graph.draw(self._engine.index, id, format, depth)
 
     @healing
     def extract(self, dry_run: bool = False) -> Report:
-        run = Run(self._engine, "extract", dry_run)
-        extract(run)
+        run = Run(self._engine.workspace, "extract", dry_run)
+        extract(run, self._engine.sources, self._engine.llm)
         return run.report
 
     @healing
     def sleep(self, dry_run: bool = False, *, if_due: bool = False) -> Report:
-        if if_due and not sleeping.is_due(self._engine):
+        engine = self._engine
+        if if_due and not sleeping.is_due(engine.settings, engine.state):
             return Report("sleep", dry_run, notices=["sleep is not due"])
-        return sleeping.sleep(self._engine, dry_run, self._progress)
+        return sleeping.sleep(engine.workspace, engine.sources, engine.llm, dry_run, self._progress)
 
     @healing
     def think(self, dry_run: bool = False) -> Report:
-        return think(self._engine, dry_run, self._progress)
+        return think(self._engine.workspace, self._engine.models, self._engine.llm, dry_run, self._progress)
 
     @healing
     def undo(self, run: int | None = None, dry_run: bool = False) -> Report:
-        return journal.undo(self._engine, run, dry_run)
+        return undo(self._engine.workspace, run, dry_run)
 
     @healing
-    def runs(self, limit: int = 20) -> list[journal.PastRun]:
-        return journal.past_runs(self._engine, limit)
+    def runs(self, limit: int = 20) -> list[PastRun]:
+        return self._engine.state.journal.runs(limit)
 
     def audit(self, seconds: float = auditing.SECONDS, rows: int = auditing.ROWS) -> Audit:
-        return auditing.audit(self._engine, seconds, rows)
+        return auditing.audit(self._engine.workspace, self._engine.models, seconds, rows)
 
     @healing
     def repair(self, confirm: bool = False, actions: Sequence[str] = (), limit: int | None = None) -> Report:
-        return repair(self._engine, confirm, _several(actions), limit, self._progress)
+        return repair(self._engine.workspace, self._engine.models, confirm, _several(actions), limit, self._progress)
 
-    def status(self) -> health.Status:
-        return health.status(self._engine)
+    def status(self) -> Status:
+        return status(self._engine)
 
     @healing
     def import_from(self, kind: str, path: str | os.PathLike[str], dry_run: bool = False) -> Imported:
-        return importers.import_from(self._engine, kind, Path(path), dry_run, self._progress)
+        engine = self._engine
+        return importers.import_from(engine.workspace, engine.recorder, kind, Path(path), dry_run, self._progress)
 
     def export(self) -> Iterator[dict[str, Any]]:
-        return jsonl.export(self._engine)
+        return export(self._engine.index, self._engine.vault)

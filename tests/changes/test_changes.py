@@ -8,7 +8,7 @@ from helpers import ToyLlm, day, edit, sidecar, snapshot, texts, untidy
 
 from vault_memory import VaultMemoryError
 from vault_memory.changes import run as running
-from vault_memory.errors import FileError
+from vault_memory.core.errors import FileError
 
 
 @pytest.fixture

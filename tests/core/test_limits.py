@@ -3,7 +3,8 @@
 import pytest
 from helpers import snapshot
 
-from vault_memory import InputError, Message, limits
+from vault_memory import InputError, Message
+from vault_memory.core import limits
 
 
 @pytest.mark.parametrize(

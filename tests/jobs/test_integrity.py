@@ -7,7 +7,8 @@ import apsw
 import pytest
 from helpers import ToyEmbedder, sidecar, snapshot, turn, write
 
-from vault_memory import Memory, limits
+from vault_memory import Memory
+from vault_memory.core import limits
 from vault_memory.jobs.integrity.findings import REMEDIES
 from vault_memory.vault import note, writes
 

@@ -8,8 +8,8 @@ import pytest
 from helpers import FACTS, ToyLlm, an_insight, day, edit, remember_themes, sidecar, snapshot, texts, turn, untidy, write
 
 from vault_memory import Place
-from vault_memory.jobs.sleep import agreement
-from vault_memory.jobs.sleep.supersede import is_unmistakable
+from vault_memory.text import sameness
+from vault_memory.text.updates import is_unmistakable_update
 
 
 @pytest.fixture
@@ -85,9 +85,9 @@ def test_work_follows_what_changed(real, monkeypatch):
         real.remember(first), real.remember(second)
     real.sleep()
     real.remember("I'm allergic to pollen.")
-    agreement.wording.cache_clear()
+    sameness.wording.cache_clear()
     real.sleep()
-    assert agreement.wording.cache_info().misses <= 4
+    assert sameness.wording.cache_info().misses <= 4
 
 
 def test_hand_written_edited_and_other_peoples_notes_are_left_alone(real, vault):
@@ -123,7 +123,7 @@ def test_a_rare_old_fact_stays_and_what_has_expired_goes(real):
     ],
 )
 def test_only_unmistakable_wording_retires_a_fact(old, new, expected):
-    assert is_unmistakable(old, new) == expected
+    assert is_unmistakable_update(old, new) == expected
 
 
 def test_a_ticked_question_is_applied_and_reports_are_not_recalled(real, vault):

@@ -9,7 +9,7 @@ import pytest
 from helpers import eventually, texts, turn
 
 from vault_memory import ModelError
-from vault_memory.models import backends
+from vault_memory.models import loading
 
 
 def test_without_the_model_keywords_work_and_status_says_why(open_memory, tmp_path, monkeypatch):
@@ -25,17 +25,17 @@ def test_without_the_model_keywords_work_and_status_says_why(open_memory, tmp_pa
 def test_a_model_process_that_is_killed_or_hangs_costs_no_turn(real):
     real.remember("Biscuit is a beagle.")
     real.sync()
-    os.kill(real._engine.models._process.pid, signal.SIGSTOP)
+    os.kill(real._engine.models.child.process.pid, signal.SIGSTOP)
     assert "beagle" in real.session("c").context("Is Biscuit a beagle?", seconds=0.2)
-    os.kill(real._engine.models._process.pid, signal.SIGKILL)
+    os.kill(real._engine.models.child.process.pid, signal.SIGKILL)
     eventually(lambda: "beagle" in real.context("What dog breed do I have?"))
     assert real.status().state == "ready"
 
 
 def test_the_two_back_ends_agree_on_the_default_model():
     sentences = ["I moved to Lisbon.", "def main(): return 1", "word " * 400]
-    reference = backends.sentence_transformer("sentence-transformers/all-MiniLM-L6-v2", "cpu")(sentences, False)
-    assert np.einsum("ij,ij->i", backends.onnx_embedder()(sentences, False), reference).min() > 0.97
+    reference = loading.sentence_transformer("sentence-transformers/all-MiniLM-L6-v2", "cpu")(sentences, False)
+    assert np.einsum("ij,ij->i", loading.onnx_embedder()(sentences, False), reference).min() > 0.97
 
 
 def test_another_model_and_device_by_name(open_memory):

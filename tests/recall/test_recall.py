@@ -6,7 +6,7 @@ import pytest
 from helpers import FACTS, day, edit, texts, turn, write
 
 from vault_memory import InputError, Message, Place
-from vault_memory.recall.periods import find_periods
+from vault_memory.text.periods import find_periods
 from vault_memory.text.words import estimated_tokens
 
 

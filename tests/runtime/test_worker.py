@@ -19,7 +19,7 @@ def test_the_worker_catches_up_at_the_next_start_unless_extraction_is_off(memory
 
 
 def test_a_contended_run_skips(memory, open_memory, toy):
-    with memory._engine.exclusive(), pytest.raises(BusyError):
+    with memory._engine.workspace.exclusive(), pytest.raises(BusyError):
         open_memory(embedder=toy).sleep()
 
 
@@ -28,7 +28,7 @@ def test_a_contended_run_skips(memory, open_memory, toy):
 )
 def test_the_worker_runs_a_job_when_it_is_due(open_memory, toy, settings, job):
     memory = open_memory(embedder=toy, **settings)
-    memory._engine.state.set_marks("time", {"began": str(time.time() - 7200)})
+    memory._engine.state.times.update({"began": str(time.time() - 7200)})
     for _ in range(2):
         memory.session("c").record(turn("hello"))
     memory.start()

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vault_memory import Message
-from vault_memory.errors import FileError
+from vault_memory.core.errors import FileError
 from vault_memory.recall.query import understand, without_speakers
 from vault_memory.vault import conversation, frontmatter, links, names, note
 from vault_memory.vault.markdown import as_text, read_body

@@ -7,7 +7,8 @@ import unicodedata
 import pytest
 from helpers import API_KEY, day, sidecar, snapshot, texts, turn, write
 
-from vault_memory import Memory, Message, VaultMemoryError, limits
+from vault_memory import Memory, Message, VaultMemoryError
+from vault_memory.core import limits
 
 
 def test_recording_an_id_again_writes_nothing(memory, vault, open_memory, toy):

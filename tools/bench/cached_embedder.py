@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from vault_memory.models import backends
-from vault_memory.settings import DEFAULT_MODEL
+from vault_memory.core.settings import DEFAULT_MODEL
+from vault_memory.models import loading
 
 FLOAT32 = f"{DEFAULT_MODEL}-float32"
 
@@ -27,8 +27,8 @@ class CachedEmbedder:
         self._sql.execute("PRAGMA synchronous = off")
 
     @cached_property
-    def _encode(self) -> backends.Encode:
-        return backends.onnx_embedder("onnx/model.onnx") if self._float32 else backends.onnx_embedder()
+    def _encode(self) -> loading.Encode:
+        return loading.onnx_embedder("onnx/model.onnx") if self._float32 else loading.onnx_embedder()
 
     def __call__(self, texts: list[str]) -> Any:
         with self._lock, self._sql:

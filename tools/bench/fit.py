@@ -1,4 +1,4 @@
-"""Fits the ranker's weights, and prints them for vault_memory/recall/weights.py. LoCoMo's test half is never read."""
+"""Fits the ranker's weights, and prints them for vault_memory/recall/signals.py. LoCoMo's test half is never read."""
 
 import argparse
 from collections import Counter, defaultdict
@@ -11,10 +11,11 @@ from workbench import Workbench, add_data_arguments
 from vault_memory import Memory
 from vault_memory.index.arrays import Array
 from vault_memory.recall.items import load_items
+from vault_memory.recall.pipeline import ranking_for
 from vault_memory.recall.ranking import signal_table
-from vault_memory.recall.search import RERANKED, answering, request_for
+from vault_memory.recall.request import request_for
+from vault_memory.recall.search import RERANKED, RERANKER_WEIGHT
 from vault_memory.recall.signals import SIGNALS
-from vault_memory.recall.weights import RERANKER_WEIGHT
 
 _FITTED_PARTS = {"LoCoMo fit": 1.0, "LongMemEval": 4.0}  # the weight of a question, as LongMemEval has few
 _SHRINK = 0.15
@@ -33,8 +34,8 @@ def examples(memory: Memory, haystack: Haystack) -> list[tuple[Array, Array]]:
     """For each question, its candidates' signals and which candidates are evidence."""
     found = []
     for question in haystack.questions:
-        with answering(memory._engine, question.text, request_for(question.now, {})) as answer:
-            candidates = answer.ranking.found
+        with ranking_for(memory._engine.sources, question.text, request_for(question.now, {})) as ranking:
+            candidates = ranking.found
             is_evidence = np.array(
                 [item.passage.message_id in question.evidence for item in load_items(candidates.view, candidates.at)]
             )
@@ -94,11 +95,12 @@ def main() -> None:
         for haystack in (haystack for haystack in bench.haystacks if haystack.part in _FITTED_PARTS):
             with bench.open(haystack, keywords_only) as memory:
                 weighted += [(_FITTED_PARTS[haystack.part], *example) for example in examples(memory, haystack)]
-            used[haystack.part] += len(haystack.questions) * keywords_only
+            if keywords_only:
+                used[haystack.part] += len(haystack.questions)
         fitted.append(fit(weighted))
     print(f"# Questions: {dict(used)}")
     for name, with_model, without in zip(SIGNALS, *fitted, strict=True):
-        print(f'    "{name}": ({with_model:.2f}, {without:.2f}),')
+        print(f"{name}: @_weighted({with_model:.2f}, {without:.2f})")
 
 
 if __name__ == "__main__":

@@ -49,7 +49,8 @@ def changed_facts(facts: Any, as_chat: bool, tally: Tally, log: list[str]) -> No
         for change in facts["changes"]:
             first = memory.search(change["question"])[0].text
             tally[f"{name}: the update comes first"].append(first == change["new"])
-            log += [f"stale  {change['question']} -> {first}"] * (first != change["new"])
+            if first != change["new"]:
+                log.append(f"stale  {change['question']} -> {first}")
         silence(memory, name, [(change["question"], None) for change in facts["changes"]], facts, tally, log)
 
 
@@ -62,7 +63,8 @@ def merging(facts: Any, entailment: bool, tally: Tally, log: list[str]) -> None:
                 memory.sleep()
                 retired = any(memory.read(note.id).status for note in notes)
                 tally[f"{name}: {label}"].append(retired)
-                log += [f"{kind} {pair}"] * (retired == (kind == "distinct"))
+                if retired == (kind == "distinct"):
+                    log.append(f"{kind} {pair}")
                 memory.forget([note.id for note in notes])
 
 
@@ -95,7 +97,8 @@ def main() -> None:
     print_table(
         ["Measure", "Share", "Of"], [[name, f"{sum(own) / len(own):.1%}", str(len(own))] for name, own in tally.items()]
     )
-    print(*log * options.misses, sep="\n")
+    if options.misses:
+        print(*log, sep="\n")
 
 
 if __name__ == "__main__":

@@ -13,9 +13,9 @@ from workbench import Workbench, add_data_arguments, print_table
 
 from vault_memory import Memory
 from vault_memory.index.schema import TOKENIZER
+from vault_memory.language import LANGUAGE
 from vault_memory.recall import candidates
-from vault_memory.recall.weights import WEIGHTS
-from vault_memory.text.words import STOP_WORDS
+from vault_memory.recall.signals import WEIGHTS
 
 Ranker = Callable[[Question], list[str]]
 
@@ -40,7 +40,7 @@ def bm25(texts: dict[str, str]) -> Ranker:
     )
 
     def rank(question: Question) -> list[str]:
-        query = " OR ".join(f'"{word}"' for word in words(question.text) if word not in STOP_WORDS) or '""'
+        query = " OR ".join(f'"{word}"' for word in words(question.text) if word not in LANGUAGE.words.stop) or '""'
         return [names[row] for (row,) in sql.execute("SELECT rowid FROM texts(?) ORDER BY rank LIMIT 10", (query,))]
 
     return rank
@@ -58,7 +58,7 @@ class Scores:
     def add(self, row: str, haystack: Haystack, ranker: Ranker, by_category: bool = False) -> None:
         for question in haystack.questions:
             share = len(question.evidence.intersection(ranker(question)[: haystack.top])) / len(question.evidence)
-            for name in (row, *[f"{row}: {question.category}"] * by_category):
+            for name in (row, f"{row}: {question.category}") if by_category else (row,):
                 self.found[name][haystack.part].append(share)
 
     def print(self, parts: Iterable[str]) -> None:

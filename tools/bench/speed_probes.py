@@ -16,7 +16,7 @@ import numpy as np
 from measuring import cpu_milliseconds, milliseconds, peak_megabytes, timings
 
 from vault_memory import Memory, Message
-from vault_memory.models import backends
+from vault_memory.models import loading
 from vault_memory.text.sentences import pieces
 
 Figures = dict[str, float]
@@ -35,7 +35,7 @@ def _turn(number: int) -> list[Message]:
 
 def floor(folder: Path) -> Figures:
     """One float32 embedding and one product. Run together their threads compete, so each is timed alone."""
-    encode, matrix = backends.onnx_embedder("onnx/model.onnx", threads=0), np.load(folder / "vectors.npy")
+    encode, matrix = loading.onnx_embedder("onnx/model.onnx", threads=0), np.load(folder / "vectors.npy")
     embedding = timings(lambda question: encode([question], True), _questions(folder)[:200])
     time.sleep(1)
     product = timings(lambda question: matrix @ matrix[len(question)], _questions(folder)[:200])
@@ -90,7 +90,7 @@ def sleeps(folder: Path) -> Figures:
         later = milliseconds(memory.sleep)
         with memory._engine.index.database.write() as sql:  # so that the next sleep is a first one again
             sql.execute("INSERT OR IGNORE INTO unlinked SELECT id FROM notes")
-        memory._engine.state.set_marks("cursor", {"sleep": ""})
+        memory._engine.state.cursors.update({"sleep": ""})
         return {"first": first, "later": later} | _during(memory, memory.sleep, _questions(folder))
 
 
@@ -134,7 +134,7 @@ def first_index(folder: Path) -> Figures:
         keywords = milliseconds(memory.status)
         whole = keywords + milliseconds(memory.sync)
         texts = [piece for text in {line["text"] for line in memory.export()} for piece in pieces(text)]
-    encode = backends.onnx_embedder()
+    encode = loading.onnx_embedder()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         alone = milliseconds(lambda: list(pool.map(lambda text: encode([text], False), texts)))
     return {"keywords": keywords, "whole": whole, "embedder": alone}

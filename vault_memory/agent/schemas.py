@@ -3,7 +3,7 @@
 import copy
 from typing import Any
 
-from vault_memory.errors import InputError
+from vault_memory.core.errors import InputError
 
 Schema = dict[str, Any]
 PREFIX = "vault_memory_"

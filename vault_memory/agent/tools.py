@@ -2,22 +2,25 @@
 
 import posixpath
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from vault_memory import health
 from vault_memory.agent.schemas import PREFIX, checked_arguments
-from vault_memory.engine import Engine
-from vault_memory.errors import InputError, VaultMemoryError
-from vault_memory.jobs.erase import erase
-from vault_memory.jobs.remember import Thought, checked_time, remember
-from vault_memory.jobs.revise import Revision, set_archived, update
+from vault_memory.core.errors import InputError
+from vault_memory.core.results import Note, plain
+from vault_memory.edits.archive import archive
+from vault_memory.edits.erase import erase
+from vault_memory.edits.inputs import checked_time
+from vault_memory.edits.remember import Thought, remember
+from vault_memory.edits.update import Revision, update
+from vault_memory.policy import seeing
+from vault_memory.policy.people import Viewer
 from vault_memory.recall import overview, reading
 from vault_memory.recall.filters import parse_filters
-from vault_memory.recall.scope import Viewer
-from vault_memory.recall.search import request_for, search
-from vault_memory.results import Note, plain
+from vault_memory.recall.request import request_for
+from vault_memory.recall.search import search
+from vault_memory.runtime.engine import Engine
+from vault_memory.runtime.status import status
 from vault_memory.text import times
 from vault_memory.text.words import shortened
 from vault_memory.vault.markdown import without_embeds
@@ -63,9 +66,8 @@ class Tools:
             raise InputError("query must not be empty; use vault_memory_list to browse")
         now = times.now()
         request = request_for(now, filters, viewer=self.viewer, history=history, seconds=_SEARCH_SECONDS)
-        hits = search(self.engine, [query, *(queries or ())], request, limit, deep)
-        with suppress(VaultMemoryError):
-            self.engine.state.record_use([hit.id for hit in hits[:1] if hit.type != "message"], now.timestamp())
+        hits = search(self.engine.sources, [query, *(queries or ())], request, limit, deep)
+        self.engine.state.record_use([hit.id for hit in hits[:1] if hit.type != "message"], now.timestamp())
         listed = [
             {
                 "id": hit.id,
@@ -80,7 +82,7 @@ class Tools:
         return {"results": listed} | ({"warning": trouble} if trouble else {})
 
     def _read(self, id: str, page: int = 1) -> Result:
-        note = reading.read(self.engine, id, self.viewer, times.now())
+        note = reading.read(self.engine.index, self.engine.vault, id, self.viewer, times.now())
         pages = max(-(-len(note.text) // _PAGE_CHARS), 1)
         if page > pages:
             raise InputError(f"page must be from 1 to {pages}")
@@ -93,7 +95,7 @@ class Tools:
         if bool(items) == bool(single) or (single and "text" not in single):
             raise InputError("give text for one note, or items for several, but not both")
         given = items or [single]
-        notes = remember(self.engine, [self._thought(**item) for item in given], self.viewer, self.cite)
+        notes = remember(self.engine.workspace, [self._thought(**item) for item in given], self.viewer, self.cite)
         return {"saved": [{"id": note.id, "path": note.path} for note in notes]}
 
     def _thought(self, text: str, expires: str | None = None, file: str | None = None, **rest: Any) -> Thought:
@@ -105,9 +107,9 @@ class Tools:
         vault, path = self.engine.vault, posixpath.normpath(file.replace("\\", "/"))
         path = path.removeprefix(f"{vault.root.as_posix()}/")
         out_of_reach = (
-            "/." in f"/{path}" or not path.isprintable() or vault.ignore_rule(self.engine.settings.ignore).match(path)
+            "/." in f"/{path}" or not path.isprintable() or self.engine.workspace.settings_file.ignore.hides(path)
         )
-        if has_attachment or out_of_reach or not self.viewer.sees_everything or not vault.file(path).is_file():
+        if has_attachment or out_of_reach or not seeing.may_see_files(self.viewer) or not vault.file(path).is_file():
             raise InputError(
                 "file must be a text file in the vault, in the owner's own chat; pass the text as attachment instead"
             )
@@ -115,7 +117,7 @@ class Tools:
 
     def _update(self, id: str, **changes: Any) -> Result:
         changes |= {key: without_embeds(changes[key]) for key in ("text", "append") if key in changes}
-        note = update(self.engine, id, Revision(**changes), self.viewer)
+        note = update(self.engine.workspace, id, Revision(**changes), self.viewer)
         return {"updated": {"id": note.id, "path": note.path, "version": note.version}}
 
     def _forget(self, id: str | None = None, ids: list[str] | None = None, hard: bool = False) -> Result:
@@ -123,10 +125,10 @@ class Tools:
         if not references:
             raise InputError("give id, or ids for several")
         if not hard:
-            set_archived(self.engine, references, True, self.viewer)
+            archive(self.engine.workspace, references, self.viewer)
             return {"archived": references}
-        report = erase(self.engine, references, None, self.viewer, dry_run=False, by_agent=True)
-        if not self.viewer.sees_everything:
+        report = erase(self.engine.workspace, references, None, self.viewer, dry_run=False, by_agent=True)
+        if not seeing.may_see_files(self.viewer):
             return {"erased": references, "notices": report.notices[-1:]}
         return {
             "erased": references,
@@ -141,11 +143,11 @@ class Tools:
         if topics:
             return {
                 kind: dict(list(counts.items())[:limit])
-                for kind, counts in overview.topics(self.engine, self.viewer, now).items()
+                for kind, counts in overview.topics(self.engine.index, self.viewer, now).items()
             }
-        notes = reading.recent(self.engine, self.viewer, now, parse_filters(filters, now), limit, history, topic)
+        notes = reading.recent(self.engine.index, self.viewer, now, parse_filters(filters, now), limit, history, topic)
         return {"notes": [_listed(note) for note in notes]}
 
     def _status(self) -> Result:
-        status = health.status(self.engine)
-        return dict(plain(status)) if self.viewer.sees_everything else {"state": status.state}
+        found = status(self.engine)
+        return dict(plain(found)) if seeing.may_see_files(self.viewer) else {"state": found.state}

@@ -6,12 +6,14 @@ import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from vault_memory import priority
-from vault_memory.engine import Engine
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core import priority
 from vault_memory.index import lookup
+from vault_memory.policy import people
 from vault_memory.text.digest import digest
 from vault_memory.vault import links, names, note
 from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.kinds import NoteKind
 from vault_memory.vault.note import Document
 
 
@@ -46,22 +48,23 @@ def new_id() -> str:
 class Plan:
     """Later edits see the results of earlier ones."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.vault = workspace, workspace.vault
         self.changes: list[Change] = []
         self._texts: dict[str, str | None] = {}
         self._names: set[str] = set()
 
     def add(self, action: str, reason: str, edits: Iterable[Edit], key: str = "", ledger: Iterable[str] = ()) -> None:
+        """Adds a change, unless it would change nothing."""
         real = tuple(edit for edit in edits if edit.before != edit.after or edit.path != edit.new_path)
-        if change := (Change(action, reason, real, key, tuple(ledger)) if real or ledger else None):
-            self.changes.append(change)
+        if real or ledger:
+            self.changes.append(Change(action, reason, real, key, tuple(ledger)))
 
     def text(self, path: str) -> str | None:
         if path not in self._texts:
             priority.give_way()
-            exists = os.path.lexists(self.engine.vault.file(path))
-            self._texts[path] = self.engine.vault.read(path) if exists else None
+            exists = os.path.lexists(self.vault.file(path))
+            self._texts[path] = self.vault.read(path) if exists else None
         return self._texts[path]
 
     def document(self, path: str) -> Document:
@@ -74,9 +77,9 @@ class Plan:
         return edit
 
     def free_path(self, folder: str, title: str, mark: str) -> str:
-        """Names are kept distinct across the vault, so that a bare wikilink to a new note is never ambiguous."""
-        with self.engine.index.database.connection() as sql:
-            path = self.engine.vault.free_path(
+        """A path whose name no other note in the vault has, so that a bare wikilink to it is never ambiguous."""
+        with self.workspace.index.read() as sql:
+            path = self.vault.free_path(
                 folder,
                 names.file_stem(title),
                 mark,
@@ -85,31 +88,35 @@ class Plan:
         self._names.add(links.name_key(links.stem(path)))
         return path
 
-    def create(self, folder: str, title: str, values: Mapping[str, Value], body: str) -> Edit:
-        values = {"id": new_id(), **values}
-        if values.get("user") and values["user"] not in self.engine.settings.owners and not self.engine.vault.is_synced:
+    def create(self, kind: NoteKind, title: str, values: Mapping[str, Value], body: str) -> Edit:
+        values = {"id": new_id(), **values, "origin": kind.origin}
+        if people.is_guest(str(values.get("user") or ""), self.workspace.settings.owners) and not self.vault.is_synced:
             # A name ending in " 2" would tell a guest that such a note exists.
             title = f"{names.file_stem(title, 65)} {str(values['id'])[:4]}"
-        return self.write(self.free_path(folder, title, str(values["id"])), note.compose(values, body))
+        return self.write(self.free_path(kind.folder, title, str(values["id"])), note.compose(values, body))
 
     def update(self, path: str, values: Mapping[str, Value], body: str | None = None, new_path: str = "") -> Edit:
         return self.write(path, note.revised(path, self.text(path) or "", values, body), new_path)
 
     def archive(self, path: str, values: Mapping[str, Value]) -> Edit:
-        """The note keeps its name and, under `archive/`, its folder: links to it hold, and it knows its way back."""
-        vault = self.engine.vault
-        inside = path.removeprefix(vault.home) if path.startswith(vault.home) else f"elsewhere/{path}"
-        return self.update(
-            path, values, new_path=path if vault.is_archived(path) else self._unused(f"{vault.home}archive/{inside}")
-        )
+        """Moves a note under `archive/`. It keeps its name and folder, so links hold and it knows its way back."""
+        home = self.vault.home
+        if self.vault.is_archived(path):
+            return self.update(path, values)
+        inside = path.removeprefix(home) if path.startswith(home) else f"elsewhere/{path}"
+        return self.update(path, values, new_path=self._unused(f"{home}archive/{inside}"))
 
     def unarchive(self, path: str, values: Mapping[str, Value]) -> Edit:
-        vault = self.engine.vault
-        inside = path.removeprefix(f"{vault.home}archive/")
-        home = (
-            inside.removeprefix("elsewhere/") if vault.home and inside.startswith("elsewhere/") else vault.home + inside
-        )
-        return self.update(path, values, new_path=self._unused(home) if vault.is_archived(path) else path)
+        home = self.vault.home
+        if not self.vault.is_archived(path):
+            return self.update(path, values)
+        inside = path.removeprefix(f"{home}archive/")
+        back = inside.removeprefix("elsewhere/") if home and inside.startswith("elsewhere/") else home + inside
+        return self.update(path, values, new_path=self._unused(back))
+
+    def retire_superseded(self, path: str) -> list[Edit]:
+        """Goes after the newer note's edit, whose `supersedes` is what counts. A person's own note is not touched."""
+        return [self.archive(path, {"status": "superseded"})] if self.document(path).generated else []
 
     def extend(self, path: str, key: str, additions: Iterable[str]) -> dict[str, Value]:
         """The value for `update` that adds to a list in the note's frontmatter."""
@@ -117,16 +124,16 @@ class Plan:
         merged = list(dict.fromkeys([*present, *additions]))
         return {key: merged} if merged != present else {}
 
-    def link_to(self, path: str, block: str = "") -> str:
+    def link_to(self, path: str, block: str = "", label: str = "") -> str:
         """The shortest wikilink that means this note and no other."""
-        with self.engine.index.database.connection() as sql:
+        with self.workspace.index.read() as sql:
             others = [row for row in lookup.notes_named(sql, links.stem(path)) if row.path != path]
         clashes = any(links.name_key(links.stem(row.path)) == links.name_key(links.stem(path)) for row in others)
-        return links.wikilink(posixpath.splitext(path)[0] if clashes else links.stem(path), block)
+        return links.wikilink(posixpath.splitext(path)[0] if clashes else links.stem(path), block, label)
 
     def _unused(self, path: str) -> str:
         stem, number = posixpath.splitext(path)[0], 1
-        while self._texts.get(path) is not None or os.path.lexists(self.engine.vault.root / path):
+        while self._texts.get(path) is not None or os.path.lexists(self.vault.root / path):
             number += 1
             path = f"{stem} {number}.md"
         return path

@@ -1,59 +1,68 @@
 """Applying changes: each checked against the files, journalled, then written, under the vault's lock."""
 
+import logging
 import os
-import time
 from collections.abc import Iterable
 
-from vault_memory import priority
-from vault_memory.changes.plan import Change, Edit
-from vault_memory.engine import Engine
-from vault_memory.errors import ConflictError, FileError
-from vault_memory.results import Changed, Report
-from vault_memory.sidecar import rows, value
+from vault_memory.changes.plan import Change
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core import priority
+from vault_memory.core.errors import ConflictError
+from vault_memory.core.results import Changed, Report
+from vault_memory.storage.journal import Step
 from vault_memory.vault import ledger, writes
 from vault_memory.vault.folder import Vault
+
+_log = logging.getLogger(__name__)
 
 
 class Run:
     """One run of a job, which may apply several plans and is undone as a whole."""
 
     def __init__(
-        self, engine: Engine, job: str, dry_run: bool = False, cap: int | None = None, journal: bool = True
+        self, workspace: Workspace, job: str, dry_run: bool = False, cap: int | None = None, journal: bool = True
     ) -> None:
+        """`cap` is the most files that it may touch. Changes past that are counted in `held_back`."""
         if not dry_run:
-            engine.require_writable()
-        self.engine, self.report = engine, Report(job, dry_run)
-        self.room = cap
+            workspace.require_writable()
+        self.workspace, self.report = workspace, Report(job, dry_run)
+        self._room = cap
         self.held_back = 0
         self._journal, self._changes = journal, 0
 
     def apply(self, changes: Iterable[Change], capped: bool = True) -> None:
-        """A change whose files were edited since it was planned is skipped, and named in the report."""
+        """For a job: a change whose files were edited since it was planned is skipped, and named in the report."""
         for change in changes:
-            if capped and self.room is not None and (self.held_back or len(change.edits) > self.room):
+            if capped and self._room is not None and (self.held_back or len(change.edits) > self._room):
                 self.held_back += 1
                 continue
             try:
-                self.apply_one(change)
+                self._apply_one(change)
             except ConflictError as error:
+                _log.info("%s skipped a change (%s): its files have changed", self.report.job, change.action)
                 self.report.skipped.append(str(error))
 
-    def apply_one(self, change: Change) -> None:
+    def insist(self, changes: Iterable[Change]) -> None:
+        """For a caller's request: such a change raises ConflictError."""
+        for change in changes:
+            self._apply_one(change)
+
+    def _apply_one(self, change: Change) -> None:
         priority.give_way()
         if not self.report.dry_run:
-            with self.engine.writing():
+            with self.workspace.writing():
                 self._write(change)
-        if self.room is not None:
-            self.room = max(self.room - len(change.edits), 0)
+        if self._room is not None:
+            self._room = max(self._room - len(change.edits), 0)
         if change.edits:
             self.report.changes.append(Changed(change.action, change.reason, [edit.new_path for edit in change.edits]))
 
     def _write(self, change: Change) -> None:
-        vault, expected = self.engine.vault, {}
+        vault, touched = self.workspace.vault, set[str]()
         for edit in change.edits:
-            if edit.path not in expected and current(vault, edit.path) != encoded(edit.before):
+            if edit.path not in touched and current(vault, edit.path) != encoded(edit.before):
                 raise ConflictError(f"{edit.path} was edited meanwhile, so it was left alone; read it again")
-            expected[edit.path] = expected[edit.new_path] = True
+            touched |= {edit.path, edit.new_path}
         if self._journal:
             self._record(change)
         try:
@@ -62,30 +71,15 @@ class Run:
             if change.ledger:
                 ledger.add(vault, change.ledger)
         finally:
-            self.engine.index.touch(expected)
+            self.workspace.index.touch(touched)
 
     def _record(self, change: Change) -> None:
-        """Before the write, so that whatever a crash leaves half done can still be undone."""
+        """Journals it before the write, so that whatever a crash leaves half done can still be undone."""
         self._changes += 1
-        steps = [*change.edits, *([Edit("", None, " ".join(change.ledger), "")] if change.ledger else [])]
-        overwrites = any(edit.before is not None for edit in change.edits)
-        with self.engine.state.database.connection() as sql:
-            sql.pragma("synchronous", "full" if overwrites else "normal")
-            with sql:
-                start = "INSERT INTO runs (job, at) VALUES (?, ?) RETURNING id"
-                run = self.report.run or value(sql, start, self.report.job, time.time())
-                sql.executemany(
-                    "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                    [
-                        (run, self._changes, change.key, e.path, e.new_path, encoded(e.before), encoded(e.after))
-                        for e in steps
-                    ],
-                )
-            sql.pragma("synchronous", "normal")
-            saved = rows(sql, "SELECT before FROM steps WHERE run = ? AND change = ? ORDER BY id", run, self._changes)
-            if saved != [(encoded(edit.before),) for edit in steps]:
-                raise FileError(self.engine.state.database.path, "the backup did not read back, so nothing was changed")
-        self.report.run = run
+        steps = [Step(change.key, e.path, e.new_path, encoded(e.before), encoded(e.after)) for e in change.edits]
+        if change.ledger:
+            steps.append(Step(change.key, "", "", None, " ".join(change.ledger).encode()))
+        self.report.run = self.workspace.state.journal.record(self.report.job, self.report.run, self._changes, steps)
 
 
 def encoded(text: str | None) -> bytes | None:
@@ -112,7 +106,7 @@ def write_edit(vault: Vault, path: str, before: bytes | None, after: bytes | Non
 
 
 def _remove_empty_folders(vault: Vault, path: str) -> None:
-    """Only in the archive: every other folder may be the user's."""
+    """Removes them only in the archive: every other folder may be the user's."""
     while vault.is_archived(path) and not any((folder := vault.root / os.path.dirname(path)).iterdir()):
         folder.rmdir()
         path = os.path.dirname(path)

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from vault_memory import __version__
-from vault_memory.errors import VaultMemoryError
-from vault_memory.hermes_facts import active_hermes_home, hermes_vault
+from vault_memory.core.errors import VaultMemoryError
+from vault_memory.core.hermes import active_hermes_home, hermes_vault
+from vault_memory.core.results import plain
 from vault_memory.models.process import start_early
-from vault_memory.results import plain
 
 if TYPE_CHECKING:
     from vault_memory.memory import Memory

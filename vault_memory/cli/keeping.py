@@ -9,7 +9,7 @@ from typer import Argument, Option
 from vault_memory.cli.frame import DryRun, Outcome, command
 from vault_memory.cli.printing import dim, reported
 from vault_memory.cli.recalling import Id
-from vault_memory.errors import InputError
+from vault_memory.core.errors import InputError
 
 if TYPE_CHECKING:
     from vault_memory.memory import Memory
@@ -48,8 +48,8 @@ def remember(
     attach: Annotated[Path | None, Option(help="A text file to keep with it.")] = None,
 ) -> Outcome:
     """Write a note."""
+    from vault_memory.edits.inputs import checked_time
     from vault_memory.importers.records import read_text
-    from vault_memory.jobs.remember import checked_time
 
     said = sys.stdin.read().removeprefix("\ufeff").rstrip() if text == ["-"] else " ".join(text)
     note = memory.remember(

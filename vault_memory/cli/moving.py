@@ -10,8 +10,8 @@ from typer import Argument
 
 from vault_memory.cli.frame import NOTHING, DryRun, Outcome, command
 from vault_memory.cli.printing import harmless
-from vault_memory.errors import FileError, InputError, VaultMemoryError
-from vault_memory.hermes_facts import active_hermes_home
+from vault_memory.core.errors import FileError, InputError, VaultMemoryError
+from vault_memory.core.hermes import active_hermes_home
 
 if TYPE_CHECKING:
     from vault_memory.memory import Memory
@@ -34,7 +34,8 @@ def import_from(
         raise InputError(f"give the path to import from: vault-memory import {kind} PATH")
     result = memory.import_from(kind, path or active_hermes_home(), dry_run)
     lines = [f"Skipped {harmless(reason)}" for reason in result.skipped[:_SHOWN_SKIPS]]
-    lines += ["and more; --json lists them all"] * (len(result.skipped) > _SHOWN_SKIPS)
+    if len(result.skipped) > _SHOWN_SKIPS:
+        lines.append("and more; --json lists them all")
     lines.append(
         f"{'Would import' if dry_run else 'Imported'} notes: {result.notes:,}, messages: {result.messages:,}. "
         f"Already there: {result.already_there:,}. Skipped: {len(result.skipped):,}."
@@ -70,7 +71,7 @@ def mcp(memory: "Memory") -> Outcome:
         raise VaultMemoryError(
             "this needs the `mcp` extra: run `pip install '.[mcp]'` in a clone, outside Hermes' environment"
         )
-    from vault_memory.mcp_server import serve
+    from vault_memory.cli.mcp import serve
 
     serve(memory)
     return Outcome(None, "")

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 from typer import style
 
 from vault_memory.cli.frame import ERROR, NOTHING, Outcome
-from vault_memory.results import Hit, Note, Report
+from vault_memory.core.results import Hit, Note, Report
 
 if TYPE_CHECKING:
-    from vault_memory.health import Status
+    from vault_memory.runtime.status import Status
 
 _LISTED_CHANGES = 40
 
 
 def harmless(text: str) -> str:
-    """A note's text must not drive the terminal."""
+    """The text without control characters, so that a note cannot drive the terminal."""
     return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
 
 
@@ -29,7 +29,7 @@ def one_line(text: str, limit: int) -> str:
 
 
 def hit_lines(hit: Hit, explain: bool = False) -> str:
-    who = f"{harmless(hit.speaker or hit.role)}: " * bool(hit.speaker or hit.role)
+    who = f"{harmless(hit.speaker or hit.role)}: " if hit.speaker or hit.role else ""
     lines = [
         f"{style(f'{hit.at:%Y-%m-%d}', fg='cyan')}  {_marked(hit.status)}{who}{one_line(hit.text, 300)}",
         dim(f"            {hit.id}  {hit.path}:{hit.line}"),
@@ -54,9 +54,8 @@ def reported(report: Report, to_apply: str = "Run it without --dry-run to apply 
         f"{style(f'{change.action:<10}', bold=True)} {harmless(', '.join(change.paths))}  {dim(change.reason)}"
         for change in report.changes[:_LISTED_CHANGES]
     ]
-    lines += [f"and {len(report.changes) - _LISTED_CHANGES} more; --json lists them all"] * (
-        len(report.changes) > _LISTED_CHANGES
-    )
+    if len(report.changes) > _LISTED_CHANGES:
+        lines.append(f"and {len(report.changes) - _LISTED_CHANGES} more; --json lists them all")
     for label, colour, texts in (
         ("Skipped", "yellow", report.skipped),
         ("Failed", "red", report.failures),

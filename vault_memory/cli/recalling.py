@@ -59,8 +59,10 @@ def context(memory: "Memory", message: Annotated[list[str], Argument(show_defaul
 def ask(memory: "Memory", question: Annotated[list[str], Argument(show_default=False)]) -> Outcome:
     """Answer a question, with citations. Needs an LLM."""
     answer = memory.ask(" ".join(question))
-    cited = [f"\n[{number}] {hit_lines(hit)}" for number, hit in answer.sources.items()]
-    return Outcome(answer, harmless(answer.text) + "\n" * bool(cited) + "".join(cited), 0 if cited else NOTHING)
+    if not answer.sources:
+        return Outcome(answer, harmless(answer.text), NOTHING)
+    cited = [f"[{number}] {hit_lines(hit)}" for number, hit in answer.sources.items()]
+    return Outcome(answer, "\n".join([harmless(answer.text), "", *cited]))
 
 
 @command(PANEL)

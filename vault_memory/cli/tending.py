@@ -77,7 +77,7 @@ def runs(memory: "Memory", limit: Annotated[int, Option("--limit", "-n", min=1)]
     """List the runs that can be undone."""
     past = memory.runs(limit)
     lines = [
-        f"{run.run:>5}  {run.at:%Y-%m-%d %H:%M}  {run.job:<9} files: {run.files}{'  (undone)' * run.undone}"
+        f"{run.run:>5}  {run.at:%Y-%m-%d %H:%M}  {run.job:<9} files: {run.files}{'  (undone)' if run.undone else ''}"
         for run in past
     ]
     return Outcome(past, "\n".join(lines) or "No runs yet.", 0 if past else NOTHING)
@@ -107,11 +107,11 @@ def audit(
     for code, count in found.counts.items():
         listed = [] if counts else [finding for finding in found.findings if finding.code == code][:_SHOWN_PER_CODE]
         lines.append(style(f"{code}: {count}", bold=True) + (f"  {dim(listed[0].remedy)}" if listed else ""))
-        lines += [
-            harmless(f"  {finding.path}{f':{finding.line}' * bool(finding.line)}: {finding.message}")
-            for finding in listed
-        ]
-        lines += [f"  and {count - len(listed)} more"] * (0 < len(listed) < count)
+        for finding in listed:
+            where = f"{finding.path}:{finding.line}" if finding.line else finding.path
+            lines.append(harmless(f"  {where}: {finding.message}"))
+        if 0 < len(listed) < count:
+            lines.append(f"  and {count - len(listed)} more")
     verdict = "Clean" if found.clean else "Finished" if found.complete else "Incomplete: raise --seconds or --rows"
     result = {"counts": found.counts, "files": found.files, "complete": found.complete} if counts else found
     return Outcome(

@@ -1,14 +1,18 @@
-"""Bringing in other programs' memories. A source is only ever read."""
+"""Bringing in other programs' memories, and writing ours out.
+
+A reader in `READERS` turns a source into records, only reads it, and knows no vault. `writing.py` writes the records.
+"""
 
 from pathlib import Path
 
-from vault_memory.engine import Engine
-from vault_memory.errors import InputError
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core.errors import InputError
+from vault_memory.core.results import Imported
 from vault_memory.importers import cashew, hermes, jsonl, markdown_vaults
 from vault_memory.importers.records import ImportedConversation, ImportedNote, Skipped
 from vault_memory.importers.writing import Writing
 from vault_memory.index.sync import Progress
-from vault_memory.results import Imported
+from vault_memory.vault.capture import Recorder
 
 READERS = {
     "hermes": hermes.read,
@@ -19,16 +23,18 @@ READERS = {
 }
 
 
-def import_from(engine: Engine, kind: str, path: Path, dry_run: bool, progress: Progress | None) -> Imported:
+def import_from(
+    workspace: Workspace, recorder: Recorder, kind: str, path: Path, dry_run: bool, progress: Progress | None
+) -> Imported:
     if kind not in READERS:
         raise InputError(f"cannot import {kind!r}; the kinds are {', '.join(READERS)}")
     records = list(READERS[kind](path.expanduser()))  # all of it first, so a source that is unreadable writes nothing
     result = Imported(
         kind, dry_run, skipped=[f"{record.what}: {record.why}" for record in records if isinstance(record, Skipped)]
     )
-    with engine.exclusive(wait=30):
-        engine.index.refresh(sweep=True, progress=progress)
-        writing = Writing(engine, result, progress)
+    with workspace.exclusive(wait=30):
+        workspace.index.refresh(sweep=True, progress=progress)
+        writing = Writing(workspace, recorder, result, progress)
         writing.write_notes([record for record in records if isinstance(record, ImportedNote)])
         conversations = [record for record in records if isinstance(record, ImportedConversation)]
         for done, conversation in enumerate(conversations, 1):
@@ -36,5 +42,5 @@ def import_from(engine: Engine, kind: str, path: Path, dry_run: bool, progress: 
             if progress:
                 progress("Writing conversations", done, len(conversations))
     if not dry_run:
-        engine.index.sync(progress)
+        workspace.index.sync(progress)
     return result

@@ -29,10 +29,12 @@ def read(path: Path) -> Iterator[Record]:
             if parent in nodes and reason.startswith(_PROVENANCE):
                 sources[child].append(parent)
             elif parent in nodes:
-                related[child].append(f"- [[{parent}]]" + f": {as_text(' '.join(reason.split()))}" * bool(reason))
+                related[child].append(f"- [[{parent}]]" + (f": {as_text(' '.join(reason.split()))}" if reason else ""))
     for key, node in nodes.items():
         text = str(node["content"] or "")
-        body = as_text(text) + "".join(["\n\nRelated:\n", "\n".join(related[key])] if related[key] and text else [])
+        body = as_text(text)
+        if text and related[key]:
+            body += "\n\nRelated:\n" + "\n".join(related[key])
         at = _time(node.get("referent_time")) or _time(node.get("timestamp"))
         status = "archived" if node.get("decayed") else ""  # many were distinct facts, merged or collected wrongly
         yield ImportedNote(
@@ -52,9 +54,13 @@ def _values(node: dict[str, Any], text: str) -> dict[str, Value]:
     tags = clean_tags([str(node.get("tags") or "")])
     guessed = re.match(r"(Decision|Belief): ", text)  # from Cashew's word patterns, which can lose a "not"
     kind = guessed[1].lower() if guessed else str(node.get("node_type") or "fact")
+    if guessed:
+        tags.append("unverified")
+    if "vault:private" in tags:
+        tags.append("private")
     return {
         "type": "fact" if kind in ("core_memory", "derived", "seed") else kind,
         "domain": str(domain) if domain and domain != "default" else "",
-        "tags": [*tags, *["unverified"] * bool(guessed), *["private"] * ("vault:private" in tags)],
+        "tags": tags,
         "pinned": node.get("permanent") == 2 and not node.get("decayed"),  # 1 is earned by being recalled
     }

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from vault_memory.errors import FileError
-from vault_memory.hermes_facts import place_in_hermes, without_recall
+from vault_memory.core.errors import FileError
+from vault_memory.core.hermes import place_in_hermes, without_recall
 from vault_memory.importers.records import (
     ImportedConversation,
     ImportedNote,
@@ -17,6 +17,7 @@ from vault_memory.importers.records import (
     time_or_none,
 )
 from vault_memory.text.times import from_epoch
+from vault_memory.vault import kinds
 from vault_memory.vault.conversation import Message
 from vault_memory.vault.markdown import as_text
 
@@ -34,7 +35,11 @@ def read(path: Path) -> Iterator[Record]:
         for entry in filter(None, map(str.strip, read_text(file).split("\n§\n"))):
             at = from_epoch(int(file.stat().st_mtime))
             yield ImportedNote(
-                f"{file.name} {entry}", as_text(entry), at=at, values={"domain": _BUILT_IN[file.name]}, origin="builtin"
+                f"{file.name} {entry}",
+                as_text(entry),
+                at=at,
+                values={"domain": _BUILT_IN[file.name]},
+                kind=kinds.BUILT_IN,
             )
     if database.exists():
         with other_database(database, "Hermes' state.db") as sql:

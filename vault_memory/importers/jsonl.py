@@ -2,25 +2,22 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from vault_memory import limits
-from vault_memory.engine import Engine
-from vault_memory.errors import FileError
+from vault_memory.core import limits
+from vault_memory.core.errors import FileError
+from vault_memory.core.place import Place
 from vault_memory.importers.records import ImportedConversation, ImportedNote, Record, Skipped
-from vault_memory.index import lookup
-from vault_memory.index.lookup import NoteRow
-from vault_memory.place import Place
-from vault_memory.text.times import from_epoch, parse_time, stamp
+from vault_memory.text.times import parse_time, stamp
 from vault_memory.vault import links, writes
 from vault_memory.vault.conversation import Message
 from vault_memory.vault.frontmatter import Value
-from vault_memory.vault.note import RETIRED, Document, clean_tags, parse
+from vault_memory.vault.note import RETIRED, clean_tags
 
-_RELATIONS = ("supersedes", "derived_from", "merged_into", "attachment")
+RELATIONS = ("supersedes", "derived_from", "merged_into", "attachment")
 _OTHER_SPELLINGS = {
     "memory": "text", "content": "text", "created_at": "created", "timestamp": "created", "at": "created",
     "categories": "tags", "conversation_id": "conversation", "session_id": "conversation", "expires_at": "expires",
@@ -124,73 +121,9 @@ def _note(fields: dict[str, Any]) -> ImportedNote:
     if isinstance(properties, dict):
         values = {key: _strings(item) for key, item in properties.items() if key.isidentifier()} | values
     key = str(fields.get("id") or f"{fields['text']} {fields.get('created')} {_place(fields)}")
-    relations = {name: _strings(fields.get(name)) for name in _RELATIONS}
+    relations = {name: _strings(fields.get(name)) for name in RELATIONS}
     status = fields["status"] if fields.get("status") in RETIRED else ""
     names = (links.stem(str(fields["path"])),) if "path" in fields else ()
     return ImportedNote(
         key, fields["text"], str(fields.get("title", "")), at, values, relations, names, status, _place(fields)
     )
-
-
-def export(engine: Engine) -> Iterator[dict[str, Any]]:
-    """Topics and handoffs are left out: they are made from the rest."""
-    engine.index.refresh(sweep=True)
-    with engine.index.database.read() as sql:
-        notes = [row for row in lookup.all_notes(sql) if row.origin not in ("topic", "handoff")]
-        conversations = lookup.all_notes(sql, conversations=True)
-        ids, found = {row.row: row.id for row in notes}, lookup.links_from(sql, [row.row for row in notes])
-    relations: dict[int, dict[str, list[str]]] = {}
-    for link in found:
-        if link.kind in _RELATIONS and link.target in ids:
-            relations.setdefault(link.note, {}).setdefault(link.kind, []).append(ids[link.target])
-    for row in (*notes, *conversations):
-        document = parse(row.path, engine.vault.read(row.path))
-        lines = (
-            _message_lines(row, document)
-            if row.is_conversation
-            else [_note_line(row, document) | relations.get(row.row, {})]
-        )
-        for line in lines:
-            yield {
-                key: item
-                for key, item in (asdict(row.place) | {"tags": row.tags} | line).items()
-                if item or key == "text"
-            }
-
-
-def _note_line(row: NoteRow, document: Document) -> dict[str, Any]:
-    return {
-        "id": row.id,
-        "path": row.path,
-        "title": row.title,
-        "text": document.body or row.title,
-        "type": row.type,
-        "domain": row.domain,
-        "created": from_epoch(row.at).isoformat(timespec="seconds"),
-        "expires": stamp(document.expires),
-        "aliases": document.aliases,
-        "speaker": document.get("speaker"),
-        "status": row.status,
-        "properties": document.properties,
-        "pinned": bool(row.pinned),
-        "private": bool(row.private),
-        "shared": bool(row.shared),
-    }
-
-
-def _message_lines(row: NoteRow, document: Document) -> list[dict[str, Any]]:
-    return [
-        {
-            "conversation": document.get("conversation"),
-            "id": said.message_id or said.block,
-            "role": said.role,
-            "speaker": said.speaker,
-            "text": said.text,
-            "created": stamp(said.at),
-            "user": said.user or row.user,
-            "private": bool(row.private),
-            "status": "archived" * (said.archived or bool(row.status)),
-        }
-        for said in document.passages
-        if said.block
-    ]

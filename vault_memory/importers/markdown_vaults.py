@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from vault_memory.errors import FileError
+from vault_memory.core.errors import FileError
+from vault_memory.core.place import Place
 from vault_memory.importers.records import ImportedNote, Record, Skipped, read_text, time_or_none
-from vault_memory.place import Place
 from vault_memory.text.times import from_epoch, stamp
 from vault_memory.vault import links, scan, writes
 from vault_memory.vault.frontmatter import Value
@@ -19,12 +19,12 @@ def _documents(root: Path, what: str) -> Iterator[Document | Skipped]:
     if not root.is_dir():
         raise FileError(root, f"no such folder; give the path of {what}")
     with writes.naming(root):
-        sweep = scan.sweep(root, scan.ignore_rule(()))
+        sweep = scan.sweep(root)
     yield from (Skipped(path, problem.message) for path, problem in sweep.skipped.items())
     for path in sorted(sweep.files):
         try:
             document = parse(path, read_text(root / path))
-            document.created = document.created or from_epoch(sweep.files[path][1] // 10**9)
+            document.created = document.created or from_epoch(sweep.files[path].mtime // 10**9)
             yield document
         except FileError as error:
             yield Skipped(path, error.cause)
@@ -38,11 +38,10 @@ def read_birkin(path: Path) -> Iterator[Record]:
             yield note
             continue
         expires = time_or_none(note.get("expires_at"))
+        failure = ["known-failure"] if note.get("polarity") == "negative" else []
         values: dict[str, Value] = {
             "type": note.get("type") or "fact",
-            "tags": clean_tags(
-                [*note.tags, *note.values.get("labels", []), *["known-failure"] * (note.get("polarity") == "negative")]
-            ),
+            "tags": clean_tags([*note.tags, *note.values.get("labels", []), *failure]),
             "private": note.flag("private"),
             "aliases": [*note.aliases, *triggers[note.path]],
             "expires": stamp(expires),
@@ -89,18 +88,23 @@ def _harnmem_note(note: Document) -> ImportedNote:
     expires = time_or_none(note.get("valid_to"))
     values: dict[str, Value] = {
         "type": {"user": "fact", "feedback": "preference"}.get(note.type, note.type),
-        "tags": [*note.tags, *["private"] * note.flag("sensitive")],
+        "tags": [*note.tags, "private"] if note.flag("sensitive") else note.tags,
         "pinned": note.flag("pinned") and not retired,
         "expires": "" if retired else stamp(expires),
     }
     related = [f"[[{key}]]" for key in note.values.get("links", []) if key not in note.body]
     parts = [
-        description * (description not in note.body),
+        "" if description in note.body else description,
         note.body.strip("\n"),
-        "Related: " * bool(related) + ", ".join(related),
+        f"Related: {', '.join(related)}" if related else "",
     ]
     return ImportedNote(
-        note.get("id"), "\n\n".join(filter(None, parts)), note.get("title"), note.created, values,
-        {"supersedes": note.values.get("supersedes", [])}, status=retired,
+        key=note.get("id"),
+        body="\n\n".join(filter(None, parts)),
+        title=note.get("title"),
+        at=note.created,
+        values=values,
+        relations={"supersedes": note.values.get("supersedes", [])},
+        status=retired,
         place=Place(project=note.get("project_name") or note.get("project")),
-    )  # fmt: skip
+    )

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from vault_memory import limits
-from vault_memory.errors import FileError
-from vault_memory.place import Place
-from vault_memory.sidecar import read_only_uri
+from vault_memory.core import limits
+from vault_memory.core.errors import FileError
+from vault_memory.core.place import Place
+from vault_memory.storage.database import read_only_uri
 from vault_memory.text.times import parse_time
-from vault_memory.vault import writes
+from vault_memory.vault import kinds, writes
 from vault_memory.vault.conversation import Message
 from vault_memory.vault.folder import decoded
 from vault_memory.vault.frontmatter import Value
@@ -31,7 +31,7 @@ class ImportedNote:
     names: tuple[str, ...] = ()
     status: str = ""
     place: Place = field(default_factory=Place)
-    origin: str = "import"
+    kind: kinds.NoteKind = kinds.IMPORTED
 
 
 @dataclass(frozen=True)

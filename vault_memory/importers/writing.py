@@ -6,36 +6,37 @@ from dataclasses import replace
 
 from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import Run
-from vault_memory.engine import Engine
-from vault_memory.errors import InputError
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core.errors import InputError
+from vault_memory.core.results import Imported
+from vault_memory.edits.inputs import checked_label, checked_text
 from vault_memory.importers.records import ImportedConversation, ImportedNote
 from vault_memory.index import lookup
 from vault_memory.index.sync import Progress
-from vault_memory.jobs.erase.rewriting import erased_key
-from vault_memory.jobs.remember import checked_label, checked_text
-from vault_memory.results import Imported
 from vault_memory.text import times
 from vault_memory.text.digest import digest
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.words import shortened, storable
-from vault_memory.vault import conversation, ledger, links, names, note
-from vault_memory.vault.capture import block_of, note_id
+from vault_memory.vault import conversation, kinds, ledger, links, names, note
+from vault_memory.vault.capture import Recorder, block_of, note_id
 from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.ledger import erased_key
 from vault_memory.vault.markdown import without_embeds
 
 _NOTES_PER_CHANGE = 100
 
 
 def _slug(name: str) -> str:
-    """Other programs link by title to a file that is named by its slug."""
+    """The form in which names are compared: other programs link by title to a file that is named by its slug."""
     return re.sub(r"[\s_-]+", "-", re.sub(r"[^\w\s-]", "", links.name_key(name))).strip("-")
 
 
 class Writing:
-    def __init__(self, engine: Engine, result: Imported, progress: Progress | None) -> None:
-        self._engine, self._result, self._progress = engine, result, progress
-        self._run, self._plan = Run(engine, "import", result.dry_run), Plan(engine)
-        self._done = ledger.read(engine.vault)  # a note that was imported and then deleted stays deleted
+    def __init__(self, workspace: Workspace, recorder: Recorder, result: Imported, progress: Progress | None) -> None:
+        self._workspace, self._result, self._progress = workspace, result, progress
+        self._recorder = recorder
+        self._run, self._plan = Run(workspace, "import", result.dry_run), Plan(workspace)
+        self._done = ledger.read(workspace.vault)  # a note that was imported and then deleted stays deleted
         self._paths: dict[str, str] = {}
 
     def write_notes(self, notes: list[ImportedNote]) -> None:
@@ -50,7 +51,7 @@ class Writing:
             batch = waiting[start : start + _NOTES_PER_CHANGE]
             edits = [self._plan.write(path, self._text(identity, imported)) for identity, (path, imported) in batch]
             self._plan.add("create", "imported", edits, ledger=[identity for identity, _ in batch])
-            self._run.apply_one(self._plan.changes.pop())
+            self._run.insist([self._plan.changes.pop()])
             self._result.notes += len(batch)
             if self._progress:
                 self._progress("Writing notes", start + len(batch), len(waiting))
@@ -58,8 +59,8 @@ class Writing:
 
     def _named(self, imported: ImportedNote) -> dict[str, tuple[str, ImportedNote]]:
         identity = digest("import", self._result.kind, imported.key, imported.body)
-        with self._engine.index.database.read() as sql:
-            twins = lookup.notes_saying(sql, digest(imported.body, length=20)) if imported.origin == "builtin" else []
+        with self._workspace.index.read() as sql:
+            twins = lookup.notes_saying(sql, imported.body) if imported.kind is kinds.BUILT_IN else []
             exported = lookup.notes_with_id(sql, storable(imported.key)) if imported.names else []
             present = lookup.notes_with_id(sql, identity) or exported or twins
         if present or identity in self._done or erased_key(imported.key) in self._done:
@@ -67,7 +68,8 @@ class Writing:
             path = present[0].path if present else ""
         else:
             title = checked_label(imported.title or None, "title") or names.title_of(imported.body)
-            path = self._plan.free_path("archive/thoughts" if imported.status else "thoughts", title, identity)
+            folder = f"archive/{imported.kind.folder}" if imported.status else imported.kind.folder
+            path = self._plan.free_path(folder, title, identity)
         if path:
             self._paths |= {_slug(name): path for name in (*imported.names, imported.key[:200])}
         is_new = bool(path and not present)
@@ -96,13 +98,13 @@ class Writing:
                 for kind, keys in imported.relations.items()
             },
             **{key: _masked(item) for key, item in imported.place.frontmatter().items()},
-            "origin": imported.origin,
+            "origin": imported.kind.origin,
         }
         return note.compose(values, links.WIKILINK.sub(relinked, imported.body))
 
     def write_conversation(self, imported: ImportedConversation) -> None:
         identity = note_id(imported.id, imported.place)
-        with self._engine.index.database.read() as sql:
+        with self._workspace.index.read() as sql:
             held = [said for row in lookup.notes_with_id(sql, identity) for said in lookup.passages_of(sql, row.row)]
         # What was captured as it was said has other ids, so it is told by its words.
         words, blocks = Counter((said.role, said.text.strip()) for said in held), {said.block for said in held}
@@ -122,7 +124,7 @@ class Writing:
             paths = (
                 []
                 if self._result.dry_run
-                else self._engine.recorder.record(imported.id, fresh, imported.place, imported.parent, imported.tags)
+                else self._recorder.record(imported.id, fresh, imported.place, imported.parent, imported.tags)
             )
         except InputError as error:
             self._result.skipped.append(f"conversation {shortened(imported.id, 60)}: {error}")
@@ -130,7 +132,7 @@ class Writing:
         self._result.messages += len(fresh) if self._result.dry_run else len(paths)
         archived = {block_of(name) for name in imported.archived if name}
         for path in set(paths) if archived else ():
-            plan = Plan(self._engine)
+            plan = Plan(self._workspace)
             plan.add(
                 "archive",
                 "imported as archived",

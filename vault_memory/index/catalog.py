@@ -9,7 +9,7 @@ import numpy as np
 
 from vault_memory.index.arrays import Array, Growing, integers, positions_in
 from vault_memory.index.vectors import Vectors
-from vault_memory.sidecar import Sql, rows, value
+from vault_memory.storage.database import Sql, rows, value
 
 _NOTE_COLUMNS = {
     "id": np.int64, "group": np.int32, "retired": bool, "expires": np.float64, "private": bool, "shared": bool,
@@ -89,6 +89,7 @@ class Catalog:
         return self._quotations
 
     def is_outdated(self, known: dict[str, object]) -> bool:
+        """Whether to start afresh: the index was rebuilt, or most of a large catalog is no longer alive."""
         if self._seen.get("epoch") != known["epoch"]:
             return True
         if self._seen.get("notes removed") == known.get("notes removed") or len(self.passages) < 1000:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from vault_memory.index import schema
 from vault_memory.index.embedding import centre_of
-from vault_memory.sidecar import Sql, rows, value
+from vault_memory.storage.database import Sql, rows, value
 
 _PARTS = schema.PARTS_PER_TEXT
 _BELONG_TO_NOTES = ("passages", "names", "tags", "links")

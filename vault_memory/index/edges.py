@@ -4,15 +4,16 @@ import json
 
 import numpy as np
 
-from vault_memory import priority
+from vault_memory.core import priority
 from vault_memory.index import schema
 from vault_memory.index.arrays import Array, integers, positions_in
 from vault_memory.index.embedding import centre_of
 from vault_memory.index.vectors import rescaled, stored, zero_point
-from vault_memory.sidecar import Database, Sql, rows, value
+from vault_memory.storage.database import Database, Sql, rows, value
 
 NEIGHBOURS = 8
 _BLOCK = 256
+_MOST_FOR_UPDATE = 0.25  # when more of the notes have changed, comparing all is as quick
 # A note is represented by the first vector of its first passage.
 _LINKABLE = """
 SELECT n.id, p.text, p.tiebreak FROM notes n
@@ -49,7 +50,7 @@ def link(database: Database, least: float) -> int:
         changed = changed[changed >= 0]
         lengths = np.maximum(lengths, 1)
         cut = least + zero_point(centre) * (1 - least)
-        if len(changed) * 4 < len(notes):
+        if len(changed) < _MOST_FOR_UPDATE * len(notes):
             changed = np.union1d(changed, _displaced(sql, notes, vectors, lengths, changed, centre, least))
         else:
             changed = np.arange(len(notes))

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from vault_memory.index import schema, store
 from vault_memory.index.sync import start_new_epoch
 from vault_memory.models.embedder import Floats, Models
-from vault_memory.sidecar import Database, Sql, rows, value
+from vault_memory.storage.database import Database, Sql, rows, value
 from vault_memory.text.sentences import pieces
 
 # Unrelated sentences. Their mean vector is what a model gives to any text at all, and so its zero point.
@@ -24,13 +24,13 @@ _PENDING = "FROM texts t WHERE t.embedded IS NULL AND EXISTS (SELECT 1 FROM pass
 
 
 def quantised(vectors: Floats) -> NDArray[np.int8]:
-    """A byte a dimension. Each vector gets its own scale, which a cosine ignores."""
+    """The vectors at a byte a dimension. Each vector gets its own scale, which a cosine ignores."""
     scaled: Floats = vectors * (127 / np.abs(vectors).max(axis=-1, keepdims=True))
     return np.rint(scaled).astype(np.int8)
 
 
 def signs(vectors: Floats, centre: Floats) -> NDArray[np.uint64]:
-    """A bit a dimension, in whole 64-bit words."""
+    """The vectors at a bit a dimension, in whole 64-bit words."""
     unit = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
     bits = np.zeros((len(vectors), -(-len(centre) // 64) * 64), bool)
     bits[:, : len(centre)] = unit > centre

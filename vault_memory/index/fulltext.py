@@ -6,8 +6,9 @@ import apsw
 
 from vault_memory.index.arrays import Array, integers
 from vault_memory.index.schema import TOKENIZER
-from vault_memory.sidecar import Sql, value
-from vault_memory.text.words import STOP_WORDS, searchable
+from vault_memory.language import LANGUAGE
+from vault_memory.storage.database import Sql, value
+from vault_memory.text.words import searchable
 
 
 @cache
@@ -26,7 +27,7 @@ def terms(text: str, stop_words: bool = False) -> dict[str, str]:
     """Each distinct term of a text as the index holds it, with the word that it came from."""
     data = searchable(text).encode()
     pairs = zip(_tokens(data, True), _tokens(data, False), strict=True)
-    return {term: word for term, word in pairs if stop_words or word not in STOP_WORDS}
+    return {term: word for term, word in pairs if stop_words or word not in LANGUAGE.words.stop}
 
 
 def passage_uses(sql: Sql, term: str) -> Array:
@@ -40,5 +41,5 @@ def title_uses(sql: Sql, term: str) -> Array:
 
 
 def purge(sql: Sql) -> None:
-    """FTS5 only marks what is deleted; merging its segments is what removes the words."""
+    """Removes deleted words from the file. FTS5 only marks them until its segments are merged."""
     sql.execute("INSERT INTO words (words) VALUES ('optimize'); INSERT INTO titles (titles) VALUES ('optimize')")

@@ -1,13 +1,15 @@
-"""Reading notes, passages and links from the index. No privacy is applied here: see recall/scope.py."""
+"""Reading notes, passages and links from the index. No privacy is applied here: see `policy`."""
 
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from vault_memory.core.place import Place
 from vault_memory.index.arrays import Array, integers
-from vault_memory.place import Place
-from vault_memory.sidecar import Sql, rows, value
+from vault_memory.index.store import hash_of
+from vault_memory.storage.database import Sql, rows, value
+from vault_memory.vault import kinds
 from vault_memory.vault.links import name_key
 
 _EACH = "(SELECT value FROM json_each(?))"
@@ -54,16 +56,16 @@ class NoteRow(NamedTuple):
 
     @property
     def place(self) -> Place:
-        channel = self.channel or "unknown" * self.in_group
+        channel = self.channel or ("unknown" if self.in_group else "")
         return Place(self.platform, self.profile, self.user, channel, bool(self.in_group), self.project)
 
     @property
-    def privacy(self) -> tuple[str, str, bool, bool]:
-        """Notes may be combined only if this is equal."""
-        return self.place.audience, self.user, bool(self.private), bool(self.shared)
+    def kind(self) -> kinds.NoteKind:
+        return kinds.kind_of(self.origin, self.is_conversation)
 
     @property
     def edited(self) -> bool:
+        """Whether we wrote it, and a person has changed it since."""
         return bool(self.origin) and not self.generated and not self.is_conversation
 
 
@@ -80,6 +82,10 @@ class PassageRow(NamedTuple):
     at: float
     archived: bool
     line: int
+
+    @property
+    def is_message(self) -> bool:
+        return bool(self.block)
 
     @property
     def message_id(self) -> str | None:
@@ -116,8 +122,8 @@ def all_notes(sql: Sql, conversations: bool = False) -> list[NoteRow]:
     return _notes(sql, "n.is_conversation = ? ORDER BY n.path", conversations)
 
 
-def notes_from(sql: Sql, origin: str) -> list[NoteRow]:
-    return _notes(sql, "n.origin = ? ORDER BY n.path", origin)
+def notes_of_kind(sql: Sql, kind: kinds.NoteKind) -> list[NoteRow]:
+    return _notes(sql, "n.origin = ? ORDER BY n.path", kind.origin)
 
 
 def notes_with_id(sql: Sql, identity: str) -> list[NoteRow]:
@@ -137,16 +143,17 @@ def notes_named(sql: Sql, name: str) -> list[NoteRow]:
 
 
 def topics_named(sql: Sql, name: str) -> list[NoteRow]:
-    return [topic for topic in notes_from(sql, "topic") if name_key(topic.title) == name_key(name)]
+    return [topic for topic in notes_of_kind(sql, kinds.TOPIC) if name_key(topic.title) == name_key(name)]
 
 
 def name_is_taken(sql: Sql, name: str) -> bool:
     return bool(rows(sql, "SELECT 1 FROM names WHERE key = ? AND NOT is_alias LIMIT 1", name_key(name)))
 
 
-def notes_saying(sql: Sql, text_hash: str) -> list[NoteRow]:
+def notes_saying(sql: Sql, text: str) -> list[NoteRow]:
+    """The notes that have exactly this text as a passage; those in use first."""
     holding = "SELECT p.note FROM texts t JOIN passages p ON p.text = t.id WHERE t.hash = ?"
-    return _notes(sql, f"n.id IN ({holding}) AND NOT n.is_conversation ORDER BY n.status, n.path", text_hash)
+    return _notes(sql, f"n.id IN ({holding}) AND NOT n.is_conversation ORDER BY n.status, n.path", hash_of(text))
 
 
 def pinned_notes(sql: Sql) -> list[NoteRow]:
@@ -195,7 +202,7 @@ def passages_of(sql: Sql, note: int, block: str | None = None) -> list[PassageRo
 
 
 def passages_after(sql: Sql, note: int, block: str) -> list[PassageRow]:
-    """All of the note's passages if it has no such block."""
+    """The note's passages that follow this block, or all of them if it has no such block."""
     after = value(sql, "SELECT max(id) FROM passages WHERE note = ? AND block = ? AND block != ''", note, block) or 0
     ids = value(sql, "SELECT group_concat(id) FROM passages WHERE note = ? AND id > ?", note, after)
     return sorted(passages(sql, integers(ids)).values())
@@ -212,17 +219,28 @@ def _links(sql: Sql, condition: str, *bindings: Any) -> list[LinkRow]:
     return [LinkRow(*row) for row in rows(sql, statement, *bindings)]
 
 
-def links_from(sql: Sql, ids: Iterable[Any]) -> list[LinkRow]:
-    return _links(sql, f"l.note IN {_EACH} ORDER BY l.rowid", _listed(ids))
+def links_from(sql: Sql, ids: Iterable[Any], *of_kinds: str) -> list[LinkRow]:
+    """The links in these notes: all, or those of the kinds given."""
+    found = _links(sql, f"l.note IN {_EACH} ORDER BY l.rowid", _listed(ids))
+    return [link for link in found if not of_kinds or link.kind in of_kinds]
 
 
-def links_to(sql: Sql, ids: Iterable[Any]) -> list[LinkRow]:
-    return _links(sql, f"l.resolved IN {_EACH}", _listed(ids))
+def links_to(sql: Sql, ids: Iterable[Any], *of_kinds: str) -> list[LinkRow]:
+    """The links to these notes: all, or those of the kinds given."""
+    found = _links(sql, f"l.resolved IN {_EACH}", _listed(ids))
+    return [link for link in found if not of_kinds or link.kind in of_kinds]
+
+
+def citing(sql: Sql, conversations: Iterable[Any]) -> list[tuple[LinkRow, NoteRow]]:
+    """The `source` links to these conversations, each with the note that it is in."""
+    found = links_to(sql, conversations, "source")
+    thoughts = notes(sql, {link.note for link in found}) if found else {}
+    return [(link, thoughts[link.note]) for link in found]
 
 
 def linked_pairs(sql: Sql, ids: Iterable[Any] | None = None) -> Array:
     """The (from, to) notes of plain links that touch these notes, or of all plain links."""
-    touching = f"AND (note IN {_EACH} OR resolved IN {_EACH})" * (ids is not None)
+    touching = f"AND (note IN {_EACH} OR resolved IN {_EACH})" if ids is not None else ""
     statement = f"""SELECT group_concat(note || ',' || resolved) FROM links
                     WHERE kind IN ('link', 'attachment') AND +resolved > 0 AND resolved != note {touching}"""
     return integers(value(sql, statement, *([] if ids is None else [_listed(ids)] * 2))).reshape(-1, 2)

@@ -9,7 +9,7 @@ from functools import cache
 
 import apsw
 
-from vault_memory.sidecar import Sql, rows
+from vault_memory.storage.database import Sql, rows
 
 VERSION = 1
 TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* Co M*")

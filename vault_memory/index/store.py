@@ -8,13 +8,15 @@ from collections.abc import Iterable
 from datetime import time as clock
 
 from vault_memory.index.schema import PARTS_PER_TEXT, bump
-from vault_memory.sidecar import Sql, rows, value
+from vault_memory.storage.database import Sql, rows, value
 from vault_memory.text.digest import digest
 from vault_memory.text.times import DAY
 from vault_memory.text.traits import traits_of
 from vault_memory.text.words import searchable, storable
 from vault_memory.vault import links
-from vault_memory.vault.note import RETIRED, Document, Passage
+from vault_memory.vault.kinds import May
+from vault_memory.vault.note import FLAGS, RETIRED, Document
+from vault_memory.vault.passage import Passage
 
 _HOLDING_BLOCK = """SELECT n.path, n.id FROM names k JOIN notes n ON n.id = k.note
     WHERE k.key > ?1 AND k.key < ?1 || '!' AND EXISTS (SELECT 1 FROM passages WHERE note = n.id AND block = ?2)"""
@@ -25,12 +27,16 @@ def path_id(path: str) -> str:
 
 
 def default_id(path: str) -> str:
-    """A note without an id goes by its name, as in Obsidian, so moving or editing it changes nothing."""
+    """The id of a note that has none. It comes from the name, as in Obsidian, so a move or an edit keeps it."""
     return digest("name", links.name_key(links.stem(path)))
 
 
+def hash_of(text: str) -> str:
+    return digest(text, length=20)
+
+
 def embedded_text(heading: str, body: str) -> str:
-    """Never the file's name: a rename must not cost an embedding."""
+    """A passage with its heading. The file's name is left out, so that a rename costs no embedding."""
     return body if not heading or body.startswith("#") else f"{heading}\n{body}"
 
 
@@ -39,7 +45,6 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
     status = note.get("status").lower()
     at = note.created.timestamp() if note.created else modified
     in_group = note.get("group").lower() not in ("", "false", "no")
-    whole_day = note.expires is not None and note.expires.time() == clock()  # a date is still good on that day
     columns = {
         "path": note.path,
         "claimed_id": identity,
@@ -54,12 +59,12 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
         "at": at,
         "modified": modified,
         "dated": note.created is not None,
-        "expires": note.expires and note.expires.timestamp() + DAY * whole_day,
-        **{flag: note.flag(flag) for flag in ("pinned", "private", "shared")},
+        "expires": _expiry(note),
+        **{flag: note.flag(flag) for flag in FLAGS},
         "generated": note.generated,
         "named": bool(note.get("title") or not note.get("origin")),  # by someone, not after its first words
         "is_conversation": note.is_conversation,
-        "recalled": note.get("origin") not in ("topic", "handoff"),  # these only repeat other notes
+        "recalled": May.BE_RECALLED in note.kind.may,
     }
     insert = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING id"
     row = value(sql, insert, *(storable(item) if isinstance(item, str) else item for item in columns.values()))
@@ -80,12 +85,19 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
     return set(map(_key, names))
 
 
+def _expiry(note: Document) -> float | None:
+    """A bare date is still good on that day."""
+    if note.expires is None:
+        return None
+    return note.expires.timestamp() + (DAY if note.expires.time() == clock() else 0)
+
+
 def add_passages(sql: Sql, note: int, passages: Iterable[Passage], at: float, user: str, speaker: str = "") -> None:
     previous = value(sql, "SELECT max(id) FROM passages WHERE note = ?", note) or 0
     for passage in passages:
         body = storable(passage.text)
         text = embedded_text(passage.heading, body)
-        words, text_hash = searchable(text), digest(text, length=20)
+        words, text_hash = searchable(text), hash_of(text)
         text_id = value(sql, "SELECT id FROM texts WHERE hash = ?", text_hash) or value(
             sql, "INSERT INTO texts (hash) VALUES (?) RETURNING id", text_hash
         )
@@ -104,7 +116,10 @@ def add_passages(sql: Sql, note: int, passages: Iterable[Passage], at: float, us
 
 
 def remove_note(sql: Sql, path: str) -> set[str]:
-    """Vectors stay until `drop_unused_texts`: the text may be about to turn up in another file."""
+    """Returns the names whose links need resolving again.
+
+    Its vectors stay until `drop_unused_texts`, as the text may be about to turn up in another file.
+    """
     row = value(sql, "SELECT id FROM notes WHERE path = ?", path)
     if row is None:
         return set()

@@ -1,31 +1,34 @@
 """Making the index match the files: a diff of a stat sweep against what was indexed."""
 
 import hashlib
+import logging
 import os
 import re
 import secrets
-import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from threading import Event
 
-from vault_memory import priority
-from vault_memory.errors import FileError
+from vault_memory.core import priority
+from vault_memory.core.errors import FileError
 from vault_memory.index import schema, store
-from vault_memory.sidecar import Database, Sql, rows, value
-from vault_memory.state import State
+from vault_memory.storage.database import Database, Sql, rows, value
+from vault_memory.storage.state import Marks
 from vault_memory.text.words import storable
 from vault_memory.vault import conversation, scan, writes
 from vault_memory.vault.folder import Vault, decoded
-from vault_memory.vault.note import Document, message_passages, parse
+from vault_memory.vault.ignore import Ignore
+from vault_memory.vault.note import Document, parse
 from vault_memory.vault.scan import Signature, Sweep
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
 
 _BATCH_SECONDS = 0.25  # other writers wait at most this long, and an interruption loses no more
-_MANY_FILES = 50
+_MANY_FILES = 50  # more take too long for a query to wait
 _COARSE_CLOCK_NS = 2_000_000_000
-_UNSURE: Signature = (-1, 0, 0, 0)
+_UNSURE = Signature(-1, 0, 0, 0)
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -36,10 +39,11 @@ class SyncResult:
 
 
 class Syncer:
-    def __init__(self, vault: Vault, database: Database, state: State) -> None:
-        self._vault, self._database, self._state = vault, database, state
-        self.lock = threading.RLock()
-        self.stopping = self.is_busy = False
+    """One thread uses it at a time, under the Refresher's lock."""
+
+    def __init__(self, vault: Vault, database: Database, carried_ids: Marks, closed: Event) -> None:
+        self._vault, self._database, self._carried_ids, self._closed = vault, database, carried_ids, closed
+        self.is_busy = False
         self.has_new_notes = True  # as opposed to messages appended to a conversation
         self.last_sweep = Sweep()
         self._known: dict[str, Signature] = {}
@@ -49,35 +53,32 @@ class Syncer:
     def file_count(self) -> int:
         return len(self._known)
 
-    def sync(
-        self, ignore: re.Pattern[str], paths: Iterable[str] | None = None, progress: Progress | None = None
-    ) -> SyncResult:
+    def sync(self, ignore: Ignore, paths: Iterable[str] | None, progress: Progress | None) -> SyncResult:
         """Looks at `paths`, or at the whole vault."""
-        with self.lock:
-            with self._database.read() as sql:
-                if (version := _version(sql)) != self._version:  # another process has been indexing
-                    paths = paths if version[0] == self._version[0] else None
-                    found = rows(sql, "SELECT path, size, mtime, ctime, inode FROM files")
-                    self._known, self._version = {row[0]: row[1:] for row in found}, version
-            sweep, looked_at = self._look(ignore, paths)
-            if paths is None and sweep.files == self._known:
-                return SyncResult()
-            changed = [path for path, signature in sweep.files.items() if self._known.get(path) != signature]
-            gone = [path for path in looked_at if path in self._known and path not in sweep.files]
-            gone = [path for path in gone if not sweep.could_not_see(path)]
-            if gone:
-                self._vault.require_present()
-                gone = self._not_unmounted(gone)
-                self._carry_ids(gone, [path for path in changed if path not in self._known], sweep)
-            # Newest first: in a long first run, recent notes are the ones asked about.
-            changed.sort(key=lambda path: -sweep.files[path][1])
-            self.is_busy = len(gone) + len(changed) > _MANY_FILES
-            try:
-                return self._apply(gone, changed, sweep, progress)
-            finally:
-                self.is_busy = False
+        with self._database.read() as sql:
+            if (version := _version(sql)) != self._version:  # another process has been indexing
+                paths = paths if version[0] == self._version[0] else None
+                found = rows(sql, "SELECT path, size, mtime, ctime, inode FROM files")
+                self._known, self._version = {row[0]: Signature._make(row[1:]) for row in found}, version
+        sweep, looked_at = self._look(ignore, paths)
+        if paths is None and sweep.files == self._known:
+            return SyncResult()
+        changed = [path for path, signature in sweep.files.items() if self._known.get(path) != signature]
+        gone = [path for path in looked_at if path in self._known and path not in sweep.files]
+        gone = [path for path in gone if not sweep.could_not_see(path)]
+        if gone:
+            self._vault.require_present()
+            gone = self._not_unmounted(gone)
+            self._carry_ids(gone, [path for path in changed if path not in self._known], sweep)
+        # Newest first: in a long first run, recent notes are the ones asked about.
+        changed.sort(key=lambda path: -sweep.files[path].mtime)
+        self.is_busy = len(gone) + len(changed) > _MANY_FILES
+        try:
+            return self._apply(gone, changed, sweep, progress)
+        finally:
+            self.is_busy = False
 
-    def _look(self, ignore: re.Pattern[str], paths: Iterable[str] | None) -> tuple[Sweep, Iterable[str]]:
+    def _look(self, ignore: Ignore, paths: Iterable[str] | None) -> tuple[Sweep, Iterable[str]]:
         if paths is not None:
             paths = set(paths)
             return scan.look_at(self._vault.root, ignore, paths), paths
@@ -87,7 +88,7 @@ class Syncer:
         return self.last_sweep, self._known
 
     def _not_unmounted(self, gone: list[str]) -> list[str]:
-        """A file that was on another drive, whose folder now is not, has not been deleted."""
+        """The paths that were really deleted: not those on another drive that is no longer mounted."""
         with self._database.connection() as sql:
             mounted = {path for (path,) in rows(sql, "SELECT path FROM files WHERE mounted")}
 
@@ -99,10 +100,10 @@ class Syncer:
             return [path for path in gone if path not in mounted or not is_unmounted(path)]
 
     def _carry_ids(self, gone: list[str], added: list[str], sweep: Sweep) -> None:
-        """A renamed note that has no id of its own keeps the one it went by."""
-        sizes = {self._known[path][0] for path in gone}
-        arrived = {self._hash_now(path): path for path in added if sweep.files[path][0] in sizes}
-        kept, marks = self._state.marks("id"), {}
+        """Lets a renamed note that has no id of its own keep the one it went by."""
+        sizes = {self._known[path].size for path in gone}
+        arrived = {self._hash_now(path): path for path in added if sweep.files[path].size in sizes}
+        kept, marks = self._carried_ids.all(), {}
         with self._database.connection() as sql:
             for path in gone:
                 new_path = arrived.pop(value(sql, "SELECT hash FROM files WHERE path = ?", path) or b"?", None)
@@ -112,7 +113,7 @@ class Syncer:
                 if new_path and identity == value(sql, "SELECT claimed_id FROM notes WHERE path = ?", path):
                     marks[new_path] = "" if identity == store.default_id(new_path) else identity
         if marks:
-            self._state.set_marks("id", marks)
+            self._carried_ids.update(marks)
 
     def _hash_now(self, path: str) -> bytes:
         try:
@@ -124,7 +125,7 @@ class Syncer:
         result = SyncResult()
         work = [(path, sweep.files.get(path)) for path in (*gone, *changed)]
         done = 0
-        while done < len(work) and not self.stopping:
+        while done < len(work) and not self._closed.is_set():
             seen: dict[str, Signature | None] = {}
             names: set[str] = set()
             with self._database.write() as sql:
@@ -147,6 +148,7 @@ class Syncer:
                     self._known[path] = signature
                 else:
                     del self._known[path]
+            _log.debug("looked at %d of %d changed files", done, len(work))
             if progress:
                 progress("Reading notes", done, len(work))
             if done < len(work):
@@ -154,7 +156,10 @@ class Syncer:
         return result
 
     def _index_file(self, sql: Sql, path: str, names: set[str], result: SyncResult) -> Signature | None:
-        """Reads inside the transaction, so that of two processes the later one indexes the later text."""
+        """Returns the file's signature, or None if it could not be read.
+
+        It reads inside the transaction, so that of two processes the later one indexes the later text.
+        """
         try:
             data, status = self._vault.read_bytes(path)
             content_hash = hashlib.sha256(data).digest()
@@ -171,7 +176,7 @@ class Syncer:
         signature = scan.signature(status)
         # Where times are whole seconds, a second quick edit may leave them as they are: look again next time.
         if status.st_mtime_ns % 10**7 == 0 and abs(time.time_ns() - status.st_mtime_ns) < _COARSE_CLOCK_NS:
-            signature = (signature[0], 0, 0, 0)
+            signature = Signature(signature.size, 0, 0, 0)
         mounted = status.st_dev != os.stat(self._vault.root).st_dev
         lines = data.count(b"\n")
         sql.execute(
@@ -182,7 +187,7 @@ class Syncer:
     def _extend(
         self, sql: Sql, path: str, data: bytes, status: os.stat_result, content_hash: bytes, result: SyncResult
     ) -> bool:
-        """Handles a file that is the same, or a conversation that has only grown, without parsing it all."""
+        """Returns True if the file is the same, or is a conversation that has only grown and has been added to."""
         known = rows(
             sql,
             """SELECT f.size, f.hash, f.lines, n.id, n.at, n.user, n.is_conversation, n.modified, n.dated
@@ -202,13 +207,13 @@ class Syncer:
         added = decoded(path, data[size:])
         if "\r" in added or "\n<<<<<<< " in added or not conversation.HEADER.match(added, 1):
             return False
-        store.add_passages(sql, note, message_passages(added, lines + 1), at, user)
+        store.add_passages(sql, note, conversation.messages(added, lines + 1), at, user)
         result.indexed += 1
         return True
 
     def _replace(self, sql: Sql, note: Document, status: os.stat_result, names: set[str]) -> None:
         written = note.get("id") if re.fullmatch(r"[\w.:-]{1,100}", note.get("id")) else ""
-        identity = written or self._state.mark("id", note.path) or store.default_id(note.path)
+        identity = written or self._carried_ids.get(note.path) or store.default_id(note.path)
         self.has_new_notes = True
         names |= forget_file(sql, note.path)
         names |= store.add_note(sql, note, identity, status.st_mtime, self._vault.is_archived(note.path))

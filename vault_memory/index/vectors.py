@@ -12,9 +12,11 @@ from vault_memory.index.arrays import Array, Growing, ranges
 from vault_memory.index.embedding import PROBES, centre_of, quantised, signs
 from vault_memory.index.schema import PARTS_PER_TEXT
 from vault_memory.models.embedder import Floats
-from vault_memory.sidecar import Sql, rows
+from vault_memory.storage.database import Sql, rows
 
 _CACHED_BYTES = 48_000_000
+_WHOLE_TEXT_HANDICAP = 0.15  # the whole often edges out the one sentence that matters
+_CPU_CACHE_BLOCK = 32_768  # so many distances stay in the CPU's cache
 
 
 def zero_point(centre: Floats) -> float:
@@ -23,7 +25,7 @@ def zero_point(centre: Floats) -> float:
 
 
 def rescaled(cosines: Array, centre: Floats) -> Array:
-    """0 for unrelated texts and 1 for the same, whatever the model. Rounded, so every way of computing it agrees."""
+    """Cosines as 0 for unrelated texts and 1 for the same under any model; rounded, so all ways agree."""
     zero = zero_point(centre)
     return np.round((cosines - zero) / (1 - zero), 4)
 
@@ -99,7 +101,7 @@ class Vectors:
             scores = rescaled(self._cosines(sql, quantised(vector), texts[has], counts), self._centre)
             starts = np.cumsum(counts) - counts
             best[has], first[has] = np.maximum.reduceat(scores, starts), scores[starts]
-            scores[starts] -= 0.15 * (counts > 1)  # the whole often edges out the one sentence that matters
+            scores[starts[counts > 1]] -= _WHOLE_TEXT_HANDICAP
             at_best = np.flatnonzero(scores == np.repeat(np.maximum.reduceat(scores, starts), counts))
             which[has] = at_best[np.searchsorted(at_best, starts)] - starts
         return best, first, which
@@ -147,15 +149,15 @@ class Vectors:
 
 def _distances(columns: list[Array], query: Array) -> Array:
     distances = np.zeros(len(columns[0]), np.uint16)
-    for start in range(0, len(distances), 32_768):  # in blocks that stay in the CPU's cache
-        block = distances[start : start + 32_768]
+    for start in range(0, len(distances), _CPU_CACHE_BLOCK):
+        block = distances[start : start + _CPU_CACHE_BLOCK]
         for column, word in zip(columns, query, strict=True):
-            block += np.bitwise_count(column[start : start + 32_768] ^ word)
+            block += np.bitwise_count(column[start : start + _CPU_CACHE_BLOCK] ^ word)
     return distances
 
 
 def _closest(distances: Array, count: int) -> Array:
-    """Ties at the cut are all kept, so the result does not depend on the order of indexing."""
+    """The `count` nearest and all that tie with them, so the result does not depend on the order of indexing."""
     if len(distances) <= count:
         return np.arange(len(distances))
     return np.flatnonzero(distances <= np.partition(distances, count)[count])

@@ -1,12 +1,13 @@
 """File events, taken only as a hint of where to look: a stat and a hash decide what changed."""
 
 import os
-import threading
 from collections.abc import Callable
 from pathlib import Path
 
 from watchdog import events
 from watchdog.observers import Observer
+
+from vault_memory.core.concurrency import Guards, Lock
 
 # Listing them leaves out reads, by which indexing would trigger itself. Lost events must be listed to be heard of.
 _WANTED: list[type[events.FileSystemEvent]] = [
@@ -20,14 +21,14 @@ class Watcher(events.FileSystemEventHandler):
         """Raises OSError where the system allows no more watches."""
         self._root, self._on_change = root, on_change
         self._inode = root.stat().st_ino
-        self._lock = threading.Lock()
+        self._lock = Lock(Guards.FILE_EVENTS)
         self._paths: set[str] | None = None
         self._observer = Observer()
         self._observer.schedule(self, str(root), recursive=True, event_filter=_WANTED)
         self._observer.start()
 
     def is_listening(self) -> bool:
-        """A watcher whose folder was replaced lives on, deaf."""
+        """False also once the folder has been replaced: the observer then lives on, but hears nothing."""
         try:
             return self._observer.is_alive() and os.stat(self._root).st_ino == self._inode
         except OSError:

@@ -1,1 +1,4 @@
-"""Work that plans changes to the vault: extraction, sleep, think, forgetting and integrity."""
+"""Work that nobody asks for note by note: extraction, sleep, think, pages and integrity.
+
+Jobs read the index, ask `policy`, may ask the LLM, and write only through `changes`.
+"""

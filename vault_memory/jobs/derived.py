@@ -6,97 +6,78 @@ from typing import Any
 from vault_memory.changes.plan import Plan
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
-from vault_memory.place import Place
-from vault_memory.sidecar import Sql
+from vault_memory.policy import combining
+from vault_memory.storage.database import Sql
 from vault_memory.text import times
 from vault_memory.text.digest import digest
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.words import rough_stems, shortened, storable
-from vault_memory.vault import names
+from vault_memory.vault import kinds, names
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.markdown import as_text
 
 DERIVED_TYPES = ("insight", "tension", "dream")
-DERIVED_ORIGINS = ("think", "dream")
-
-
-def is_input(note: NoteRow) -> bool:
-    """What jobs wrote is never thought about again, or they would feed on themselves."""
-    return (
-        not note.status
-        and not note.is_conversation
-        and note.origin not in (*DERIVED_ORIGINS, "topic", "handoff", "attachment")
-    )
+_SHORTEST, _LONGEST = 20, 800  # characters
+_SHOWN_CHARS = 700
 
 
 def basis_of(sources: Iterable[tuple[str, bool]]) -> str:
-    """Of each source's text and whether it is private."""
+    """A hash of each source's text and whether it is private."""
     return "b" + digest(*sorted(f"{text} {bool(private)}" for text, private in sources))
 
 
 def shown(notes: dict[NoteRow, str]) -> dict[str, Any]:
+    """The data for the LLM's prompt."""
     listed = [
-        {"id": note.id, "date": f"{times.from_epoch(note.at):%Y-%m-%d}", "text": shortened(text, 700)}
+        {"id": note.id, "date": f"{times.from_epoch(note.at):%Y-%m-%d}", "text": shortened(text, _SHOWN_CHARS)}
         for note, text in notes.items()
     ]
     return {"notes": listed}
 
 
-def plan_derived(plan: Plan, origin: str, proposed: Any, notes: dict[NoteRow, str], done: set[str]) -> None:
+def plan_derived(plan: Plan, kind: kinds.NoteKind, proposed: Any, notes: dict[NoteRow, str], done: set[str]) -> None:
     """`notes` is all that the LLM saw. The ledger keeps what was made, so deleting the file rejects it for good."""
-    if (
-        not isinstance(proposed, dict)
-        or not isinstance(proposed.get("text"), str)
-        or not isinstance(proposed.get("sources"), list)
-    ):
+    if not isinstance(proposed, dict) or not isinstance(proposed.get("text"), str):
         return
-    text = " ".join(mask_secrets(storable(proposed["text"])).split())
-    sources = [note for note in notes if note.id in proposed["sources"]]
-    cites_truly = len(sources) >= 2 and all(
-        isinstance(name, str) and name in {n.id for n in notes} for name in proposed["sources"]
-    )
+    text, sources = " ".join(mask_secrets(storable(proposed["text"])).split()), _cited(proposed.get("sources"), notes)
     basis = basis_of((notes[note], note.private) for note in sources)
     keys = [digest("derived", *sorted(rough_stems(text))), digest("derived", basis)]
-    if not cites_truly or not 20 <= len(text) <= 800 or done.intersection(keys):
+    if len(sources) < 2 or not _SHORTEST <= len(text) <= _LONGEST or done.intersection(keys):
         return
     done.update(keys)
-    kind = "dream" if origin == "dream" else "tension" if proposed.get("type") == "tension" else "insight"
-    place = sources[0].place
+    label = "tension" if proposed.get("type") == "tension" else "insight"
     values: dict[str, Value] = {
-        "type": kind,
+        "type": "dream" if kind is kinds.DREAM else label,
         "created": times.now().isoformat(),
-        # The text may draw on any note that was shown, cited or not.
-        "tags": ["private"] * any(note.private for note in notes),
+        "tags": combining.inherited_tags(notes),  # the text may draw on any note that was shown, cited or not
         "derived_from": [plan.link_to(note.path) for note in sources],
         "basis": basis,
-        **Place(user=place.user, channel=place.channel * place.group, group=place.group).frontmatter(),
-        "origin": origin,
+        **combining.inherited_place(sources[0]).frontmatter(),
     }
-    plan.add(
-        "create",
-        f"{kind} drawn from {len(sources)} notes",
-        [plan.create("thoughts", names.title_of(text), values, as_text(text))],
-        ledger=keys,
-    )
+    created = plan.create(kind, names.title_of(text), values, as_text(text))
+    plan.add("create", f"{values['type']} drawn from {len(sources)} notes", [created], ledger=keys)
 
 
-def stale_notes(sql: Sql) -> list[NoteRow]:
-    stale = []
-    for note in (note for origin in DERIVED_ORIGINS for note in lookup.notes_from(sql, origin)):
-        if note.generated and not note.status:
-            cited = [link.target for link in lookup.links_from(sql, [note.row]) if link.kind == "derived_from"]
-            sources = [source for source in lookup.notes(sql, cited).values() if source.status in ("", "merged")]
-            if basis_of((lookup.text_of(sql, source.row), source.private) for source in sources) != note.basis:
-                stale.append(note)
-    return stale
+def _cited(ids: Any, notes: Iterable[NoteRow]) -> list[NoteRow]:
+    """None at all if the LLM cites anything that it was not shown."""
+    known = [note.id for note in notes]
+    if not isinstance(ids, list) or any(identity not in known for identity in ids):
+        return []
+    return [note for note in notes if note.id in ids]
 
 
 def mark_stale(plan: Plan) -> None:
-    with plan.engine.index.database.read() as sql:
-        stale = stale_notes(sql)
-    restored = plan.engine.state.marks("restored")
+    with plan.workspace.index.read() as sql:
+        derived = [note for kind in kinds.KINDS.values() if kind.is_derived for note in lookup.notes_of_kind(sql, kind)]
+        stale = [note for note in derived if note.generated and not note.status and _basis_now(sql, note) != note.basis]
+    restored = plan.workspace.state.restored.all()
     for note in stale:
         if note.id not in restored and plan.text(note.path) is not None:
-            plan.add(
-                "mark-stale", "a note that it was drawn from has changed", [plan.update(note.path, {"status": "stale"})]
-            )
+            edit = plan.update(note.path, {"status": "stale"})
+            plan.add("mark-stale", "a note that it was drawn from has changed", [edit])
+
+
+def _basis_now(sql: Sql, note: NoteRow) -> str:
+    cited = lookup.notes(sql, [link.target for link in lookup.links_from(sql, [note.row], "derived_from")])
+    sources = [source for source in cited.values() if source.status in ("", "merged")]
+    return basis_of((lookup.text_of(sql, source.row), source.private) for source in sources)

@@ -13,19 +13,20 @@ def _linked(paths: list[str]) -> str:
 
 
 def finish(run: Run) -> None:
-    report, engine = run.report, run.engine
+    report, workspace = run.report, run.workspace
     if run.held_back:
         report.notices.append(f"{run.held_back} more changes wait for the next run (max_changes)")
     if report.dry_run:
         return
-    engine.state.note_time(report.job)
-    engine.state.report(report.job, "; ".join(report.failures))
+    workspace.state.note_time(report.job)
+    workspace.state.report(report.job, "; ".join(report.failures))
     if report.changes:
         lines = [f"- **{one.action}** {_linked(one.paths)}: {one.reason}" for one in report.changes[:_LISTED]]
-        lines += [f"- and {len(report.changes) - _LISTED} more"] * (len(report.changes) > _LISTED)
+        if len(report.changes) > _LISTED:
+            lines.append(f"- and {len(report.changes) - _LISTED} more")
         title = f"{times.now():%Y-%m-%d %H%M} {report.job}"
         text = f"# {title}\n\n" + "\n".join(lines) + f"\n\nTo take all of this back: `vault-memory undo {report.run}`\n"
-        plan = Plan(engine)
+        plan = Plan(workspace)
         plan.add("report", "what this run changed", [plan.write(plan.free_path("reports", title, new_id()), text)])
         run.apply(plan.changes, capped=False)
-    engine.index.refresh()
+    workspace.index.refresh()

@@ -5,7 +5,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from vault_memory.settings import DEFAULT_MODEL, data_root
+from vault_memory.core.settings import DEFAULT_MODEL, data_root
 
 DEFAULT_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")

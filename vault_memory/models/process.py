@@ -7,16 +7,16 @@ import os
 import queue
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from vault_memory.errors import ModelError
+from vault_memory.core.concurrency import Guards, Lock, Thread, start_thread
+from vault_memory.core.errors import ModelError
+from vault_memory.core.settings import DEFAULT_MODEL
 from vault_memory.models.names import DEFAULT_FILES, noted_location
-from vault_memory.settings import DEFAULT_MODEL
 
 _HUNG_AFTER = {"query": 10.0, "embed": 120.0}
 _HUNG_AFTER_OTHERWISE = 900.0  # loading may include a download, and the backlog runs at the lowest priority
@@ -59,11 +59,11 @@ class ModelProcess:
         self.pid, self.alive, self.loaded = self._child.pid, True, False
         self._numbers = itertools.count()
         self._waiting: dict[int, tuple[Future[bytes], str, float]] = {}
-        self._lock = threading.Lock()
+        self._lock = Lock(Guards.MODEL_REQUESTS)
         # Its own thread writes, because the pipe to a stopped child fills up and blocks.
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        for loop in (self._write, self._read):
-            threading.Thread(target=loop, name="vault-memory-model", daemon=True).start()
+        start_thread(Thread.MODEL_WRITER, self._write)
+        start_thread(Thread.MODEL_READER, self._read)
 
     def submit(self, task: str, given: list[Any]) -> Future[bytes]:
         future: Future[bytes] = Future()

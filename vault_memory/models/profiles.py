@@ -6,8 +6,8 @@ Similarities are rescaled so that unrelated text scores about 0 with any model (
 import json
 from dataclasses import dataclass
 
-from vault_memory.errors import FileError
-from vault_memory.settings import DEFAULT_MODEL, data_root
+from vault_memory.core.errors import FileError
+from vault_memory.core.settings import DEFAULT_MODEL, data_root
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from vault_memory.models import backends
-from vault_memory.settings import DEFAULT_MODEL
+from vault_memory.core.settings import DEFAULT_MODEL
+from vault_memory.models import loading
 
 
 class _Server:
     def __init__(self, model: str, device: str) -> None:
         self._model, self._device = model, device
-        self._encode: backends.Encode | None = None
+        self._encode: loading.Encode | None = None
         self._loading, self._replying = threading.Lock(), threading.Lock()
         self._replies = os.fdopen(os.dup(1), "w")
         os.dup2(2, 1)  # whatever a library prints must not reach the reply pipe
@@ -33,9 +33,9 @@ class _Server:
 
     def _run(self, task: str, given: Any) -> Any:
         if task in ("rerank", "entail"):
-            return getattr(backends, task)(given, self._device)
+            return getattr(loading, task)(given, self._device)
         with self._loading:
-            self._encode = self._encode or backends.load_embedder(self._model, self._device)
+            self._encode = self._encode or loading.load_embedder(self._model, self._device)
         return self._encode(given, task == "query")
 
 

@@ -1,1 +1,4 @@
-"""Answering a query. Nothing here writes a note or calls an LLM."""
+"""Answering a query, and reading notes by name. `pipeline.py` lists the steps of a query.
+
+It reads the index through `policy`, and asks the embedding model. It writes no note and calls no LLM.
+"""

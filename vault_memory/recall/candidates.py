@@ -7,17 +7,21 @@ import numpy as np
 
 from vault_memory.index import lookup
 from vault_memory.index.arrays import Array, best
-from vault_memory.index.live import View
+from vault_memory.index.views import View
 from vault_memory.models.embedder import Floats
+from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.keywords import KeywordMatches
+from vault_memory.recall.meaning import Meaning
 from vault_memory.recall.query import Query
 from vault_memory.text.times import DAY
 
 SHORTLIST = 200  # vectors
 _BY_KEYWORD = 80
 _BY_TITLE_OR_DATE = 40
-_SPREAD_FROM = 40
-_LINKED_FROM = 8
+_SPREAD_FROM = 40  # so many of the best bring their neighbours along
+_LINKED_FROM = 8  # and so many the notes that they are linked with
+_TOLD_WITHIN = 7 * DAY  # people tell of things once they have happened
+_STRETCH = 1.6  # spreads the cosines out, so that one under 3/8 of the best counts as no match
 
 
 @dataclass
@@ -28,10 +32,10 @@ class Candidates:
     query: Query
     keywords: KeywordMatches
     seen: Array
-    trust: float  # how far the model can read this question, from 0 to 1
+    question: Meaning
     at: Array
-    meaning: Array
-    gist: Array
+    meaning: Array  # how like the question each one's closest piece is
+    gist: Array  # and its whole text
     best_piece: Array
     linked: dict[int, float]  # from a note's position to the match of the best note linked with it
     _neighbours: dict[int, Array] = field(default_factory=dict)
@@ -78,13 +82,17 @@ class Candidates:
     @cached_property
     def match(self) -> Array:
         """How well a passage answers by itself, from 0 to 1: what it can lend to those around it."""
-        return _match(self.keyword, self.meaning * self.trust)
+        return _match(self.keyword, self.meaning * self.question.trust)
 
     def neighbours(self, steps: int) -> Array:
         """The catalog position of the passage so many steps on, or -1 if there is none in scope."""
         if steps not in self._neighbours:
             self._neighbours[steps] = _step(self.view, self.seen, self.at, steps)
         return self._neighbours[steps]
+
+    def item_before(self, item: Item) -> Item | None:
+        previous = self.view.catalog.passages["previous"][item.position]
+        return next(iter(load_items(self.view, [previous])), None) if previous >= 0 and self.seen[previous] else None
 
     def lent_by(self, steps: int, values: Array | None = None) -> Array:
         """The match, or other value, of the passage so many steps on; 0 if that is no candidate."""
@@ -99,7 +107,7 @@ def _match(keyword: Array, meaning: Array) -> Array:
     if top <= 0:
         return keyword
     # Relative to the best, since how high a cosine runs depends on the question.
-    blend: Array = 0.5 * keyword + 0.5 * np.clip(meaning / top * 1.6 - 0.6, 0, 1)
+    blend: Array = 0.5 * keyword + 0.5 * np.clip(meaning / top * _STRETCH - (_STRETCH - 1), 0, 1)
     return blend
 
 
@@ -116,9 +124,9 @@ def _top(view: View, among: Array, scores: Array, count: int) -> Array:
 
 
 def gather(
-    view: View, query: Query, seen: Array, keywords: KeywordMatches, vector: Floats | None, trust: float, limit: int
+    view: View, query: Query, seen: Array, keywords: KeywordMatches, question: Meaning, limit: int
 ) -> Candidates:
-    passages, vectors = view.catalog.passages, view.catalog.vectors
+    passages, vectors, vector = view.catalog.passages, view.catalog.vectors, question.vector
 
     def compare(at: Array) -> tuple[Array, Array, Array]:
         if vector is None:
@@ -126,7 +134,7 @@ def gather(
         return vectors.similarities(view.sql, vector, passages["text"][at])
 
     seeds = _seeds(view, query, seen, keywords, vector, limit)
-    found = Candidates(view, query, keywords, seen, trust, seeds, *compare(seeds), linked={})
+    found = Candidates(view, query, keywords, seen, question, seeds, *compare(seeds), linked={})
     order = best(found.match + found.column("tiebreak"), _SPREAD_FROM)
     linked = _linked_notes(found, order[:_LINKED_FROM])
     around = [_step(view, seen, seeds[order], steps) for steps in (-2, -1, 1, 2)]
@@ -135,7 +143,7 @@ def gather(
     added = np.setdiff1d(np.concatenate(around), np.append(seeds, -1))
     columns = zip((seeds, found.meaning, found.gist, found.best_piece), (added, *compare(added)), strict=True)
     at, meaning, gist, best_piece = map(np.concatenate, columns)
-    return Candidates(view, query, keywords, seen, trust, at, meaning, gist, best_piece, linked)
+    return Candidates(view, query, keywords, seen, question, at, meaning, gist, best_piece, linked)
 
 
 def _seeds(view: View, query: Query, seen: Array, keywords: KeywordMatches, vector: Floats | None, limit: int) -> Array:
@@ -146,14 +154,16 @@ def _seeds(view: View, query: Query, seen: Array, keywords: KeywordMatches, vect
         seeds.append(_best_of_notes(view, seen, keywords, titled, keywords.share(keywords.in_title[titled])))
     scopes = [(np.flatnonzero(seen), max(SHORTLIST, 10 * limit))]
     if query.periods:
-        then = np.any([(passages["at"] >= start) & (passages["at"] < end + 7 * DAY) for start, end in query.periods], 0)
+        then = np.any(
+            [(passages["at"] >= start) & (passages["at"] < end + _TOLD_WITHIN) for start, end in query.periods], 0
+        )
         dated = np.flatnonzero(seen & then)
         seeds.append(_top(view, dated, keywords.scores[dated], _BY_TITLE_OR_DATE))
         scopes.append((dated, _BY_TITLE_OR_DATE))
-    for among, count in scopes if vector is not None else ():
-        assert vector is not None
-        near = among[view.catalog.vectors.nearest(vector, passages["text"][among], count)]
-        seeds.append(_top(view, near, keywords.scores[near], 2 * count))  # one text can stand in thousands of passages
+    if vector is not None:
+        for among, count in scopes:
+            near = among[view.catalog.vectors.nearest(vector, passages["text"][among], count)]
+            seeds.append(_top(view, near, keywords.scores[near], 2 * count))  # a text can be in thousands of passages
     return np.unique(np.concatenate(seeds))
 
 

@@ -7,12 +7,13 @@ from datetime import date, datetime, time, timedelta
 
 import numpy as np
 
-from vault_memory import limits
-from vault_memory.errors import InputError
+from vault_memory.core import limits
+from vault_memory.core.errors import InputError
 from vault_memory.index import lookup
 from vault_memory.index.arrays import Array
-from vault_memory.index.live import View
-from vault_memory.text.times import parse_time, zoned
+from vault_memory.index.views import View
+from vault_memory.text.times import DAY, parse_time, zoned
+from vault_memory.vault.kinds import KINDS
 from vault_memory.vault.links import name_key
 from vault_memory.vault.note import clean_tags
 
@@ -22,19 +23,6 @@ _NOTE_FIELDS = {name: name for name in ("type", "domain", "project", "folder", "
 _NOTE_FIELDS["source"] = "origin"
 TEXT_FILTERS = (*_NOTE_FIELDS, "speaker", "user")
 FILTERS = ("tags", "exclude_tags", *TEXT_FILTERS, "since", "until")
-_SOURCES = (
-    "conversation",
-    "hand",
-    "remember",
-    "extract",
-    "builtin",
-    "import",
-    "attachment",
-    "think",
-    "dream",
-    "topic",
-    "handoff",
-)
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "mo": 24 * 30, "y": 24 * 365}
 
 
@@ -71,8 +59,8 @@ def parse_filters(given: Mapping[str, FilterValue], now: datetime) -> Filters:
     if unknown := sorted(set(given) - set(FILTERS)):
         raise InputError(f"unknown filter {unknown[0]!r}; the filters are {', '.join(FILTERS)}")
     fields = {name: _text(name, given[name]) for name in TEXT_FILTERS if given.get(name) is not None}
-    if fields.get("source", "hand") not in _SOURCES:
-        raise InputError(f"source must be one of {', '.join(_SOURCES)}, not {given['source']!r}")
+    if fields.get("source", "hand") not in KINDS:
+        raise InputError(f"source must be one of {', '.join(KINDS)}, not {given['source']!r}")
     since, until = (_moment(name, given.get(name), now) for name in ("since", "until"))
     if since is not None and until is not None and since > until:
         raise InputError("since is later than until")
@@ -112,4 +100,4 @@ def _moment(name: str, given: object, now: datetime) -> float | None:
     except (ValueError, OverflowError) as error:
         raise InputError(f"{name}: {error}, or give an age such as 24h, 7d, 2w or 3mo") from None
     whole_day = name == "until" and ":" not in text and moment.time() == time()
-    return moment.timestamp() + (86_400 - 0.001) * whole_day
+    return moment.timestamp() + (DAY - 0.001 if whole_day else 0)

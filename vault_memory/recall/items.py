@@ -4,13 +4,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from vault_memory.core.results import Hit
 from vault_memory.index import lookup
-from vault_memory.index.live import View
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.results import Hit
+from vault_memory.index.views import View
+from vault_memory.text.sentences import pieces
 from vault_memory.text.times import from_epoch
-from vault_memory.text.traits import NEGATION
+from vault_memory.text.traits import negations
 from vault_memory.text.words import rough_stems
+
+OVERTAKE = 0.01  # enough to put one item just ahead of another
+COMPARED_CHARS = 600
+NEGATED = "¬"  # among stems, stands for any negation
 
 
 @dataclass(eq=False)
@@ -23,6 +28,9 @@ class Item:
     relevance: float = 0.0
     piece: int = 0
     why: dict[str, float] = field(default_factory=dict)
+    status: str = ""
+    is_update: bool = False  # it was moved ahead of a statement that it updates or corrects
+    is_repeat: bool = False
     corrected: bool = False  # a note that was made from this message has been edited since
     thoughts: list[NoteRow] = field(default_factory=list)
     source: "Item | None" = None  # the message that this thought stands for
@@ -33,6 +41,7 @@ class Item:
 
     @property
     def at(self) -> float:
+        """When it was said or, for a thought that a person has corrected, when they did."""
         return max(self.passage.at, self.note.modified) if self.note.edited else self.passage.at
 
     @property
@@ -40,29 +49,46 @@ class Item:
         return self.passage.role == "assistant"
 
     @property
-    def is_update(self) -> bool:
-        return any(reason.endswith("an earlier hit") for reason in self.why)
+    def closest_piece(self) -> str:
+        """The part of its text that is most like the question."""
+        parts = pieces(self.passage.text)
+        return parts[min(self.piece, len(parts) - 1)]
 
     @cached_property
     def words(self) -> set[str]:
-        return set(self.passage.text[:600].lower().replace(".", " ").split())
+        return set(self.passage.text[:COMPARED_CHARS].lower().replace(".", " ").split())
 
     @cached_property
     def stems(self) -> set[str]:
-        text = self.passage.text[:600]
-        return rough_stems(text) | ({"not"} if NEGATION.search(text.lower()) else set())
+        text = self.passage.text[:COMPARED_CHARS]
+        return rough_stems(text) | ({NEGATED} if negations(text) else set())
 
     def move_to(self, score: float, reason: str) -> None:
         self.why[reason] = self.why.get(reason, 0.0) + score - self.score
         self.score = score
 
-    def hit(self, status: str) -> Hit:
+    def overtake(self, other: "Item", reason: str) -> None:
+        """Goes just ahead of an item that it updates."""
+        self.move_to(other.score + OVERTAKE, reason)
+        self.is_update = True
+
+    def hit(self) -> Hit:
         note, said = self.note, self.passage
-        why = {name: round(part, 3) for name, part in self.why.items() if abs(part) >= 0.0005}
         return Hit(
-            self.id, note.path, said.text, said.message_id, round(self.score, 3), from_epoch(self.at), note.title,
-            "message" if said.block else note.type, said.role, said.speaker, status, said.line, why,
-        )  # fmt: skip
+            id=self.id,
+            path=note.path,
+            text=said.text,
+            message_id=said.message_id,
+            score=round(self.score, 3),
+            at=from_epoch(self.at),
+            title=note.title,
+            type="message" if said.is_message else note.type,
+            role=said.role,
+            speaker=said.speaker,
+            status=self.status,
+            line=said.line,
+            why={name: round(part, 3) for name, part in self.why.items() if abs(part) >= 0.0005},
+        )
 
 
 def message_ref(note: NoteRow, block: str) -> str:
@@ -85,7 +111,10 @@ def status_of(view: View, note: NoteRow, now: float, passage: PassageRow | None 
     catalog = view.catalog
     if passage and passage.archived:
         return "archived"
-    replaced = note.row in catalog.notes["id"][catalog.superseded_notes] or (
-        passage and passage.row in catalog.passages["id"][catalog.superseded_passages]
-    )
-    return note.status or ("superseded" if replaced else "expired" if note.expires and note.expires <= now else "")
+    if note.status:
+        return note.status
+    if note.row in catalog.notes["id"][catalog.superseded_notes]:
+        return "superseded"
+    if passage and passage.row in catalog.passages["id"][catalog.superseded_passages]:
+        return "superseded"
+    return "expired" if note.expires and note.expires <= now else ""

@@ -9,7 +9,7 @@ import numpy as np
 
 from vault_memory.index import fulltext
 from vault_memory.index.arrays import Array
-from vault_memory.index.live import View
+from vault_memory.index.views import View
 from vault_memory.recall.query import Query
 
 _SATURATION = 1.2
@@ -32,7 +32,7 @@ class KeywordMatches:
         if not among or not bits.any():
             return np.zeros(len(bits))
         numbers = np.arange(len(self.rarity))
-        weights = self.rarity * (self.uses >= of_known) * (among >> numbers & 1)
+        weights = np.where((among >> numbers & 1 > 0) & (self.uses >= (1 if of_known else 0)), self.rarity, 0)
         shares: Array = (bits[:, None] >> numbers & 1) @ weights / max(weights.sum(), 1e-9)
         return shares
 
@@ -50,17 +50,17 @@ def _saturated(counts: Array, relative_length: Array) -> Array:
 def match_keywords(view: View, query: Query, seen: Array) -> KeywordMatches:
     terms = list(query.terms)
     passages, notes = view.catalog.passages, view.catalog.notes
-    note_lengths: Array = np.bincount(passages["note"], passages["length"] * seen, len(notes))
-    total, note_total, words = (
-        int(np.count_nonzero(seen)),
-        int(np.count_nonzero(note_lengths)),
-        max(note_lengths.sum(), 1),
-    )
+    note_lengths: Array = np.bincount(passages["note"], np.where(seen, passages["length"], 0), len(notes))
+    total, note_total = int(np.count_nonzero(seen)), int(np.count_nonzero(note_lengths))
+    words = max(note_lengths.sum(), 1)
     matches = KeywordMatches(
-        np.zeros(len(passages)), np.zeros(len(passages), np.uint32),
-        np.zeros(len(notes)), np.zeros(len(notes), np.uint32),
-        np.zeros(len(terms)), np.zeros(len(terms), np.intp),
-    )  # fmt: skip
+        scores=np.zeros(len(passages)),
+        found=np.zeros(len(passages), np.uint32),
+        note_scores=np.zeros(len(notes)),
+        in_title=np.zeros(len(notes), np.uint32),
+        rarity=np.zeros(len(terms)),
+        uses=np.zeros(len(terms), np.intp),
+    )
     for number, term in enumerate(terms):
         ids, counts = _runs(fulltext.passage_uses(view.sql, term))
         at = passages.positions(ids)

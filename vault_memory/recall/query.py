@@ -6,36 +6,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
 
-from vault_memory import limits
-from vault_memory.errors import InputError
+from vault_memory.core import limits
+from vault_memory.core.errors import InputError
 from vault_memory.index import fulltext
-from vault_memory.recall.periods import Period, find_periods
-from vault_memory.text.words import STOP_WORDS, UNSPACED, content_words, fold, identifiers, latin_share
+from vault_memory.language import LANGUAGE
+from vault_memory.text.periods import Period, find_periods
+from vault_memory.text.words import UNSPACED, content_words, fold, identifiers, latin_share
 
 MAX_TERMS = 32  # a passage's matched terms are the bits of one integer
 _READ_CHARS = 500
-
-_ASKS_WHEN = re.compile(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year|time)\b|ago\b|什么时候")
-_ASKS_ASSISTANT = re.compile(
-    r"\b(?:did|had|have) you (?:\w+ )?(?:say|said|tell|told|suggest|recommend|mention|give|gave"
-    r"|propose|advise|list|write|explain)"
-    r"|\byou(?:'ve| had| have)? (?:said|told|suggested|recommended|mentioned|gave|proposed"
-    r"|advised|listed|wrote|explained"
-    r"|provided|showed|shared|came up)|\byour (?:earlier |last )?(?:suggestion|recommendation|advice|answer)"
-    r"|\b(?:the )?assistant\b|你(?:之前|上次)?(?:说|推荐|建议)"
-)
-_ASKS_PAST = re.compile(
-    r"\b(?:did|was|were|used to|before|previous(?:ly)?|former(?:ly)?|original(?:ly)?"
-    r"|first|earlier|initial(?:ly)?|old)\b"
-)
-
-_PERSONAL = re.compile(r"\b(?:i|my|our|mine|ours|we|remember|remind|recall|earlier|(?:about|for) me)\b|我")
-_HOW_TO = re.compile(r"^how (?:\w+ ){0,2}(?:do|can|should|would) (?:i|we)\b(?!.*\b(?:my|our)\b)")
-_NO_ORDER = re.compile(r"[?？我]|^\W*(?:i|my|our|we|wh\w+|how|do|does|did|is|are|am|remind|tell|can|could|any)\b")
-_NAMES_SOMEONE = re.compile(r"(?<=\w )[A-Z][a-z]{2}|^(?i:who(?: is|'s)|tell me about) ")
-_SMALL_TALK = set(
-    fulltext.terms("hello hi hey bye good morning night great cool nice sure yep nope go continue done lol")
-)
+_CUES = LANGUAGE.questions
+_NAME_WITHIN = re.compile(r"(?<=\w )[A-Z][a-z]{2}")
+_SMALL_TALK = set(fulltext.terms(" ".join(LANGUAGE.words.small_talk)))
 
 
 class About(Enum):
@@ -64,7 +46,7 @@ class Query:
 
 
 def clipped(text: str) -> str:
-    """Someone who pastes a document asks about it at its start or its end."""
+    """The start and end of a long text, which is where someone who pastes a document asks about it."""
     if not isinstance(text, str):
         raise InputError(f"a query must be a string, not {type(text).__name__}")
     limits.within(limits.QUERY_CHARS, len(text), "characters in a query")
@@ -75,53 +57,57 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
     lower = fold(text)
     periods, rest = find_periods(text, now)
     speakers = _named(lower, known_speakers)
-    terms = fulltext.terms(rest)  # a date is in a message's header, not in its words
-    terms |= {
-        term: word
-        for term, word in fulltext.terms(text).items()
-        if not terms or (periods and len(term) == 8 and term.isdigit())
-    }
-    is_small_talk = terms.keys() <= _SMALL_TALK and not speakers and not periods
+    terms = _terms(text, rest, bool(periods))
     ordered = list((terms or fulltext.terms(text, stop_words=True)).items())
     if len(ordered) > MAX_TERMS:
         ordered = ordered[: MAX_TERMS // 2] + ordered[-MAX_TERMS // 2 :]
     names = fulltext.terms(" ".join(speakers))
-    names = names if terms.keys() - names.keys() else {}
+    if terms.keys() <= names.keys():  # a name is all that there is to look for
+        names = {}
     exact = identifiers(rest)
-    name_bits = sum(1 << at for at, (term, _) in enumerate(ordered) if term in names)
-    identifier_bits = sum(1 << at for at, (_, word) in enumerate(ordered) if word in exact)
-    asks_when, asks_assistant, asks_past = (
-        bool(cue.search(lower)) for cue in (_ASKS_WHEN, _ASKS_ASSISTANT, _ASKS_PAST)
-    )
-    about = About.THE_ASKER if speakers or asks_assistant else _about(lower, asks_past)
+    asks_assistant, asks_past = bool(_CUES.asks_assistant.search(lower)), bool(_CUES.asks_past.search(lower))
     return Query(
-        text,
-        dict(ordered),
-        name_bits,
-        identifier_bits,
-        speakers,
-        periods,
-        asks_when,
-        asks_assistant,
-        asks_past,
-        about,
-        bool(_NAMES_SOMEONE.search(text)),
-        latin_share(lower),
-        is_small_talk,
+        text=text,
+        terms=dict(ordered),
+        names=sum(1 << at for at, (term, _) in enumerate(ordered) if term in names),
+        identifiers=sum(1 << at for at, (_, word) in enumerate(ordered) if word in exact),
+        speakers=speakers,
+        periods=periods,
+        asks_when=bool(_CUES.asks_when.search(lower)),
+        asks_assistant=asks_assistant,
+        asks_past=asks_past,
+        about=About.THE_ASKER if speakers or asks_assistant else _about(lower, asks_past),
+        names_someone=bool(_NAME_WITHIN.search(text) or _CUES.asks_who.search(text)),
+        latin_share=latin_share(lower),
+        is_small_talk=terms.keys() <= _SMALL_TALK and not speakers and not periods,
     )
+
+
+def _terms(text: str, undated: str, has_periods: bool) -> dict[str, str]:
+    """A date is in a message's header, not in its words, so only its digits, as in 20261225, are looked for."""
+    terms = fulltext.terms(undated)
+    if not terms:
+        return fulltext.terms(text)
+    if has_periods:
+        terms |= {term: word for term, word in fulltext.terms(text).items() if len(term) == 8 and term.isdigit()}
+    return terms
 
 
 def _about(lower: str, asks_past: bool) -> About:
-    """ "Test my microphone" and "How do I boil an egg?" mention the asker without asking about them."""
-    if _PERSONAL.search(lower):
-        return About.THE_ASKER if _NO_ORDER.search(lower) and not _HOW_TO.match(lower) else About.SOMETHING_PARTICULAR
-    return About.SOMETHING_PARTICULAR if asks_past else About.THE_WORLD
+    """An order or a how-to question may mention the asker without asking about them."""
+    if not _CUES.personal.search(lower):
+        return About.SOMETHING_PARTICULAR if asks_past else About.THE_WORLD
+    if _CUES.not_an_order.search(lower) and not _CUES.how_to.match(lower):
+        return About.THE_ASKER
+    return About.SOMETHING_PARTICULAR
 
 
 def without_speakers(text: str, known_speakers: Iterable[str]) -> str:
     """What the model is asked. People do not say their own name, so it only draws in the others' greetings."""
     parts = [re.escape(part) for name in _named(fold(text), known_speakers) for part in name.split()]
-    rest = re.sub(rf"\b(?:{'|'.join(parts)})(?:['’]s)?\b ?", "", text, flags=re.IGNORECASE) if parts else text
+    if not parts:
+        return text
+    rest = re.sub(rf"\b(?:{'|'.join(parts)})(?:{LANGUAGE.words.after_name.pattern})?\b ?", "", text, flags=re.I)
     return rest if rest == text or content_words(rest) else text
 
 
@@ -135,6 +121,6 @@ def _is_named(speaker: str, words: set[str], lower: str) -> bool:
     if UNSPACED.match(name):
         return len(name) > 1 and name in lower
     parts = re.findall(r"[^\W_]+", name)
-    if not parts or name in ("user", "assistant") or parts[0] in STOP_WORDS:
+    if not parts or name in LANGUAGE.words.roles or parts[0] in LANGUAGE.words.stop:
         return False
     return words.issuperset(parts) or (parts[0] in words and len(parts[0]) > 2 and all(map(str.isalpha, parts)))

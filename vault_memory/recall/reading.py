@@ -3,46 +3,59 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 
 import numpy as np
 
-from vault_memory.engine import Engine
-from vault_memory.errors import InputError, NotFoundError
+from vault_memory.core.errors import InputError, NotFoundError
+from vault_memory.core.results import Note
 from vault_memory.index import lookup
-from vault_memory.index.live import View
+from vault_memory.index.live import Index
 from vault_memory.index.lookup import NoteRow, PassageRow
+from vault_memory.index.views import View
+from vault_memory.policy import seeing
+from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import Filters
 from vault_memory.recall.items import message_ref, status_of
-from vault_memory.recall.scope import Viewer, visible, visible_notes
-from vault_memory.results import Note
 from vault_memory.text.digest import digest
 from vault_memory.text.times import from_epoch
 from vault_memory.text.words import shortened, storable
+from vault_memory.vault.folder import Vault
 from vault_memory.vault.note import parse
 
 _LISTED_CHARS = 200
 _MAX_LINKS = 100
+_VERSIONS = ("supersedes", "merged_into")
 
 
 @dataclass(frozen=True)
-class Target:
-    """What an id means: a note, or one message in it."""
-
+class NoteTarget:
     note: NoteRow
-    message: PassageRow | None = None
+    block = ""
+
+
+@dataclass(frozen=True)
+class MessageTarget:
+    note: NoteRow
+    message: PassageRow
+
+    @property
+    def block(self) -> str:
+        return self.message.block
+
+
+Target = NoteTarget | MessageTarget  # what an id means
 
 
 class Reader:
     """The vault as one viewer may see it, history included. What they may not see does not exist."""
 
     def __init__(self, view: View, viewer: Viewer, now: datetime) -> None:
-        self.view, self._viewer, self._now = view, viewer, now.timestamp()
-        self._seen = visible(view.catalog, viewer, self._now, history=True)
-        self._notes = None if viewer.sees_everything else visible_notes(view.catalog, self._seen)
+        self.view, self.viewer, self._now = view, viewer, now.timestamp()
+        self._seen = seeing.visible(view.catalog, viewer, self._now, history=True)
+        self._sees = seeing.readable(view.catalog, viewer, self._seen)
 
     def sees(self, note: int) -> bool:
-        return note > 0 and (self._notes is None or note in self._notes)
+        return note > 0 and self._sees(note)
 
     def passages(self, note: NoteRow, block: str | None = None) -> list[PassageRow]:
         passages = lookup.passages_of(self.view.sql, note.row, block)
@@ -60,60 +73,53 @@ class Reader:
         messages = self.passages(notes[0], block) if notes and block else []
         if not notes or (block and not messages):
             raise NotFoundError(f"no note or message has the id {shortened(reference, 80)!r}; search to find its id")
-        return Target(notes[0], messages[0] if messages else None)
+        return MessageTarget(notes[0], messages[0]) if messages else NoteTarget(notes[0])
 
-    def summary(self, note: NoteRow, message: PassageRow | None = None) -> Note:
+    def summary(self, note: NoteRow, block: str = "") -> Note:
+        """Of the message with this block, if it is there to be seen, else of the note."""
+        message = next(iter(self.passages(note, block)), None) if block else None
         first = message or next(iter(self.passages(note, "" if note.is_conversation else None)), None)
         return Note(
-            message_ref(note, message.block if message else ""),
-            note.path,
-            shortened(first.text, _LISTED_CHARS) if first else "",
-            note.title,
-            "message" if message else note.type,
-            note.tags,
-            from_epoch(message.at if message else note.at),
-            status_of(self.view, note, self._now, message),
+            id=message_ref(note, message.block if message else ""),
+            path=note.path,
+            text=shortened(first.text, _LISTED_CHARS) if first else "",
+            title=note.title,
+            type="message" if message else note.type,
+            tags=note.tags,
+            at=from_epoch(message.at if message else note.at),
+            status=status_of(self.view, note, self._now, message),
         )
 
     def links(self, target: Target) -> list[Note]:
-        if target.message:
+        if isinstance(target, MessageTarget):
             return [self.summary(target.note)]
         found = [link for link in lookup.links_from(self.view.sql, [target.note.row]) if self.sees(link.target)]
         notes = lookup.notes(self.view.sql, {link.target for link in found})
-        return [
-            self.summary(notes[note], next(iter(self.passages(notes[note], block)), None) if block else None)
-            for note, block in list(dict.fromkeys((link.target, link.block) for link in found))[:_MAX_LINKS]
-        ]
+        ends = list(dict.fromkeys((link.target, link.block) for link in found))
+        return [self.summary(notes[note], block) for note, block in ends[:_MAX_LINKS]]
 
     def backlinks(self, target: Target) -> list[Note]:
+        """Those of the notes that were merged into it too."""
         found = lookup.links_to(self.view.sql, [target.note.row])
         found += lookup.links_to(self.view.sql, [link.note for link in found if link.kind == "merged_into"])
-        block = target.message.block if target.message else None
-        sources = {link.note for link in found if self.sees(link.note) and block in (None, link.block)} - {
-            target.note.row
-        }
-        notes = sorted(lookup.notes(self.view.sql, sources).values(), key=lambda note: note.path)
+        rows = {link.note for link in found if self.sees(link.note) and target.block in ("", link.block)}
+        notes = sorted(lookup.notes(self.view.sql, rows - {target.note.row}).values(), key=lambda note: note.path)
         return [self.summary(note) for note in notes[:_MAX_LINKS]]
 
     def history(self, target: Target) -> list[Note]:
         """Every version of a fact, oldest first; empty if it has only ever had one."""
-        reached = {(target.note.row, target.message.block if target.message else "")}
+        reached = {(target.note.row, target.block)}
         frontier = set(reached)
         while frontier and len(reached) < _MAX_LINKS:
             rows = {note for note, _ in frontier}
-            found = lookup.links_from(self.view.sql, rows) + lookup.links_to(self.view.sql, rows)
-            pairs = [
-                {(link.note, ""), (link.target, link.block)}
-                for link in found
-                if link.kind in ("supersedes", "merged_into")
-            ]
+            found = lookup.links_from(self.view.sql, rows, *_VERSIONS) + lookup.links_to(
+                self.view.sql, rows, *_VERSIONS
+            )
+            pairs = [{(link.note, ""), (link.target, link.block)} for link in found]
             frontier = {end for pair in pairs if pair & frontier for end in pair if self.sees(end[0])} - reached
             reached |= frontier
         notes = lookup.notes(self.view.sql, {note for note, _ in reached})
-        versions = [
-            self.summary(notes[note], next(iter(self.passages(notes[note], block)), None) if block else None)
-            for note, block in reached
-        ]
+        versions = [self.summary(notes[note], block) for note, block in reached]
         return sorted(versions, key=lambda note: (note.at, not note.status, note.path)) if len(versions) > 1 else []
 
 
@@ -121,49 +127,45 @@ def version_of(text: str) -> str:
     return digest(text, length=8)
 
 
-def read(engine: Engine, reference: str, viewer: Viewer, now: datetime) -> Note:
-    with engine.current() as view:
+def read(index: Index, vault: Vault, reference: str, viewer: Viewer, now: datetime) -> Note:
+    with index.current() as view:
         reader = Reader(view, viewer, now)
         target = reader.find(reference)
         note, version = target.note, ""
-        if target.message:
+        if isinstance(target, MessageTarget):
             text = target.message.text
         elif note.is_conversation:
             text = "\n\n".join(_as_transcript(note, passage) for passage in reader.passages(note))
         else:
-            written = engine.vault.read(note.path)
+            written = vault.read(note.path)
             document = parse(note.path, written)
             properties = [passage.text for passage in document.passages[-1:] if passage.text not in document.body]
             text, version = "\n\n".join([document.body, *properties]).strip("\n"), version_of(written)
-        related: dict[str, Any] = {
-            "links": reader.links(target),
-            "backlinks": reader.backlinks(target),
-            "history": reader.history(target),
-        }
-        return replace(reader.summary(note, target.message), text=text, version=version, **related)
+        links, backlinks, history = reader.links(target), reader.backlinks(target), reader.history(target)
+        summary = reader.summary(note, target.block)
+        return replace(summary, text=text, version=version, links=links, backlinks=backlinks, history=history)
 
 
 def _as_transcript(note: NoteRow, said: PassageRow) -> str:
-    if not said.block:
+    if not said.is_message:
         return said.text
-    who = (said.speaker or said.role) + " (archived)" * said.archived
-    return f"{who}, {from_epoch(said.at):%Y-%m-%d %H:%M}, id {message_ref(note, said.block)}\n" + re.sub(
-        "(?m)^", "> ", said.text
-    )
+    who = (said.speaker or said.role) + (" (archived)" if said.archived else "")
+    quoted = re.sub("(?m)^", "> ", said.text)
+    return f"{who}, {from_epoch(said.at):%Y-%m-%d %H:%M}, id {message_ref(note, said.block)}\n{quoted}"
 
 
 def recent(
-    engine: Engine, viewer: Viewer, now: datetime, filters: Filters, limit: int, history: bool, topic: str | None
+    index: Index, viewer: Viewer, now: datetime, filters: Filters, limit: int, history: bool, topic: str | None
 ) -> list[Note]:
     """Newest first. Conversations, topics and handoffs are listed only when a filter asks for them."""
     if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
         raise InputError(f"limit must be a whole number from 1, not {limit!r}")
-    with engine.current() as view:
+    with index.current() as view:
         catalog, reader = view.catalog, Reader(view, viewer, now)
-        seen = visible(catalog, viewer, now.timestamp(), history)
+        seen = seeing.visible(catalog, viewer, now.timestamp(), history)
         filters.narrow(view, seen)
         if not filters.fields.keys() & {"type", "source", "folder", "speaker"}:
-            seen &= (catalog.passages["role"] == 0) & catalog.notes["recalled"][catalog.passages["note"]]
+            seen &= (catalog.passages["role"] == 0) & seeing.recallable(catalog)
         if topic is not None:
             named = next((row.id for row in lookup.topics_named(view.sql, topic)), topic)
             members = [link.target for link in lookup.links_from(view.sql, [reader.find(named).note.row])]

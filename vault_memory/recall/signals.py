@@ -9,47 +9,73 @@ from vault_memory.recall.candidates import Candidates
 from vault_memory.text import traits
 from vault_memory.text.times import DAY
 
+Signal = Callable[[Candidates], Array]
+SIGNALS: dict[str, Signal] = {}
+WEIGHTS: dict[str, tuple[float, float]] = {}
+_OPENING_PASSAGES = 6
+_FULL_LENGTH = 60  # words
+# How soon the date signal fades before and after the period asked about.
+_FADE_BEFORE, _FADE_AFTER = 2 * DAY, 10 * DAY
 
+
+def _weighted(with_model: float, without: float) -> Callable[[Signal], Signal]:
+    """Lists a signal, with its weights as tools/bench/fit.py prints them."""
+
+    def listed(signal: Signal) -> Signal:
+        SIGNALS[signal.__name__], WEIGHTS[signal.__name__] = signal, (with_model, without)
+        return signal
+
+    return listed
+
+
+@_weighted(1.00, 1.93)
 def keywords(found: Candidates) -> Array:
+    """Its BM25 score, as a share of the best."""
     return found.keyword
 
 
+@_weighted(3.00, 3.00)
 def identifier(found: Candidates) -> Array:
     """It has the very identifier or path that was asked about, which a model cannot tell from its look-alikes."""
     return found.keywords.share(found.terms, among=found.query.identifiers)
 
 
+@_weighted(1.98, 0.00)
 def meaning(found: Candidates) -> Array:
     """Its closest sentence."""
     return found.meaning
 
 
+@_weighted(2.49, 0.00)
 def gist(found: Candidates) -> Array:
     """Its meaning as a whole."""
     return found.gist
 
 
+@_weighted(1.72, 1.92)
 def answers(found: Candidates) -> Array:
     """It replies to a question that matches."""
     asked = found.view.catalog.passages["traits"][found.neighbours(-1)] & traits.ENDS_ASKING > 0
-    lent: Array = found.lent_by(-1) * asked
-    return lent
+    return np.where(asked, found.lent_by(-1), 0)
 
 
+@_weighted(1.28, 1.00)
 def continues(found: Candidates) -> Array:
     """The speaker's previous turn matches."""
     return found.lent_by(-2)
 
 
+@_weighted(1.66, 1.96)
 def nearby_words(found: Candidates) -> Array:
     """How many of the question's words are in it or within two passages of it."""
     terms = found.terms
     for steps in (-2, -1, 1, 2):
         neighbours = found.neighbours(steps)
-        terms = terms | found.keywords.found[neighbours] * (neighbours >= 0)
+        terms = terms | np.where(neighbours >= 0, found.keywords.found[neighbours], 0)
     return found.keywords.share(terms)
 
 
+@_weighted(1.25, 1.17)
 def first_mention(found: Candidates) -> Array:
     """How much better it matches than anything earlier in its note: news is told once, then discussed."""
     order = np.lexsort((found.at, found.column("note")))
@@ -61,15 +87,17 @@ def first_mention(found: Candidates) -> Array:
     return gain
 
 
+@_weighted(0.84, 0.84)
 def early(found: Candidates) -> Array:
     """It is among the first of its note: people open with their news, and notes with their point."""
     previous, at, steps = found.view.catalog.passages["previous"], found.at, np.zeros(len(found.at))
-    for _ in range(6):
+    for _ in range(_OPENING_PASSAGES):
         at = np.where(at >= 0, previous[at], -1)
-        steps += at >= 0
-    return 1 - steps / 6
+        steps[at >= 0] += 1
+    return 1 - steps / _OPENING_PASSAGES
 
 
+@_weighted(0.53, 0.00)
 def stands_out(found: Candidates) -> Array:
     """Few other messages of its conversation match. In a note, many matches only show that it is on the subject."""
     notes = found.own_note
@@ -77,12 +105,15 @@ def stands_out(found: Candidates) -> Array:
     return -np.log1p(crowd)
 
 
+@_weighted(1.53, 2.60)
 def note_keywords(found: Candidates) -> Array:
+    """Its whole note's BM25 score, as a share of the best."""
     scores = found.keywords.note_scores
     relative: Array = scores[found.column("note")] / max(scores.max(initial=0), 1e-9)
     return relative
 
 
+@_weighted(4.51, 0.00)
 def note_meaning(found: Candidates) -> Array:
     """The closest sentence anywhere in its note."""
     closest = np.zeros(len(found.at))
@@ -91,11 +122,13 @@ def note_meaning(found: Candidates) -> Array:
     return of_note
 
 
+@_weighted(3.50, 3.50)
 def title(found: Candidates) -> Array:
     """The question's words in its note's name, aliases or tags."""
     return found.keywords.share(found.title_terms)
 
 
+@_weighted(1.00, 1.00)
 def links(found: Candidates) -> Array:
     """Its note links to, or is linked from, one of the best matches."""
     if not found.linked:
@@ -103,49 +136,46 @@ def links(found: Candidates) -> Array:
     return np.array([found.linked.get(note, 0.0) for note in found.column("note").tolist()])
 
 
+@_weighted(2.57, 2.41)
 def speaker(found: Candidates) -> Array:
     """It is by, or about, the person whom the question names."""
     named: Array = found.by_named_speaker | ((found.terms | found.title_terms) & found.query.names > 0)
     return named
 
 
+@_weighted(2.20, 2.20)
 def role(found: Candidates) -> Array:
     """The assistant says a lot about everything, so its words count for less unless they are what is asked for."""
-    unnamed: Array = found.has_role("assistant") & (found.column("speaker") == 0)
-    return unnamed * (1.0 if found.query.asks_assistant else -1.0)
+    unnamed = found.has_role("assistant") & (found.column("speaker") == 0)
+    return np.where(unnamed, 1.0 if found.query.asks_assistant else -1.0, 0)
 
 
+@_weighted(3.57, 3.74)
 def date(found: Candidates) -> Array:
     """It is from the time asked about, or soon after: people tell of things once they have happened."""
     at, closeness = found.column("at"), np.zeros(len(found.at))
     for start, end in found.query.periods:
-        days_off = np.maximum(start - at, 0) / (2 * DAY) + np.maximum(at - end, 0) / (10 * DAY)
+        days_off = np.maximum(start - at, 0) / _FADE_BEFORE + np.maximum(at - end, 0) / _FADE_AFTER
         closeness = np.maximum(closeness, np.exp(-days_off))
     return closeness
 
 
+@_weighted(1.77, 1.84)
 def tells_when(found: Candidates) -> Array:
     """It mentions a time, and the question asks for one or gives one."""
-    return found.has(traits.TELLS_TIME) * np.maximum(date(found), found.query.asks_when)
+    return np.where(found.has(traits.TELLS_TIME), 1.0 if found.query.asks_when else date(found), 0)
 
 
+@_weighted(0.59, 0.52)
 def substance(found: Candidates) -> Array:
     """A longer message has more to say, up to a point. A note is there because it has something to say."""
-    fullness = np.log(np.minimum(found.column("length"), 60)) / np.log(60)
+    fullness = np.log(np.minimum(found.column("length"), _FULL_LENGTH)) / np.log(_FULL_LENGTH)
     return np.where(found.has_role(""), 1.0, fullness)
 
 
+@_weighted(0.46, 0.39)
 def tells(found: Candidates) -> Array:
     """A statement about oneself, rather than a question."""
     about_self = found.has(traits.ABOUT_SELF) | found.has_role("")
-    telling: Array = about_self * 1.0 - found.has(traits.ENDS_ASKING) - found.has(traits.ONLY_ASKS)
+    telling: Array = about_self.astype(float) - found.has(traits.ENDS_ASKING) - found.has(traits.ONLY_ASKS)
     return telling
-
-
-SIGNALS: dict[str, Callable[[Candidates], Array]] = {
-    signal.__name__: signal
-    for signal in (
-        keywords, identifier, meaning, gist, answers, continues, nearby_words, first_mention, early, stands_out,
-        note_keywords, note_meaning, title, links, speaker, role, date, tells_when, substance, tells,
-    )
-}  # fmt: skip

@@ -2,6 +2,8 @@
 
 import re
 
+from vault_memory.language import LANGUAGE
+
 MASK = "[secret]"
 
 _TOKENS = re.compile(
@@ -18,29 +20,26 @@ _TOKENS = re.compile(
 )
 _IN_URL = re.compile(r"(://[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)")
 _AUTHORIZATION = re.compile(r"(\b(?:Bearer|Authorization: Basic) )(?=[\w.~+/=-]{0,200}[\dA-Z])[\w.~+/=-]{16,}")
-_LABELLED = re.compile(
-    r"""(?P<label>password|passwd|passphrase|secret|token|(?:api|access|secret|private)[ _-]?key)
-    (?P<joint>["']?[ \t]{0,3}[:=][ \t]{0,3} | (?:\ (?:for|to|on)(?:\ [\w.-]{1,30}){1,4}?)?\ is:?\ )
-    (?P<value>"[^"\n]{4,200}" | '[^'\n]{4,200}' | [^\s"']{5,}[^\s"'.,;)])""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _CODE_OR_PLACEHOLDER = re.compile(r"^[$<{%\[~/*]|^\w+(\.\w+)*[(\[]|^[a-z_]+(\.[a-z_]+)+$|^[A-Za-z]+(_[A-Za-z]+)+$")
+_SHORTEST_KEY = 10
 
 
 def mask_secrets(text: str) -> str:
     text = _TOKENS.sub(MASK, text)
     text = _AUTHORIZATION.sub(rf"\1{MASK}", _IN_URL.sub(rf"\1{MASK}", text))
-    return _LABELLED.sub(_mask_value, text)
+    for labelled in LANGUAGE.keeping.labelled_secrets:
+        text = labelled.sub(_mask_value, text)
+    return text
 
 
 def _mask_value(match: re.Match[str]) -> str:
     value = match["value"].strip("\"'`")
     mixed = bool(re.search(r"[\d!@#$%^&*+]|[a-z][A-Z]", value))
-    if match["label"].lower().startswith("pass"):
+    if match["password"]:
         # "password is required" is prose; a quoted or assigned word is a password.
         secret = mixed or value != match["value"] or match["joint"] == "="
     else:
-        secret = mixed and len(value) >= 10 and " " not in value
+        secret = mixed and len(value) >= _SHORTEST_KEY and " " not in value
     if not secret or _CODE_OR_PLACEHOLDER.search(value):
         return match[0]
     return match["label"] + match["joint"] + match["value"].replace(value, MASK)

@@ -2,11 +2,16 @@
 
 import re
 
+from vault_memory.language import LANGUAGE
+
 _BREAK = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["')”’]))[ \t]+(?=[^\sa-z])|(?<=[。！？])|\s*\n\s*""")
-_NOT_AN_END = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|e\.g|i\.e|[A-Z])|^\d{1,2})\.$")
+_LIST_NUMBER = re.compile(r"\d{1,2}\.")
 
 WHOLE_CHARS = 1000  # about what a 256-token model reads
 MAX_PIECES = 64
+_SHORTEST_RUN = 30  # fewer characters have too little meaning for a vector
+_LONGEST_RUN = 400
+_RUNS_PER_TEXT = 8
 
 
 def sentences(text: str) -> list[str]:
@@ -14,7 +19,7 @@ def sentences(text: str) -> list[str]:
     found, start = [], 0
     for gap in _BREAK.finditer(text):
         tail = text[max(start, gap.start() - 6) : gap.start()]
-        if "\n" in gap.group() or not _NOT_AN_END.search(tail):
+        if "\n" in gap.group() or not (LANGUAGE.words.abbreviation.search(tail) or _LIST_NUMBER.fullmatch(tail)):
             found.append(text[start : gap.start()])
             start = gap.end()
     found.append(text[start:])
@@ -23,7 +28,7 @@ def sentences(text: str) -> list[str]:
 
 def runs(text: str) -> list[str]:
     """Sentences joined into runs; longer texts get longer runs, which bounds their vectors."""
-    least = min(max(len(text) // 8, 30), 400)
+    least = min(max(len(text) // _RUNS_PER_TEXT, _SHORTEST_RUN), _LONGEST_RUN)
     joined: list[str] = []
     for sentence in sentences(text):
         for start in range(0, len(sentence), WHOLE_CHARS):
@@ -32,7 +37,7 @@ def runs(text: str) -> list[str]:
                 joined[-1] += " " + part
             else:
                 joined.append(part)
-    if len(joined) > 1 and len(joined[-1]) < 30:
+    if len(joined) > 1 and len(joined[-1]) < _SHORTEST_RUN:
         joined[-2:] = [" ".join(joined[-2:])]
     return joined
 

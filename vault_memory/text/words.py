@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from vault_memory.language import LANGUAGE
 from vault_memory.text.sentences import sentences
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
@@ -13,37 +14,9 @@ _CAMEL = re.compile(r"(?<![A-Za-z])[A-Z]?[a-z]++(?:[A-Z][a-z]++)+")
 _MARKS = re.compile("[\u0300-\u036f]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
-_CONTRACTION = re.compile(
-    r"\b(?:ca|wo|do|does|did|is|are|was|were|has|have|had|could|would|should)n't\b|'(?:s|m|re|ve|ll|d)\b"
-)
-
-STOP_WORDS = frozenset(
-    """a about above after again all also am an and any anything are as at be because been before being below between
-    both but by can could did do does doing down during each ever few for from further had has have having he her here
-    hers herself him himself his how i if in into is it its itself just let many me might more most much must my myself
-    no nor not of off ok okay on once only or other our ours ourselves out over own please same shall she should so some
-    something such than thank thanks that the their theirs them themselves then there these they this those through to
-    too under until up us very was we were what when where which while who whom whose why will with would yes you your
-    yours yourself 的 了 吗 呢 吧 是 我 你 什 么 什么""".split()  # noqa: SIM905
-)
-
-# The Porter stemmer leaves "bought" and "buy" apart, and questions use one form where answers use the other.
-_IRREGULAR = {
-    form: base
-    for base, *forms in map(
-        str.split,
-        """become became,begin began begun,break broke broken,bring brought,build built,buy bought,catch caught,
-        child children,choose chose chosen,come came,draw drew drawn,drink drank drunk,drive drove driven,eat ate eaten,
-        fall fell fallen,feed fed,feel felt,fight fought,find found,fly flew flown,foot feet,forget forgot forgotten,
-        get got gotten,give gave given,go went gone,grow grew grown,hear heard,hold held,keep kept,know knew known,
-        lend lent,lose lost,make made,man men,meet met,pay paid,ride rode ridden,run ran,say said,see saw seen,
-        sell sold,send sent,sing sang sung,sleep slept,speak spoke spoken,spend spent,steal stole stolen,swim swam,
-        take took taken,teach taught,tell told,think thought,throw threw thrown,tooth teeth,wear wore worn,win won,
-        woman women,write wrote written,favorite favourite,color colour,center centre""".split(","),  # noqa: SIM905
-    )
-    for form in forms
-}
-_IRREGULAR_FORM = re.compile(r"\b[a-z]{3,9}\b")
+_BASE_FORMS = {**LANGUAGE.words.irregular_verbs, **LANGUAGE.words.other_forms}
+_MAY_HAVE_BASE_FORM = re.compile(r"\b[a-z]{3,9}\b")
+ROUGH_STEM_LETTERS = 5
 
 
 def storable(text: str) -> str:
@@ -63,27 +36,14 @@ def searchable(text: str) -> str:
     """What the FTS5 tokenizer is given: the folded text, plus the terms it would not find alone."""
     text = storable(text)
     camel_parts = [re.sub(r"(?=[A-Z])", " ", word).lower() for word in _CAMEL.findall(text)]
-    folded = _CONTRACTION.sub(" ", fold(text))
+    folded = LANGUAGE.words.contraction.sub(" ", fold(text))
     folded = _SIGNED.sub(lambda match: match[1] + ("sharp" if match[2] == "#" else "plusplus"), folded)
-    folded = _IRREGULAR_FORM.sub(lambda match: _IRREGULAR.get(match[0], match[0]), folded)
+    folded = _MAY_HAVE_BASE_FORM.sub(lambda match: _BASE_FORMS.get(match[0], match[0]), folded)
     if not folded.isascii():
         folded = UNSPACED.sub(_characters_and_pairs, folded)
     # Joined, "db-07" is one rare term, which lets an exact identifier beat its parts.
     joined = [re.sub(r"[\W_]", "", word) for word in _COMPOUND.findall(folded) if len(word) < 200]
     return " ".join([folded, *joined, *camel_parts])
-
-
-def is_irregular_verb(word: str) -> bool:
-    return _IRREGULAR.get(word, "child") not in (
-        "child",
-        "foot",
-        "man",
-        "tooth",
-        "woman",
-        "favorite",
-        "color",
-        "center",
-    )
 
 
 def identifiers(text: str) -> set[str]:
@@ -102,12 +62,18 @@ def _characters_and_pairs(match: re.Match[str]) -> str:
 
 def content_words(text: str) -> list[str]:
     """Folded words that carry meaning, in order and unstemmed."""
-    return [word for word in re.findall(r"[^\W_]+", searchable(text)) if word not in STOP_WORDS]
+    return [word for word in re.findall(r"[^\W_]+", searchable(text)) if word not in LANGUAGE.words.stop]
+
+
+def singular(word: str) -> str:
+    for ending in LANGUAGE.words.plural_ending:
+        word = word.removesuffix(ending)
+    return word
 
 
 def rough_stems(text: str) -> set[str]:
-    """Content words cut to five letters: enough to tell whether two texts say much the same."""
-    return {word if not word.isalpha() else word.removesuffix("s")[:5] for word in content_words(text)}
+    """Content words, cut short. They tell whether two texts are about the same thing, not whether they say the same."""
+    return {singular(word)[:ROUGH_STEM_LETTERS] if word.isalpha() else word for word in content_words(text)}
 
 
 def sentences_saying(text: str, stems: set[str]) -> list[str]:
@@ -117,6 +83,7 @@ def sentences_saying(text: str, stems: set[str]) -> list[str]:
 
 
 def latin_share(text: str) -> float:
+    """How much of the text is in Latin script, from 0 to 1."""
     if text.isascii():
         return 1.0
     # An unspaced character says about as much as three Latin letters.

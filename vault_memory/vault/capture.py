@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from vault_memory import limits
-from vault_memory.errors import FileError, InputError
-from vault_memory.place import Place
+from vault_memory.core import limits
+from vault_memory.core.errors import FileError, InputError
+from vault_memory.core.place import Place
 from vault_memory.text.digest import digest
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.times import zoned
 from vault_memory.text.words import storable
-from vault_memory.vault import conversation, frontmatter, names, scan, writes
+from vault_memory.vault import conversation, frontmatter, kinds, names, scan, writes
 from vault_memory.vault.conversation import Message
 from vault_memory.vault.finder import NoteFinder
 from vault_memory.vault.folder import Vault
@@ -22,6 +22,7 @@ from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.note import CONVERSATION
 
 _REMEMBERED_NOTES = 256
+_APPEND_ATTEMPTS = 3
 
 
 @dataclass
@@ -96,10 +97,11 @@ class Recorder:
 
     def _is_closed(self, note: _OpenNote) -> bool:
         """A conversation goes on in a new note once its own is archived or nears the size limit."""
-        return note.signature[0] > limits.CONVERSATION_BYTES // 2 or self._vault.is_archived(note.path)
+        return note.signature.size > limits.CONVERSATION_BYTES // 2 or self._vault.is_archived(note.path)
 
     @staticmethod
     def _batch(fresh: dict[str, Message], place: Place, note: _OpenNote | None) -> tuple[list[str], str]:
+        """The blocks and the text of as many messages as one write should hold."""
         user = place.user if note and note.user != place.user else ""
         rendered, size = {}, 0
         for block, message in fresh.items():
@@ -134,13 +136,13 @@ class Recorder:
 
     def _append(self, note: _OpenNote, text: str) -> None:
         file = self._vault.root / note.path
-        data = ("\n" * note.unfinished_line + text).replace("\n", note.newline).encode()
-        for _ in range(3):
+        data = (f"\n{text}" if note.unfinished_line else text).replace("\n", note.newline).encode()
+        for _ in range(_APPEND_ATTEMPTS):
             writes.append(file, data)
             with writes.naming(file):
                 after = scan.signature(os.stat(file))
                 # An editor that saves by rename may have swapped the file under our append.
-                if after[3] == note.signature[3] or data in file.read_bytes():
+                if after.inode == note.signature.inode or data in file.read_bytes():
                     note.signature, note.unfinished_line = after, False
                     return
             note.signature = after
@@ -152,7 +154,7 @@ class Recorder:
         began = zoned(said[0].at)
         opening = next((message for message in said if message.role == "user"), said[0])
         stem = f"{began:%Y-%m-%d %H%M} {names.file_stem(names.title_of(opening.text) or 'Conversation', 40)}"
-        path = self._vault.free_path(f"conversations/{began:%Y/%m}", stem, identity, lambda name: False)
+        path = self._vault.free_path(f"{kinds.CONVERSATION.folder}/{began:%Y/%m}", stem, identity, lambda name: False)
         head: dict[str, Value] = {"id": identity, "type": CONVERSATION, "created": began.isoformat(timespec="seconds")}
         file = self._vault.file(path)
         writes.create(file, (frontmatter.render({**head, **values, **place.frontmatter()}) + text).encode())

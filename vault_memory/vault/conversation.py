@@ -15,6 +15,7 @@ from urllib.parse import parse_qsl, quote, unquote
 
 from vault_memory.text.times import parse_time
 from vault_memory.vault.markdown import verbatim
+from vault_memory.vault.passage import Passage
 
 HEADER = re.compile(
     r"^\*\*(?P<speaker>[^*\n]{1,9000})\*\*(?: · (?P<role>[^·\n]{1,9000}))? · (?P<at>\d[^·\n<^]{5,40}?)"
@@ -37,20 +38,8 @@ class Message:
     id: str | None = None
 
 
-@dataclass(frozen=True)
-class Entry:
-    """A message as it stands in a note. `start:end` covers its header and text."""
-
-    message: Message
-    block: str
-    user: str
-    archived: bool
-    start: int
-    end: int
-
-
 def render(message: Message, at: datetime, block: str, user: str = "") -> str:
-    """`user` is written only where it differs from the note's, as in a thread that several people share."""
+    """The message as a note holds it. `user` is given only where it differs from the note's, as in a thread."""
     who = f"**{_encoded(message.speaker)}** · {_encoded(message.role)}" if message.speaker else f"**{message.role}**"
     pairs = [(key, value) for key, value in (("id", message.id), ("user", user or None)) if value is not None]
     details = "&".join(f"{key}={quote(value, ':/@', errors='surrogatepass')}" for key, value in pairs)
@@ -67,18 +56,34 @@ def _quoted(text: str) -> str:
     return "".join(f"> {line}\n" if line else ">\n" for line in verbatim(text).split("\n"))
 
 
-def entries(text: str, start: int = 0) -> Iterator[Entry]:
-    headers = list(HEADER.finditer(text, start))
-    for header, end in zip(headers, [*(header.start() for header in headers[1:]), len(text)], strict=False):
+def messages(text: str, first_line: int = 1) -> Iterator[Passage]:
+    line, counted = first_line, 0
+    for header, end in _headers(text):
+        line += text.count("\n", counted, header.start())
+        counted = header.start()
         details = dict(parse_qsl(header["details"] or "", keep_blank_values=True, errors="surrogateescape"))
-        speaker, role = (header["speaker"], header["role"]) if header["role"] else (None, header["speaker"])
+        speaker, role = (header["speaker"], header["role"]) if header["role"] else ("", header["speaker"])
         try:
             at = parse_time(header["at"])
         except ValueError:
             at = None
-        said = _unquoted(text[header.end() : end])
-        message = Message(unquote(role).lower(), said, speaker and unquote(speaker), at, details.get("id"))
-        yield Entry(message, header["block"], details.get("user", ""), bool(header["archived"]), header.start(), end)
+        yield Passage(
+            text=_unquoted(text[header.end() : end]),
+            line=line,
+            block=header["block"],
+            role=unquote(role).lower(),
+            speaker=unquote(speaker),
+            user=details.get("user", ""),
+            at=at,
+            message_id=details.get("id"),
+            archived=bool(header["archived"]),
+        )
+
+
+def _headers(text: str) -> list[tuple[re.Match[str], int]]:
+    """Each message's header, and where its text ends."""
+    headers = list(HEADER.finditer(text))
+    return list(zip(headers, [*(header.start() for header in headers[1:]), len(text)], strict=False))
 
 
 def _unquoted(written: str) -> str:
@@ -97,16 +102,16 @@ def marked(text: str, blocks: set[str], archived: bool) -> str:
         if header["block"] not in blocks:
             return header[0]
         rest = header.end("archived") if header["archived"] else header.end("at")
-        return text[header.start() : header.end("at")] + " · archived" * archived + text[rest : header.end()]
+        return text[header.start() : header.end("at")] + (" · archived" if archived else "") + text[rest : header.end()]
 
     return HEADER.sub(mark, text)
 
 
 def reworded(text: str, said: dict[str, str]) -> str:
     """The note with new text for the messages at these blocks. Headers stay, so links and ids hold."""
-    for entry in reversed([entry for entry in entries(text) if entry.block in said]):
-        header = text[entry.start : entry.end].partition("\n")[0]
-        newline = "\r\n" if header.endswith("\r") else "\n"
-        quoted = _quoted(said[entry.block]) + "\n" * (entry.end < len(text))
-        text = text[: entry.start] + header + "\n" + quoted.replace("\n", newline) + text[entry.end :]
+    for header, end in reversed(_headers(text)):
+        if header["block"] in said:
+            newline = "\r\n" if text.startswith("\r", header.end()) else "\n"
+            quoted = "\n" + _quoted(said[header["block"]]) + ("\n" if end < len(text) else "")
+            text = text[: header.end()] + quoted.replace("\n", newline) + text[end:]
     return text

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from vault_memory.vault import scan, writes
+from vault_memory.vault import kinds, scan, writes
 from vault_memory.vault.folder import Vault
 from vault_memory.vault.names import CONFLICT_COPY
 
@@ -28,7 +28,7 @@ class NoteFinder:
                 self.add(path, known)
         if not self._seen:
             self._look_everywhere()
-        self._look_in(f"{self._vault.home}conversations")
+        self._look_in(f"{self._vault.home}{kinds.CONVERSATION.folder}")
         if identity in self._paths and not os.path.isfile(self._vault.root / self._paths[identity]):
             self._seen.discard(self._paths.pop(identity))
             self._look_everywhere()
@@ -36,7 +36,7 @@ class NoteFinder:
 
     def _look_everywhere(self) -> None:
         with writes.naming(self._vault.root):
-            self._read_ids(scan.sweep(self._vault.root, scan.ignore_rule(())).files)
+            self._read_ids(scan.sweep(self._vault.root).files)
 
     def _look_in(self, folder: str) -> None:
         """Other processes add notes here. Years and months are the only folders that we make."""

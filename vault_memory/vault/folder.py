@@ -2,18 +2,17 @@
 
 import glob
 import os
-import re
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from vault_memory import limits
-from vault_memory.errors import BusyError, FileError, InputError
+from vault_memory.core import limits
+from vault_memory.core.concurrency import FileLock, Guards
+from vault_memory.core.errors import FileError, InputError
 from vault_memory.vault import scan, writes
+from vault_memory.vault.ignore import Ignore
 from vault_memory.vault.note import CONVERSATION
 
 FORMAT = 1
@@ -30,7 +29,7 @@ class Vault:
 
     def __init__(self, root: Path, sidecar: Path) -> None:
         self.root, self.sidecar = root, sidecar
-        self._lock = FileLock(sidecar / "vault.lock", timeout=_LOCK_SECONDS, mode=0o600)
+        self._lock = FileLock(Guards.VAULT, sidecar / "vault.lock")
 
     @cached_property
     def home(self) -> str:
@@ -45,7 +44,7 @@ class Vault:
         if not self.root.is_dir():
             return ""
         with writes.naming(self.root):
-            holds_notes = bool(scan.sweep(self.root, scan.ignore_rule(())).files)
+            holds_notes = bool(scan.sweep(self.root).files)
         # Another process may have laid out the vault during the sweep.
         return ADOPTED_HOME if holds_notes and not (self.root / OWN_FOLDER).is_dir() else ""
 
@@ -71,7 +70,7 @@ class Vault:
         return any((folder / marker).exists() for folder in folders for marker in (".git", ".stfolder"))
 
     def is_present(self) -> bool:
-        """An unmounted drive leaves no folder, or an empty one."""
+        """Whether the folder is there and holds anything: an unmounted drive leaves no folder, or an empty one."""
         try:
             with os.scandir(self.root) as listing:
                 return any(listing)
@@ -119,27 +118,25 @@ class Vault:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        try:
-            with writes.naming(self._lock.lock_file):
-                try:
-                    self._lock.acquire(poll_interval=0.005)
-                except Timeout:
-                    raise BusyError(f"{self.root} has been locked by another process for {_LOCK_SECONDS} s") from None
-        except FileError:
-            self.require_present()
-            raise
-        try:
+        busy = f"{self.root} has been locked by another process for {_LOCK_SECONDS} s"
+        with ExitStack() as held:
+            try:
+                with writes.naming(self._lock.file):
+                    held.enter_context(self._lock.held(_LOCK_SECONDS, busy))
+            except FileError:
+                self.require_present()
+                raise
             yield
-        finally:
-            self._lock.release()
 
-    def ignore_rule(self, patterns: tuple[str, ...]) -> re.Pattern[str]:
-        return scan.ignore_rule((*patterns, *(f"/{glob.escape(self.home)}{name}" for name in ("README.md", "reports"))))
+    def ignoring(self, patterns: tuple[str, ...]) -> Ignore:
+        """These patterns, and the files of ours that are never recalled."""
+        return Ignore((*patterns, *(f"/{glob.escape(self.home)}{name}" for name in ("README.md", "reports"))))
 
     def is_archived(self, path: str) -> bool:
         return path.startswith(f"{self.home}archive/")
 
     def file(self, path: str) -> Path:
+        """The full path, for writing to. Raises InputError if that would leave the vault."""
         file = self.root / path
         if os.path.realpath(file) != str(file) or not file.is_relative_to(self.root):
             raise InputError(f"{path} is outside the vault, or behind a symbolic link")
@@ -149,12 +146,11 @@ class Vault:
         """A path that no note has. In a synced vault `mark` keeps two machines from choosing the same one."""
         stem = f"{stem} {mark[:4]}" if self.is_synced and mark else stem
         number = 1
-        while True:
-            name = stem if number == 1 else f"{stem} {number}" if number < 10 else f"{stem} {mark} {number - 9}"
-            path = f"{self.home}{folder}/{name}.md"
-            if not taken(name) and not os.path.lexists(self.root / path):
-                return path
+        name = stem
+        while taken(name) or os.path.lexists(self.root / self.home / folder / f"{name}.md"):
             number += 1
+            name = f"{stem} {number}" if number < 10 else f"{stem} {mark} {number - 9}"
+        return f"{self.home}{folder}/{name}.md"
 
     def read_bytes(self, path: str) -> tuple[bytes, os.stat_result]:
         flags = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))

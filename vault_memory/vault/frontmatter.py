@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
+from frontmatter import Post
 from frontmatter.default_handlers import YAMLHandler
 
-from vault_memory import limits
-from vault_memory.errors import FileError
+from vault_memory.core import limits
+from vault_memory.core.errors import FileError
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_OPENING = re.compile(r"\ufeff?(?:[ \t]*\r?\n){0,5}---[ \t]*\r?\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+_OPENING = r"\A\ufeff?(?:[ \t]*\r?\n){0,5}---[ \t]*\r?\n"
+_CLOSING = r"(?<=\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)"
 _KEY_LINE = re.compile(r"^([\w-][\w -]{0,60}):(?:[ \t]+(.*?))?[ \t]*\r?$", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\{\{[^\n{}]{0,100}\}\}|<%[^\n%]{0,200}%>")
 _PLAIN = re.compile(r"[A-Za-z][\w./-]*|\d{4}-\d\d-\d\d(T[\d:+-]+)?", re.ASCII)
@@ -37,31 +38,55 @@ class Frontmatter:
     repeated: tuple[str, ...] = ()
 
 
+class _Handler(YAMLHandler):  # type: ignore[misc]
+    """python-frontmatter's YAML handler, changed where its own would alter what a person wrote."""
+
+    # The library's boundary misses a block after a BOM, and swallows the blank lines that follow one.
+    FM_BOUNDARY = re.compile(f"{_OPENING}|{_CLOSING}")
+
+    def load(self, fm: str) -> list[tuple[str, list[str]]] | None:
+        """Each key, repeats too, with its values as strings, so that 0123 is not 83. None if it is no mapping."""
+        root = _compose(fm)
+        if root is None:
+            return []
+        if not isinstance(root, yaml.MappingNode):
+            return None
+        return [(_key(str(key.value)), _strings(value)) for key, value in root.value]
+
+    def export(self, metadata: Mapping[str, Value]) -> str:
+        """A line for each key that has a value, in the order given."""
+        return "\n".join(f"{key}: {_rendered(value)}" for key, value in metadata.items() if value)
+
+
+_HANDLER = _Handler()
+
+
 def read(text: str) -> Frontmatter:
-    opening = _OPENING.match(text)
+    opening = _HANDLER.FM_BOUNDARY.match(text)
     if not opening:
         return Frontmatter()
-    closing = _CLOSING.search(text, opening.end())
-    block = text[opening.end() : closing.start() if closing else opening.end() + 200]
+    start = opening.end()
+    try:
+        block, body = _HANDLER.split(text)
+    except ValueError:
+        has_keys = _KEY_LINE.match(text[start : start + 200])
+        return Frontmatter(error="frontmatter has no closing ---") if has_keys else Frontmatter()
     if block.strip() and not _KEY_LINE.search(block[: limits.FRONTMATTER_CHARS]) and not re.match(r"""["'{#]""", block):
         return Frontmatter()  # the note opens with a horizontal rule
-    if not closing:
-        return Frontmatter(error="frontmatter has no closing ---") if _KEY_LINE.match(block) else Frontmatter()
-    span = opening.end(), closing.start(), closing.end()
+    span = start, start + len(block), len(text) - len(body)
     try:
-        root = _compose(block)
-        if root is not None and not isinstance(root, yaml.MappingNode):
-            return Frontmatter()
-        pairs = [(str(key.value), _strings(value)) for key, value in (root.value if root else ())]
+        pairs = _HANDLER.load(block)
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
-        line = text.count("\n", 0, opening.end()) + 1 + (mark.line if mark else 0)
+        line = text.count("\n", 0, start) + 1 + (mark.line if mark else 0)
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]
         return Frontmatter(_salvaged(block), *span, error=f"invalid frontmatter: {cause}", error_line=line)
+    if pairs is None:
+        return Frontmatter()
     values: dict[str, list[str]] = {}
     for key, strings in pairs:
-        values.setdefault(_key(key), []).extend(strings)
-    keys = [_key(key) for key, _ in pairs]
+        values.setdefault(key, []).extend(strings)
+    keys = [key for key, _ in pairs]
     return Frontmatter(values, *span, repeated=tuple(key for key in values if keys.count(key) > 1))
 
 
@@ -70,14 +95,17 @@ def _key(written: str) -> str:
 
 
 def _compose(block: str) -> Any:
-    """Checks the limits first: libyaml crashes on deep nesting, and aliases can expand without bound."""
+    """The block's nodes. Limits come first: libyaml crashes on deep nesting, and aliases can expand without end."""
     if len(block) > limits.FRONTMATTER_CHARS:
         raise ValueError(f"over the limit of {limits.FRONTMATTER_CHARS:,} characters")
     # Template placeholders become nulls of the same length, which keeps positions true.
     block = _PLACEHOLDER.sub(lambda match: "~".ljust(len(match[0])), block)
     depth = 0
     for event in yaml.parse(block, _LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if depth > limits.FRONTMATTER_DEPTH:
             raise ValueError(f"nested over the limit of {limits.FRONTMATTER_DEPTH} levels")
         if isinstance(event, yaml.AliasEvent):
@@ -116,8 +144,9 @@ def raw_value(text: str, front: Frontmatter, key: str) -> str:
 
 def render(values: Mapping[str, Value]) -> str:
     """A new block, fences included. Empty values are left out."""
-    lines = [f"{key}: {_rendered(value)}\n" for key, value in values.items() if value]
-    return f"{YAMLHandler.START_DELIMITER}\n{''.join(lines)}{YAMLHandler.END_DELIMITER}\n"
+    post = Post("")
+    post.metadata.update(values)
+    return f"{_HANDLER.format(post)}\n"
 
 
 def _rendered(value: Value) -> str:

@@ -7,8 +7,19 @@ import secrets
 from collections.abc import Collection
 from pathlib import Path
 
+from vault_memory.text.digest import digest
 from vault_memory.vault import writes
 from vault_memory.vault.folder import Vault
+
+
+def extracted_key(conversation_id: str, block: str) -> str:
+    """Says that a message is never to be extracted again."""
+    return digest("extracted", conversation_id, block)
+
+
+def erased_key(identity: str, message: str = "") -> str:
+    """Keeps an import from bringing back a note, or one message in it."""
+    return digest("erased", identity, message.strip())
 
 
 def read(vault: Vault) -> set[str]:

@@ -50,8 +50,9 @@ def as_dendron_means(link: Link) -> Link:
     return replace(link, target=target or link.target)
 
 
-def wikilink(name: str, block: str = "") -> str:
-    return f"[[{name}#^{block}]]" if block else f"[[{name}]]"
+def wikilink(name: str, block: str = "", label: str = "") -> str:
+    target = f"{name}#^{block}" if block else name
+    return f"[[{target}|{label}]]" if label else f"[[{target}]]"
 
 
 def name_key(name: str) -> str:

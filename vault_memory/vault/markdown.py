@@ -19,6 +19,7 @@ _ONE_PLAIN_LINE = re.compile(r"[^\W\d_][^\n\[#]*")
 # markdown-it's time grows faster than the input on runs of brackets and on lines by the hundred thousand.
 _INLINE_CHARS = 20_000
 _PARSED_LINES = 50_000
+_SHORTEST_PART = 150  # characters; a shorter start, such as a heading, stays with what follows
 _ESCAPED = re.compile(r"\\(?=[^\w\s])|[\[\]]|(?<!\S)#|<(?=[A-Za-z/!?%])|%(?=%)|`(?=``|[=$])|(?<=``)`|~(?=~~)")
 _ACTIVE = re.compile(r"\[\[|!\[|\][(:\[]|<[A-Za-z/!?%]|(?<!\w)#[^\s#]|%%|```|~~~|`[=$]|\^[\w-]+\s*$|^\s*\[!", re.M)
 _EMBED = re.compile(
@@ -79,7 +80,8 @@ def read_body(text: str, first_line: int = 1) -> Body:
             _collect(inline, token.content, first_line + line, body)
     carried = None
     for (start, heading), (end, _) in zip(starts, [*starts[1:], (len(lines), "")], strict=True):
-        start, written = (start if carried is None else carried), sum(bool(line.strip()) for line in lines[start:end])
+        written = sum(bool(line.strip()) for line in lines[start:end])
+        start = start if carried is None else carried
         # A heading with nothing under it belongs to the section that follows.
         carried = start if heading and written <= 1 and end < len(lines) else None
         if carried is None:
@@ -92,7 +94,7 @@ def _parts(lines: list[str]) -> Iterator[tuple[int, str]]:
     start, size = 0, 0
     for at, line in enumerate([*lines, None]):
         at_pause = line is not None and not line.strip() and size > WHOLE_CHARS * 0.6
-        if line is None or at_pause or (size + len(line) > WHOLE_CHARS and size > 150):
+        if line is None or at_pause or (size + len(line) > WHOLE_CHARS and size > _SHORTEST_PART):
             while start < at and not lines[start].strip():
                 start += 1
             text = "\n".join(lines[start:at]).rstrip()

@@ -8,13 +8,15 @@ from datetime import datetime
 from vault_memory.text.digest import digest
 from vault_memory.text.sentences import WHOLE_CHARS
 from vault_memory.text.times import parse_time
-from vault_memory.vault import conversation, frontmatter, links
+from vault_memory.vault import conversation, frontmatter, kinds, links
 from vault_memory.vault.frontmatter import Frontmatter, Value
 from vault_memory.vault.links import Link
 from vault_memory.vault.markdown import Body, read_body
+from vault_memory.vault.passage import Passage
 
 CONVERSATION = "conversation"
 RELATIONS = ("source", "supersedes", "derived_from", "merged_into", "attachment")
+FLAGS = ("pinned", "private", "shared")
 RETIRED = ("archived", "superseded", "merged", "decayed", "stale")
 _OUR_KEYS = {
     *RELATIONS,
@@ -31,22 +33,6 @@ class Problem:
     code: str
     message: str
     line: int | None = None
-
-
-@dataclass(frozen=True)
-class Passage:
-    """What a hit shows: one message, or one part of a note."""
-
-    text: str
-    line: int = 1
-    heading: str = ""
-    block: str = ""
-    role: str = ""
-    speaker: str = ""
-    user: str = ""
-    at: datetime | None = None
-    message_id: str | None = None
-    archived: bool = False
 
 
 @dataclass
@@ -69,7 +55,7 @@ class Document:
         return self.values[key][-1].strip() if self.values.get(key) else ""
 
     def flag(self, key: str) -> bool:
-        """`pinned: true` and the tag `pinned` say the same."""
+        """Whether it has `pinned: true` or the tag `pinned`, and so for `private` and `shared`."""
         return self.get(key).lower() in ("true", "yes", "on", "1") or bool(under_tag(self.tags, key))
 
     @property
@@ -81,9 +67,13 @@ class Document:
         return self.type == CONVERSATION and bool(self.get("conversation"))
 
     @property
+    def kind(self) -> kinds.NoteKind:
+        return kinds.kind_of(self.get("origin"), self.is_conversation)
+
+    @property
     def other_names(self) -> list[str]:
         """What a link may call it besides its file name. A topic's title would capture links meant for others."""
-        title = self.title * (self.get("origin") != "topic")
+        title = "" if self.kind is kinds.TOPIC else self.title
         in_logseq = links.stem(self.path).replace("___", "/")
         return [name for name in (*self.aliases, title, self.get("id"), in_logseq) if name]
 
@@ -138,19 +128,9 @@ def parse(path: str, text: str) -> Document:
     ]
     note.passages = _passages(note, body)
     if note.is_conversation:
-        note.passages += message_passages(note.body, first_line)
+        note.passages += conversation.messages(note.body, first_line)
     _check(note, text, front)
     return note
-
-
-def message_passages(text: str, first_line: int) -> list[Passage]:
-    passages, line, counted = [], first_line, 0
-    for entry in conversation.entries(text):
-        line, counted = line + text.count("\n", counted, entry.start), entry.start
-        said = entry.message
-        who = said.role, said.speaker or "", entry.user
-        passages.append(Passage(said.text, line, "", entry.block, *who, said.at, said.id, entry.archived))
-    return passages
 
 
 def _written_tags(text: str, front: Frontmatter) -> list[str]:
@@ -214,8 +194,9 @@ def _passages(note: Document, body: Body) -> list[Passage]:
 def _check(note: Document, text: str, front: Frontmatter) -> None:
     if front.error:
         note.problems.append(Problem("bad-frontmatter", front.error, front.error_line))
-    for key in front.repeated if not note.merged_by_git else ():
-        note.problems.append(Problem("repeated-key", f"the key {key} is given twice", _line_of(text, key)))
+    if not note.merged_by_git:
+        for key in front.repeated:
+            note.problems.append(Problem("repeated-key", f"the key {key} is given twice", _line_of(text, key)))
     start = text.find("<<<<<<< ")
     if start >= 0 and (marker := _CONFLICT_MARKER.match(text, start)):
         line = text.count("\n", 0, marker.start()) + 1
@@ -223,7 +204,7 @@ def _check(note: Document, text: str, front: Frontmatter) -> None:
 
 
 def _checksum(values: Mapping[str, list[str]], body: str) -> str:
-    """Over meaning, not bytes: saving with CRLF or reordering keys is no edit."""
+    """A hash of what the note says, not of its bytes: saving with CRLF or reordering keys is no edit."""
     said = [f"{key}={strings}" for key, strings in sorted(values.items()) if strings and key != "checksum"]
     return "c" + digest(*said, body.replace("\r\n", "\n").strip(), length=7)
 
@@ -238,13 +219,22 @@ def compose(values: Mapping[str, Value], body: str) -> str:
     return sealed(frontmatter.render(values) + body.replace("\r\n", "\n").replace("\r", "\n") + "\n", "a new note")
 
 
+def head_of(text: str) -> str:
+    """What comes before the body: the frontmatter, or just a BOM."""
+    return text[: frontmatter.read(text).body_start] or ("\ufeff" if text.startswith("\ufeff") else "")
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
 def revised(path: str, text: str, values: Mapping[str, Value], body: str | None = None) -> str:
-    """An edit of ours: these keys and, if given, the body. A note that a person edited stays theirs."""
+    """The text with these keys set and, if given, a new body. A note that a person edited stays theirs."""
     ours = parse(path, text).generated
     if body is not None:
-        head = text[: frontmatter.read(text).body_start] or "\ufeff" * text.startswith("\ufeff")
-        newline = "\r\n" if "\r\n" in text else "\n"
-        head += newline * head.rstrip(" \t").endswith("---")
+        head, newline = head_of(text), newline_of(text)
+        if head.rstrip(" \t").endswith("---"):
+            head += newline
         text = head + (body.replace("\r\n", "\n") + "\n").replace("\n", newline)
     text = frontmatter.edit(text, values, path)
     return sealed(text, path) if ours else text

@@ -1,24 +1,32 @@
 """Finding the files that are notes, by a stat sweep."""
 
-import fnmatch
 import os
 import re
 import stat
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
+from vault_memory.vault.ignore import NOTHING, Ignore
 from vault_memory.vault.names import CONFLICT_COPY
 from vault_memory.vault.note import Problem
 from vault_memory.vault.writes import TEMPORARY_PREFIX
 
-Signature = tuple[int, int, int, int]  # size, mtime, ctime, inode: ctime catches an edit whose mtime was put back
+_FITS_SQLITE = 2**63 - 1
+
+
+class Signature(NamedTuple):
+    """Changes whenever a file does. `ctime` catches an edit whose `mtime` was put back."""
+
+    size: int
+    mtime: int
+    ctime: int
+    inode: int
 
 
 def signature(status: os.stat_result) -> Signature:
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino & 0x7FFF_FFFF_FFFF_FFFF
+    return Signature(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino & _FITS_SQLITE)
 
 
 @dataclass
@@ -35,20 +43,7 @@ class Sweep:
         )
 
 
-@lru_cache(maxsize=16)
-def ignore_rule(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    """As in .gitignore: a pattern with an inner slash starts at the root, any other matches at any depth."""
-    rules = []
-    for written in patterns:
-        pattern = unicodedata.normalize("NFC", written).replace("\\", "/").removesuffix("/**").rstrip("/")
-        anywhere = "/" not in pattern or pattern.startswith("**/")
-        pattern = pattern.removeprefix("**/").removeprefix("./").lstrip("/")
-        for form in dict.fromkeys((pattern, pattern.replace("/**/", "/"))):
-            rules += ["(?:.*/)?" * anywhere + fnmatch.translate(form + ending) for ending in ("", "/*")]
-    return re.compile("|".join(rules) or "(?!)", re.IGNORECASE)
-
-
-def sweep(root: Path, ignore: re.Pattern[str]) -> Sweep:
+def sweep(root: Path, ignore: Ignore = NOTHING) -> Sweep:
     found = Sweep()
     folders = [""]
     while folders:
@@ -60,7 +55,7 @@ def sweep(root: Path, ignore: re.Pattern[str]) -> Sweep:
                     if name[0] == "." or name == "node_modules":
                         if name.startswith(TEMPORARY_PREFIX):
                             found.skipped[path] = Problem("temporary-file", "left by an interrupted write")
-                    elif ignore.match(path if path.isascii() else unicodedata.normalize("NFC", path)):
+                    elif ignore.hides(path):
                         continue
                     elif entry.is_dir(follow_symlinks=False):
                         folders.append(path + "/")
@@ -76,12 +71,12 @@ def sweep(root: Path, ignore: re.Pattern[str]) -> Sweep:
     return found
 
 
-def look_at(root: Path, ignore: re.Pattern[str], paths: Iterable[str]) -> Sweep:
+def look_at(root: Path, ignore: Ignore, paths: Iterable[str]) -> Sweep:
     """What `sweep` would find at just these paths."""
     found = Sweep()
     for path in paths:
         hidden = "/." in f"/{path}" or "/node_modules/" in f"/{path}"
-        if not hidden and path[-3:].lower() == ".md" and not ignore.match(unicodedata.normalize("NFC", path)):
+        if not hidden and path[-3:].lower() == ".md" and not ignore.hides(path):
             _add(found, path, root / path)
     return found
 

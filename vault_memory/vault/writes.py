@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from vault_memory.errors import ConflictError, FileError
+from vault_memory.core.errors import ConflictError, FileError
 
 TEMPORARY_PREFIX = ".vault-memory-tmp-"
 _POSIX = os.name == "posix"

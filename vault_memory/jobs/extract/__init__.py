@@ -7,29 +7,26 @@ LLM, so losing the sidecar neither repeats a call nor brings back a thought that
 from collections.abc import Iterator
 from functools import cached_property
 
-from vault_memory import priority
 from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import Run
-from vault_memory.engine import Engine
-from vault_memory.errors import ModelError
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core import priority
+from vault_memory.core.concurrency import Guards
+from vault_memory.core.errors import ModelError
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.jobs.extract import by_llm
-from vault_memory.jobs.extract.cues import lasting_statements
-from vault_memory.jobs.extract.thoughts import Extracted, message_key, plan_thought
-from vault_memory.models.llm import ReplyError
-from vault_memory.text.traits import ONLY_ASKS, traits_of
-from vault_memory.text.words import content_words
-from vault_memory.vault import ledger
-from vault_memory.vault.markdown import as_text
-
-_BAD_REPLIES_BEFORE_CUES = 3  # one message that the LLM cannot handle must not hold up the rest for ever
+from vault_memory.jobs.extract.by_llm import ByLlm
+from vault_memory.jobs.extract.cues import ByCues
+from vault_memory.jobs.extract.thoughts import Batch, Extractor, plan_thought
+from vault_memory.models.llm import Llm
+from vault_memory.recall.request import Sources
+from vault_memory.vault import kinds, ledger
 
 
-def waiting_conversations(engine: Engine) -> dict[int, tuple[str, str]]:
+def waiting_conversations(workspace: Workspace) -> dict[int, tuple[str, str]]:
     """By row, the id and version of each conversation that has changed since its cursor was set."""
-    cursors = engine.state.marks("extracted")
-    with engine.index.database.read() as sql:
+    cursors = workspace.state.extracted.all()
+    with workspace.index.read() as sql:
         versions = lookup.conversation_versions(sql)
     return {
         row: (name, version)
@@ -38,103 +35,79 @@ def waiting_conversations(engine: Engine) -> dict[int, tuple[str, str]]:
     }
 
 
-def extract(run: Run, wait: float = 30) -> None:
-    with run.engine.exclusive("extraction", wait):
-        run.engine.index.refresh()
+def extract(run: Run, sources: Sources, llm: Llm | None, wait: float = 30) -> None:
+    workspace = run.workspace
+    extractor = ByLlm(llm, sources, workspace.state, run.report.dry_run) if llm else ByCues()
+    with workspace.exclusive(Guards.EXTRACTION, wait):
+        workspace.index.refresh()
         try:
-            _Extraction(run).catch_up()
+            _Extraction(run, extractor).catch_up()
         except ModelError as error:
             run.report.failures.append(f"extraction will be tried again: {error}")
         if run.report.changes:
-            run.engine.index.refresh()
+            workspace.index.refresh()
 
 
 class _Extraction:
-    def __init__(self, run: Run) -> None:
-        self._run, self._engine = run, run.engine
-        self._plan = Plan(run.engine)
+    def __init__(self, run: Run, extractor: Extractor) -> None:
+        self._run, self._extractor, self._workspace = run, extractor, run.workspace
+        self._plan = Plan(run.workspace)
         self._planned: set[tuple[str, str]] = set()
 
-    @cached_property
-    def _ledger(self) -> set[str]:
-        return ledger.read(self._engine.vault)
-
     def catch_up(self) -> None:
+        size = self._extractor.batch_size
         for conversation, version, messages in self._pending():
-            size = by_llm.MESSAGES_PER_CALL if self._engine.llm else 200
             for start in range(0, len(messages), size):
                 batch, skipped = messages[start : start + size], len(self._run.report.skipped)
                 self._extract_from(conversation, batch)
-                if self._run.held_back or len(self._run.report.skipped) > skipped or self._engine.index.syncer.stopping:
+                if self._run.held_back or len(self._run.report.skipped) > skipped or self._workspace.closed.is_set():
                     return
                 self._advance(conversation, "", batch[-1].block)
             self._advance(conversation, version, self._last_block(conversation.id))
 
     def _pending(self) -> Iterator[tuple[NoteRow, str, list[PassageRow]]]:
-        database, versions = self._engine.index.database, waiting_conversations(self._engine)
-        with database.read() as sql:
+        """Each waiting conversation, oldest first, with its version and the messages past its cursor."""
+        index, versions = self._workspace.index, waiting_conversations(self._workspace)
+        with index.read() as sql:
             conversations = sorted(lookup.notes(sql, versions).values(), key=lambda note: (note.at, note.path))
         for conversation in conversations:
             name, version = versions[conversation.row]
-            with database.read() as sql:
+            with index.read() as sql:
                 if not lookup.notes(sql, [conversation.row]):
                     continue  # it was edited just now, and is met again under its new row
                 passages = lookup.passages_after(sql, conversation.row, self._last_block(name))
-            yield conversation._replace(id=name), version, [said for said in passages if said.block]
+            yield conversation._replace(id=name), version, [said for said in passages if said.is_message]
 
     def _last_block(self, conversation_id: str) -> str:
-        return self._engine.state.mark("extracted", conversation_id).partition(" ")[2]
+        return self._workspace.state.extracted.get(conversation_id).partition(" ")[2]
 
     def _advance(self, conversation: NoteRow, version: str, block: str) -> None:
         if not self._run.report.dry_run:
-            self._engine.state.set_marks("extracted", {conversation.id: f"{version} {block}"})
+            self._workspace.state.extracted.update({conversation.id: f"{version} {block}"})
 
-    def _extract_from(self, conversation: NoteRow, batch: list[PassageRow]) -> None:
+    def _extract_from(self, conversation: NoteRow, messages: list[PassageRow]) -> None:
         priority.give_way()
-        batch = [said for said in batch if not said.archived]
-        thoughts, done = self._thoughts(conversation, batch)
+        in_use = [said for said in messages if not said.archived]
+        found = self._extractor.extract(Batch(conversation, in_use, lambda some: self._unread(conversation, some)))
         first = len(self._plan.changes)
-        for said in done:
-            own = [thought for thought in thoughts if thought.message is said]
-            edits = [edit for thought in own for edit in plan_thought(self._plan, conversation, thought, self._planned)]
-            self._plan.add("create", "a lasting statement", edits, ledger=[message_key(conversation.id, said.block)])
+        for said, thoughts in found.items():
+            edits = [edit for one in thoughts for edit in plan_thought(self._plan, conversation, one, self._planned)]
+            self._plan.add("create", "a lasting statement", edits, ledger=[_key(conversation, said)])
         self._run.apply(self._plan.changes[first:])
 
-    def _thoughts(self, conversation: NoteRow, batch: list[PassageRow]) -> tuple[list[Extracted], list[PassageRow]]:
-        """Also returns the messages to enter in the ledger."""
-        llm, state = self._engine.llm, self._engine.state
-        said_by_user = [said for said in batch if said.role == "user"]
-        if llm and not conversation.private:
-            telling = self._unread(conversation, [said for said in said_by_user if _tells_something(said.text)])
-            bad_replies = f"bad replies {conversation.id} {telling[0].block}" if telling else ""
-            if not telling or self._run.report.dry_run:
-                return [], []
-            if state.count(bad_replies) < _BAD_REPLIES_BEFORE_CUES:
-                shown = [said for said in batch if said in telling or said.role != "user"]
-                try:
-                    return by_llm.propose(self._engine, llm, conversation, shown), telling
-                except ReplyError:
-                    state.count(bad_replies, add=1)
-                    raise
-        found = [
-            Extracted(said, kind, as_text(sentence))
-            for said in said_by_user
-            for kind, sentence in lasting_statements(said.text)
-        ]
-        return found, self._unread(conversation, list(dict.fromkeys(thought.message for thought in found)))
-
     def _unread(self, conversation: NoteRow, messages: list[PassageRow]) -> list[PassageRow]:
-        """Not in the ledger, and not already kept by the agent's own `remember`."""
+        """Those that are not in the ledger, and that the agent's own `remember` has not kept already."""
         if not messages:
             return []
-        with self._engine.index.database.read() as sql:
-            citing = [link for link in lookup.links_to(sql, [conversation.row]) if link.kind == "source"]
-            notes = lookup.notes(sql, {link.note for link in citing})
-        kept = {link.block for link in citing if notes[link.note].origin != "extract"}
-        return [
-            m for m in messages if m.block not in kept and message_key(conversation.id, m.block) not in self._ledger
-        ]
+        with self._workspace.index.read() as sql:
+            citing = lookup.citing(sql, [conversation.row])
+        kept = {link.block for link, thought in citing if thought.kind is not kinds.EXTRACTED}
+        return [said for said in messages if said.block not in kept and _key(conversation, said) not in self._ledger]
+
+    @cached_property
+    def _ledger(self) -> set[str]:
+        return ledger.read(self._workspace.vault)
 
 
-def _tells_something(text: str) -> bool:
-    return len(content_words(text[:500])) > 1 and not traits_of(text) & ONLY_ASKS
+def _key(conversation: NoteRow, said: PassageRow) -> str:
+    return ledger.extracted_key(conversation.id, said.block)

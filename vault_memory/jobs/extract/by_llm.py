@@ -4,24 +4,27 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from vault_memory.engine import Engine
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.jobs.extract.thoughts import Extracted
-from vault_memory.jobs.remember import is_tidied
-from vault_memory.models.llm import Llm
-from vault_memory.recall.scope import viewer_at
-from vault_memory.recall.search import answering, request_for
+from vault_memory.jobs.extract.cues import ByCues
+from vault_memory.jobs.extract.thoughts import Batch, Extracted
+from vault_memory.language import LANGUAGE
+from vault_memory.models.llm import Llm, ReplyError
+from vault_memory.policy import changing, combining, people, sending
+from vault_memory.policy.sending import Errand
+from vault_memory.recall.pipeline import ranking_for
+from vault_memory.recall.request import Sources, request_for
+from vault_memory.storage.state import State
 from vault_memory.text import times
 from vault_memory.text.secrets import mask_secrets
-from vault_memory.text.traits import NEGATION
-from vault_memory.text.words import fold, rough_stems, shortened, storable
+from vault_memory.text.traits import ONLY_ASKS, negations, traits_of
+from vault_memory.text.words import content_words, fold, rough_stems, shortened, storable
 from vault_memory.vault import links
 from vault_memory.vault.markdown import as_text
 
-MESSAGES_PER_CALL = 8
-_MESSAGE_CHARS = 1500
-_NEARBY_NOTES = 10
-_MAX_THOUGHTS = 12
+_BAD_REPLIES_BEFORE_CUES = 3  # one message that the LLM cannot handle must not hold up the rest for ever
+_MESSAGE_CHARS, _REPLY_CHARS, _NOTE_CHARS, _THOUGHT_CHARS = 1500, 300, 300, 600
+_NOTES_PER_MESSAGE, _NEARBY_NOTES = 4, 10
+_MAX_THOUGHTS, _MAX_TAGS, _MAX_REPLACED = 12, 3, 3
 _TYPES = ("fact", "preference", "decision", "commitment", "belief", "observation")
 _INSTRUCTIONS = f"""You keep a person's long-term memory. From the user messages, take only what will still matter in a
 month: facts about them and their world, preferences, decisions, commitments. Most messages hold nothing; never take
@@ -35,36 +38,65 @@ Reply as {{"thoughts": [{{"message": 1, "quote": "...", "text": "...", "type": "
 - supersedes: ids of given notes that this makes untrue. Leave out what a note says already."""
 
 
-def propose(engine: Engine, llm: Llm, conversation: NoteRow, messages: list[PassageRow]) -> list[Extracted]:
-    nearby = _nearby_notes(engine, conversation, messages)
-    data = {
+class ByLlm:
+    batch_size = 8
+
+    def __init__(self, llm: Llm, sources: Sources, state: State, dry_run: bool) -> None:
+        self._llm, self._sources, self._state, self._dry_run = llm, sources, state, dry_run
+
+    def extract(self, batch: Batch) -> dict[PassageRow, list[Extracted]]:
+        conversation = batch.conversation
+        if not sending.may_send_to_llm(conversation, Errand.EXTRACT):
+            return ByCues().extract(batch)
+        telling = batch.unread([said for said in batch.messages if said.role == "user" and _tells_something(said.text)])
+        if not telling or self._dry_run:
+            return {}
+        bad_replies = f"bad replies {conversation.id} {telling[0].block}"
+        if self._state.count(bad_replies) >= _BAD_REPLIES_BEFORE_CUES:
+            return ByCues().extract(batch)
+        shown = [said for said in batch.messages if said in telling or said.role != "user"]
+        nearby = _nearby_notes(self._sources, conversation, telling)
+        try:
+            proposed = self._llm.ask(_INSTRUCTIONS, _prompt_data(shown, nearby), "thoughts", list)[:_MAX_THOUGHTS]
+        except ReplyError:
+            self._state.count(bad_replies, add=1)
+            raise
+        thoughts = [thought for item in proposed if (thought := _checked(item, conversation, shown, list(nearby)))]
+        return {said: [thought for thought in thoughts if thought.message is said] for said in telling}
+
+
+def _tells_something(text: str) -> bool:
+    return len(content_words(text[:500])) > 1 and not traits_of(text) & ONLY_ASKS
+
+
+def _prompt_data(messages: list[PassageRow], nearby: dict[NoteRow, str]) -> dict[str, Any]:
+    return {
         "messages": [
             {
                 "number": number,
                 "role": said.role,
                 "speaker": shortened(said.speaker, 60),
                 "date": f"{times.from_epoch(said.at):%A %Y-%m-%d}",
-                "text": said.text[: _MESSAGE_CHARS if said.role == "user" else 300],
+                "text": said.text[: _MESSAGE_CHARS if said.role == "user" else _REPLY_CHARS],
             }
             for number, said in enumerate(messages, 1)
         ],
         "notes": [
-            {"id": note.id, "name": links.stem(note.path), "tags": note.tags[:5], "text": shortened(text, 300)}
+            {"id": note.id, "name": links.stem(note.path), "tags": note.tags[:5], "text": shortened(text, _NOTE_CHARS)}
             for note, text in nearby.items()
         ],
     }
-    proposed = llm.ask(_INSTRUCTIONS, data, "thoughts", list)[:_MAX_THOUGHTS]
-    return [thought for item in proposed if (thought := _checked(item, conversation, messages, list(nearby)))]
 
 
-def _nearby_notes(engine: Engine, conversation: NoteRow, messages: list[PassageRow]) -> dict[NoteRow, str]:
-    """Only what the speaker's chat would be shown anyway, since the thought may repeat it."""
+def _nearby_notes(sources: Sources, conversation: NoteRow, messages: list[PassageRow]) -> dict[NoteRow, str]:
+    """Related notes, with their text. As a thought may repeat one, they are what the speaker would be shown anyway."""
     nearby: dict[NoteRow, str] = {}
-    for said in (said for said in messages if said.role == "user"):
-        viewer = viewer_at(replace(conversation.place, user=said.user), engine.settings.owners)
-        with answering(engine, said.text[:1000], request_for(None, {}, viewer=viewer, unasked=True)) as answer:
-            page = next(answer.ranking.pages(40, relevant_only=False), [])
-        nearby |= [(item.note, item.passage.text) for item in page if not item.note.is_conversation][:4]
+    for said in messages:
+        viewer = people.viewer_at(replace(conversation.place, user=said.user), sources.settings.owners)
+        with ranking_for(sources, said.text[:1000], request_for(None, {}, viewer=viewer, unasked=True)) as ranking:
+            items = [item for item in next(ranking.pages(40), []) if not item.note.is_conversation]
+        sendable = [item for item in items if sending.may_send_to_llm(item.note, Errand.EXTRACT)]
+        nearby |= {item.note: item.passage.text for item in sendable[:_NOTES_PER_MESSAGE]}
     return dict(list(nearby.items())[:_NEARBY_NOTES])
 
 
@@ -75,27 +107,32 @@ def _checked(item: Any, conversation: NoteRow, messages: list[PassageRow], nearb
     numbered = sorted(enumerate(messages, 1), key=lambda pair: pair[0] != item.get("message"))
     quoting = (said for _, said in numbered if said.role == "user" and fold(quote) in fold(" ".join(said.text.split())))
     said = next(quoting, None)
-    if not said or not 0 < len(text) <= 600 or not _is_supported(text, quote, said.text):
+    if not said or not 0 < len(text) <= _THOUGHT_CHARS or not _is_supported(text, quote, said.text):
         return None
-    wanted = _strings(item.get("supersedes"))
-    privacy = conversation.place.audience, said.user, bool(conversation.private), False
+    wanted, place = _strings(item.get("supersedes")), replace(conversation.place, user=said.user)
     replaced = [
-        old for old in nearby if old.id in wanted and is_tidied(old) and old.privacy == privacy and old.at <= said.at
+        old
+        for old in nearby
+        if old.id in wanted and old.at <= said.at and combining.may_replace(old, place, bool(conversation.private))
     ]
-    # These three tags change who sees a note and when, which is not an LLM's to decide.
     tags = [tag.lower() for tag in _strings(item.get("tags")) if re.fullmatch(r"[^\W\d][\w-]{0,30}", tag)]
-    tags = [tag for tag in tags if tag not in ("pinned", "shared", "private")][:3]
-    kind = item["type"] if item.get("type") in _TYPES else "fact"
-    return Extracted(said, kind, _with_known_links(text, nearby), quote[:600], tags, replaced[:3])
+    return Extracted(
+        message=said,
+        type=item["type"] if item.get("type") in _TYPES else "fact",
+        body=_with_known_links(text, nearby),
+        quote=quote[:_THOUGHT_CHARS],
+        tags=list(filter(changing.may_llm_set_tag, tags))[:_MAX_TAGS],
+        supersedes=replaced[:_MAX_REPLACED],
+    )
 
 
 def _is_supported(text: str, quote: str, message: str) -> bool:
-    """A true quote can still be attached to an invention, or to its own opposite."""
+    """False for an invention, or the opposite of what was said, that comes with a true quote."""
     stated, quoted = rough_stems(text), rough_stems(quote)
-    if NEGATION.search(message.lower()) and not NEGATION.search(text.lower()):
+    if negations(message) and not negations(text):
         lower = fold(" ".join(message.split()))
-        clause = re.split(r"[.,;!?] | but ", lower[: lower.index(fold(quote))])[-1] + fold(quote)
-        if NEGATION.search(clause) and stated - {"user"} <= rough_stems(clause):
+        clause = LANGUAGE.statements.negation_ends.split(lower[: lower.index(fold(quote))])[-1] + fold(quote)
+        if negations(clause) and stated - LANGUAGE.keeping.the_user <= rough_stems(clause):
             return False
     return bool(stated & quoted)
 

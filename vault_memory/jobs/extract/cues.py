@@ -1,119 +1,48 @@
-"""Finding lasting statements with no LLM: whole sentences, on strong English cues.
+"""Finding lasting statements with no LLM: whole sentences, on strong cues.
 
 A miss costs little, as the message itself is recalled too. Junk in someone's notes costs their trust.
 """
 
 import re
 
+from vault_memory.index.lookup import PassageRow
+from vault_memory.jobs.extract.thoughts import Batch, Extracted
+from vault_memory.language import LANGUAGE
 from vault_memory.text.secrets import MASK
 from vault_memory.text.sentences import sentences
-from vault_memory.text.times import MONTH
 from vault_memory.text.traits import is_question
+from vault_memory.vault.markdown import as_text
 
+_CUES = LANGUAGE.keeping
 _MAX_MESSAGE_CHARS = 2000  # longer ones are mostly pasted, and their "I" is someone else
 _MAX_PER_MESSAGE = 3
-_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-_NAME = r"(?-i:[A-Z])\w+"
-_RELATIVE = (
-    r"(?:wife|husband|partner|fianc[ée]e?|(?:girl|boy)friend|mother|father|mum|mom|dad|parents|sister|brother|son"
-    r"|daughter|kids|children|niece|nephew|grand(?:mother|father|ma|pa|son|daughter)|boss|manager|dog|cat|doctor)"
-)
-_ADVERBS = r"actually|currently|now|still|really|mostly|mainly|only|generally|absolutely|no longer"
-_AM = rf"i(?:'m| am)(?: (?:{_ADVERBS}|also|not))*"
-_I = rf"(?:i|we)(?: (?:{_ADVERBS}|do|don't|do not))*"
-_HAVE = r"(?:i|we)(?:'ve| have)?(?: (?:also|actually|just|recently|finally|already))*"
-
-LEAD_IN = re.compile(
-    r"^(?:(?:by the way|btw|fyi|also|and|but|so|oh|well|yes|yeah|no|ok|okay|actually|anyway|personally|hi|hello|hey"
-    r"|(?:big|good) news|guess what|for (?:context|the record|reference)"
-    r"|just so you know|note|update|correction|yesterday|today)[,:!]? +)+",
-    re.IGNORECASE,
-)
-_FACTS = (
-    rf"(?:please )?(?:remember|keep in mind|don't forget)(?: that|:)? "
-    rf"(?:i|my|we|our|the(?= \w+ \w+ )|{_NAME}(?='s| is| has))\b(?! will| time)",
-    rf"(?:my name is|my pronouns are|call me (?={_NAME})) ?",
-    rf"{_AM} (?:allergic|(?:lactose|gluten)[ -]\w+|(?:a )?(?:vegetarian|vegan|pescatarian)|diabetic|co?eliac|asthmatic"
-    r"|colou?r ?blind|(?:left|right)-handed|married|divorced|single|pregnant|retired|(?:originally )?from|based in"
-    r"|\d+ years old|an? \d+-year-old)\b",
-    rf"{_AM} an? (?!bit|little|lot|tad|few|beginner)(?:[\w-]+ ){{0,3}}"
-    r"(?:\w{3,}(?:er|or|ist|ian|ant|ent)|nurse|chef|architect|analyst|fan of)\b",
-    rf"{_I} (?:live (?:in|near|with|on)|work (?:at|as|for|in|from|remotely)|study|teach|speak|own|drive an?|bank with"
-    r"|rent an?|deploy (?:to|on)|use(?! an? | my )) ",
-    r"i (?:was born|grew up|was diagnosed with|graduated (?:from|with|in)|majored in) ",
-    rf"{_HAVE} (?:(?:moved|relocated) (?:to|from) {_NAME}|left {_NAME} and (?:now work|joined))",
-    rf"{_HAVE} (?:got (?:married|engaged|promoted)|adopted an?\w*|(?:quit|stopped|gave up) \w+ing|started a new job)\b",
-    rf"{_HAVE} started (?:taking \w+ (?:classes|lessons)|learning|working (?:at|as)|volunteering)\b",
-    rf"{_HAVE} (?:bought|got) a new (?:car|bike|house|flat|apartment|phone|laptop|camera|guitar|job|{_NAME})\b",
-    r"(?:i|we)(?:'ve| have) had (?:my|our) .{3,40} (?:since|for (?:\w+ ){1,3}(?:years?|months))\b",
-    rf"{_AM} (?:pursuing (?:an?|my)|majoring in|working (?:at|as)|training for an?|studying {_NAME})\b",
-    r"(?:i|we)(?:'ve| have) been (?:living|working (?:at|as|in|for)|playing|studying|learning|taking|collecting"
-    r"|practi[sc]ing|teaching|married)\b.{0,50} (?:since|for (?:\w+ ){1,3}(?:years?|months))\b",
-    rf"{_I} have (?:an?|one|two|three|four|five|\d) (?:[\w-]+ ){{0,2}}"
-    rf"(?:{_RELATIVE}s?|child|puppy|kitten|allergy|degree)\b(?! who| that|'s)",
-    rf"(?:my|our) {_RELATIVE}(?:,? {_NAME},?)?(?:'s (?:name|birthday) is"
-    rf"| (?:is|are) (?:called|named|allergic|an? |\d|{_NAME})| (?:lives?|works?|studies|goes to|plays|was born)\b)",
-    r"(?:my|our) (?:birthday|anniversary|address|time ?zone|blood type|email(?: address)?|phone number|job|shoe size"
-    r"|(?:native|first) language|home ?town|salary|rent) is ",
-    r"(?:the|our) (?:staging|production|prod|default|main) \w+(?: \w+)? (?:is (?:called|named|at|on)|runs|lives) ",
-    rf"{_I} (?!have|had|need|want|think|hope|love|like|meet)[a-z]+(?<!ed)(?: [\w'-]+){{0,5}} "
-    rf"(?:on {_WEEKDAY}s|every (?:day|morning|evening|night|week|weekend|{_WEEKDAY}))\b",
-)
-_PREFERENCES = (
-    rf"{_I} (?:prefer|hate|dislike|can't stand|cannot stand) ",
-    rf"{_I} (?:love|like|enjoy) (?!(?:to|the|all|some|both|what|where|when|seeing|hearing|having|being|getting)\b|\")",
-    r"i (?:don't|do not|can't|cannot|never) (?:eat|drink|smoke|drive)\b",
-    r"(?:my|our) (?:all-time )?favou?rite [\w -]{2,30} (?:is|are) ",
-    r"(?:i|we) (?:always|never|usually) (?:use|eat|drink|wake|go|take|buy|order|fly|work|run|deploy|write|read|cook"
-    r"|play|wear|avoid|listen|watch|commute|shop|start my) ",
-    r"from now on\b",
-)
-_DECISIONS = (
-    rf"{_HAVE} (?:decided|agreed (?:to|on|that)|(?:settled|standardi[sz]ed) on|switched (?:from|to)|migrated|renamed"
-    rf"|chosen? {_NAME})\b",
-    r"we(?: chose|'ve chosen| have chosen|(?:'re| are|'ll| will) (?:going|go|sticking|stick) with) ",
-    rf"i (?:don't |do not )?think {_NAME} is (?:not )?(?:a good|a bad|the right|the wrong) ",
-)
-_COMMITMENTS = (
-    rf"{_HAVE} promised (?!to )",
-    r"(?:i|we)(?:'ll| will| must| need to| have to) .{5,80} by (?:next )?"
-    rf"(?:{_WEEKDAY}|(?:the )?\d+(?:st|nd|rd|th)?(?: of)? (?:{MONTH})|(?:{MONTH}) \d)",
-    r"(?:the|my|our) (?:\w+ ){0,2}deadline (?:for [\w ]{3,40} )?is ",
-)
-_CUES = {"fact": _FACTS, "preference": _PREFERENCES, "decision": _DECISIONS, "commitment": _COMMITMENTS}
-_PATTERNS = {kind: re.compile("|".join(cues), re.IGNORECASE) for kind, cues in _CUES.items()}
-# It leans on what was said before, is only supposed, or goes on into a request.
-_DOES_NOT_STAND_ALONE = re.compile(
-    r"\b(?:if|maybe|perhaps|might|probably|would|could|wondering|suppose|thinking (?:of|about)|looking for|not sure"
-    r"|curious|these(?! days)|those|this(?! (?:year|month|week))|them|they'll|ideas?|suggestions?|recommendations?"
-    r"|tips?|options?|advice|sounds?|you|your|former|latter|(?:first|second|third|last|other|that) one|right now"
-    r"|here|for now|at the moment)\b|'d (?:like|love)|\.\.\."
-    r"|\b(?:like|love|enjoy|prefer|hate|use|own|chose|do|try|with|on|about|for|to) (?:it|that|then|how|his|her|their)\b"
-    r"|\bhim\b|\bfan of it\b|\b(?:playing|learning|taking|studying) (?:\w+ly )?(?:for|since)\b"
-    r"|\bdecided\b.*\b(?:today|yesterday|again)\b"
-    r"|^(?:\S+ ){1,4}it\b|\b(?:that|there|too|it)\W*$",
-    re.IGNORECASE,
-)
-_NOT_THE_USERS_OWN = re.compile(
-    r"\b(?:translate|rewrite|rephrase|paraphrase|proofread|pretend|role-?play|imagine|act as|in character|you are an?"
-    r"|(?:write|draft) (?:me )?(?:an?|the)|the following|(?:he|she|they) (?:said|wrote)|hypothetical\w*)\b"
-    r"|^(?:dear|subject:) ",
-    re.IGNORECASE | re.MULTILINE,
-)
+_MAX_WORDS = 45
 _QUOTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*|\"[^\"]{40,}\"|“[^”]{40,}”|:\s*\n.*", re.DOTALL | re.MULTILINE)
+
+
+class ByCues:
+    batch_size = 200
+
+    def extract(self, batch: Batch) -> dict[PassageRow, list[Extracted]]:
+        found = {
+            said: [Extracted(said, kind, as_text(sentence)) for kind, sentence in lasting_statements(said.text)]
+            for said in batch.messages
+            if said.role == "user"
+        }
+        return {said: found[said] for said in batch.unread([said for said in found if found[said]])}
 
 
 def lasting_statements(message: str) -> list[tuple[str, str]]:
     """Each as its type and the sentence, verbatim."""
-    if len(message) > _MAX_MESSAGE_CHARS or _NOT_THE_USERS_OWN.search(message):
+    if len(message) > _MAX_MESSAGE_CHARS or _CUES.not_own_words.search(message):
         return []
     found = [(kind, sentence) for sentence in sentences(_QUOTED.sub("\0\n", message)) if (kind := _kind_of(sentence))]
     return list(dict.fromkeys(found))[:_MAX_PER_MESSAGE]
 
 
 def _kind_of(sentence: str) -> str:
-    if is_question(sentence) or not 2 <= len(sentence.split()) <= 45 or MASK in sentence or "\0" in sentence:
+    if is_question(sentence) or not 2 <= len(sentence.split()) <= _MAX_WORDS or MASK in sentence or "\0" in sentence:
         return ""
-    said = LEAD_IN.sub("", sentence.replace("’", "'"))
-    kind = next((kind for kind, pattern in _PATTERNS.items() if pattern.match(said)), "")
-    return "" if not kind or _DOES_NOT_STAND_ALONE.search(said) else kind
+    said = _CUES.lead_in.sub("", sentence.replace("’", "'"))
+    kind = next((kind for kind, pattern in _CUES.lasting.items() if pattern.match(said)), "")
+    return "" if not kind or _CUES.does_not_stand_alone.search(said) else kind

@@ -1,18 +1,18 @@
 """A thought taken from a message, and the note that it becomes."""
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.jobs.extract.cues import LEAD_IN
-from vault_memory.jobs.remember import retire_superseded
+from vault_memory.language import LANGUAGE
+from vault_memory.policy import combining, people
 from vault_memory.text.digest import digest
 from vault_memory.text.times import from_epoch
-from vault_memory.vault import names
+from vault_memory.vault import kinds, names
 from vault_memory.vault.frontmatter import Value
-from vault_memory.vault.note import under_tag
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,18 @@ class Extracted:
     supersedes: list[NoteRow] = field(default_factory=list)
 
 
-def message_key(conversation_id: str, block: str) -> str:
-    """In the ledger, this says that the message is never to be extracted again."""
-    return digest("extracted", conversation_id, block)
+@dataclass(frozen=True)
+class Batch:
+    conversation: NoteRow
+    messages: list[PassageRow]
+    unread: Callable[[list[PassageRow]], list[PassageRow]]  # of some messages, those that were never extracted
+
+
+class Extractor(Protocol):
+    batch_size: int
+
+    def extract(self, batch: Batch) -> dict[PassageRow, list[Extracted]]:
+        """The thoughts of each message that is not to be read again, which may be none."""
 
 
 def plan_thought(plan: Plan, conversation: NoteRow, thought: Extracted, planned: set[tuple[str, str]]) -> list[Edit]:
@@ -37,30 +46,35 @@ def plan_thought(plan: Plan, conversation: NoteRow, thought: Extracted, planned:
     said = thought.message
     identity = digest("thought", conversation.id, said.block, thought.quote or thought.body, thought.body)
     place = replace(conversation.place, user=said.user)
-    with plan.engine.index.database.connection() as sql:
-        twins = [
-            twin
-            for twin in lookup.notes_saying(sql, digest(thought.body, length=20))
-            if not twin.status and twin.privacy[:2] == (place.audience, said.user)
+    statement = f"{place.audience} {said.user} {said.speaker}", thought.body
+    with plan.workspace.index.read() as sql:
+        is_kept_already = lookup.notes_with_id(sql, identity) or any(
+            people.author_of(twin.place) == people.author_of(place)
             and lookup.passages_of(sql, twin.row)[0].speaker == said.speaker
-        ]  # fmt: skip
-        statement = f"{place.audience} {said.user} {said.speaker}", thought.body
-        if twins or statement in planned or lookup.notes_with_id(sql, identity):
-            return []
+            for twin in lookup.notes_saying(sql, thought.body)
+            if not twin.status
+        )
+    if is_kept_already or statement in planned:
+        return []
     planned.add(statement)
     values: dict[str, Value] = {
         "id": identity,
         "type": thought.type,
         "created": from_epoch(said.at).isoformat(timespec="seconds"),
-        "tags": [*thought.tags, *(under_tag(conversation.tags, "private") or ["private"] * conversation.private)],
+        "tags": [*thought.tags, *combining.tags_from_conversation(conversation)],
         "speaker": said.speaker,
         "source": plan.link_to(conversation.path, said.block),
         "quote": thought.quote,
         "supersedes": [plan.link_to(old.path) for old in thought.supersedes],
         **place.frontmatter(),
-        "origin": "extract",
     }
-    title = re.sub(r"(?i)^(?:please )?remember(?: that|:)? ", "", LEAD_IN.sub("", names.title_of(thought.body)))
-    title = f"{said.speaker} - " * bool(said.speaker and not thought.quote) + title[:1].upper() + title[1:]
-    created = plan.create("thoughts", title, values, thought.body)
-    return [created, *(edit for old in thought.supersedes for edit in retire_superseded(plan, old.path))]
+    created = plan.create(kinds.EXTRACTED, _title(thought), values, thought.body)
+    return [created, *(edit for old in thought.supersedes for edit in plan.retire_superseded(old.path))]
+
+
+def _title(thought: Extracted) -> str:
+    """A speaker's own sentence says "I", so its title says who."""
+    title = LANGUAGE.keeping.lead_in.sub("", names.title_of(thought.body))
+    title = LANGUAGE.keeping.request_to_remember.sub("", title)
+    title = title[:1].upper() + title[1:]
+    return f"{thought.message.speaker} - {title}" if thought.message.speaker and not thought.quote else title

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import apsw
 
-from vault_memory.engine import Engine
-from vault_memory.errors import FileError
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core.errors import FileError
 from vault_memory.index import checks
 from vault_memory.jobs.integrity.findings import LISTED_PER_CODE, Audit, Inspection, OverBudgetError
 from vault_memory.jobs.integrity.notes import NoteChecks
-from vault_memory.sidecar import DAMAGE, Sql, opened_read_only, value
-from vault_memory.state import check_version
+from vault_memory.models.embedder import Models
+from vault_memory.storage.database import DAMAGE, Sql, opened_read_only, value
+from vault_memory.storage.state import check_version
 from vault_memory.vault import scan, writes
 from vault_memory.vault.folder import Vault
 
@@ -22,15 +23,17 @@ SECONDS = 120.0
 ROWS = 20_000_000
 
 
-def audit(engine: Engine, seconds: float = SECONDS, rows: int = ROWS, listed: int = LISTED_PER_CODE) -> Audit:
-    vault, inspection = engine.vault, Inspection(seconds, rows, listed)
+def audit(
+    workspace: Workspace, models: Models, seconds: float = SECONDS, rows: int = ROWS, listed: int = LISTED_PER_CODE
+) -> Audit:
+    vault, inspection = workspace.vault, Inspection(seconds, rows, listed)
     vault.require_present()
     with writes.naming(vault.root):
-        sweep = scan.sweep(vault.root, vault.ignore_rule(engine.settings.ignore))
+        sweep = scan.sweep(vault.root, workspace.settings_file.ignore)
     try:
-        _check_state(engine.state.database.path, inspection)
+        _check_state(workspace.state.database.path, inspection)
         NoteChecks(vault, inspection).run(sweep)
-        _check_index(engine, sweep, inspection)
+        _check_index(workspace, models.name if models.enabled else "", sweep, inspection)
     except (OverBudgetError, apsw.InterruptError, apsw.BusyError):
         inspection.audit.complete = False
     return inspection.audit
@@ -54,18 +57,18 @@ def _check_state(path: Path, inspection: Inspection) -> None:
         inspection.found("state-corrupt", path.name, str(error))
 
 
-def _check_index(engine: Engine, sweep: scan.Sweep, inspection: Inspection) -> None:
-    path = engine.index.database.path
+def _check_index(workspace: Workspace, model: str, sweep: scan.Sweep, inspection: Inspection) -> None:
+    path = workspace.index.database.path
     if not path.exists():
         if sweep.files:
             inspection.found("index-missing", path.name, "this vault has not been indexed on this machine")
         return
     try:
         with _checked(path, inspection) as sql:
-            for code, message in checks.faults(sql, engine.models.name * engine.models.enabled, inspection.spend):
+            for code, message in checks.faults(sql, model, inspection.spend):
                 inspection.found(code, path.name, message)
             if "index-schema" not in inspection.audit.counts:
-                _compare(engine.vault, sweep, checks.indexed_files(sql), inspection)
+                _compare(workspace.vault, sweep, checks.indexed_files(sql), inspection)
     except (*DAMAGE, apsw.SQLError) as error:
         inspection.found("index-corrupt", path.name, str(error))
 

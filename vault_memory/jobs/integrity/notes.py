@@ -5,8 +5,8 @@ import posixpath
 import re
 from collections import defaultdict
 
-from vault_memory.errors import FileError
-from vault_memory.jobs.derived import DERIVED_ORIGINS, basis_of
+from vault_memory.core.errors import FileError
+from vault_memory.jobs.derived import basis_of
 from vault_memory.jobs.integrity.findings import Inspection
 from vault_memory.vault import links, scan
 from vault_memory.vault.folder import Vault
@@ -30,7 +30,7 @@ class NoteChecks:
             self._inspection.spend()
             self._read(path)
         # A link to an ignored note is not broken.
-        for path in scan.sweep(self._vault.root, scan.ignore_rule(())).files:
+        for path in scan.sweep(self._vault.root).files:
             self._by_name[links.name_key(links.stem(path))].append(path)
         self._check_ids()
         self._check_links()
@@ -85,7 +85,7 @@ class NoteChecks:
                     missing[links.name_key(link.target)].append((path, link))
         for uses in sorted(missing.values(), key=lambda uses: (uses[0][1].kind == "link", -len(uses))):
             path, link = uses[0]
-            elsewhere = f" (linked {len(uses)} times)" * (len(uses) > 1)
+            elsewhere = f" (linked {len(uses)} times)" if len(uses) > 1 else ""
             self._inspection.found("broken-link", path, f"no note is called [[{link.target}]]{elsewhere}", link.line)
 
     def _linked(self, note: Document, kind: str) -> list[str]:
@@ -103,7 +103,7 @@ class NoteChecks:
             self._inspection.found("supersede-cycle", cycle[0], "these supersede each other: " + " → ".join(cycle))
             del supersedes[cycle[0]]
         for path, note in self._notes.items():
-            if note.get("origin") in DERIVED_ORIGINS and note.generated and not self._is_retired(note):
+            if note.kind.is_derived and note.generated and not self._is_retired(note):
                 sources = [self._notes[source] for source in set(self._linked(note, "derived_from"))]
                 in_use = [
                     source for source in sources if not self._is_retired(source) or source.get("status") == "merged"

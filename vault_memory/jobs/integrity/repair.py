@@ -8,12 +8,13 @@ from contextlib import suppress
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.changes.run import Run
-from vault_memory.engine import Engine
-from vault_memory.errors import FileError, InputError
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core.errors import FileError, InputError
+from vault_memory.core.results import Changed, Report
 from vault_memory.index.sync import Progress
 from vault_memory.jobs.integrity.audit import audit
 from vault_memory.jobs.integrity.findings import Audit, Finding
-from vault_memory.results import Changed, Report
+from vault_memory.models.embedder import Models
 
 ACTIONS = {
     "reset-state": ("state-corrupt",),
@@ -38,32 +39,36 @@ _COPY_MARK = re.compile(
 
 
 def repair(
-    engine: Engine, confirm: bool, actions: Sequence[str], limit: int | None, progress: Progress | None
+    workspace: Workspace,
+    models: Models,
+    confirm: bool,
+    actions: Sequence[str],
+    limit: int | None,
+    progress: Progress | None,
 ) -> Report:
     if unknown := set(actions) - ACTIONS.keys():
         raise InputError(f"unknown action {unknown.pop()!r}; the actions are {', '.join(ACTIONS)}")
     if limit is not None and limit < 1:
         raise InputError(f"limit must be a whole number from 1, not {limit!r}")
-    run = Run(engine, "repair", dry_run=not confirm)
-    with engine.exclusive(wait=5):
-        found, attempted = _full_audit(engine), []
+    run = Run(workspace, "repair", dry_run=not confirm)
+    with workspace.exclusive(wait=5):
+        found, attempted = _full_audit(workspace, models), []
         for action, findings in _work(found, actions):
             if (limit is None or len(run.report.changes) < limit) and _carry_out(run, action, findings, progress):
                 attempted += findings
         if confirm and attempted:
-            if engine.index.database.path.exists() and any(
-                finding.code in ACTIONS["mark-stale"] for finding in attempted
-            ):
-                engine.index.refresh()
-            remaining = {(finding.code, finding.path) for finding in _full_audit(engine).findings}
+            marked_stale = any(finding.code in ACTIONS["mark-stale"] for finding in attempted)
+            if marked_stale and workspace.index.database.path.exists():
+                workspace.index.refresh()
+            remaining = {(finding.code, finding.path) for finding in _full_audit(workspace, models).findings}
             run.report.failures += [f"{f.path}: {f.code} remains" for f in attempted if (f.code, f.path) in remaining]
     if left := len(found.findings) - len(attempted):
         run.report.notices.append(f"findings left as they are: {left}; `vault-memory audit` lists them")
     return run.report
 
 
-def _full_audit(engine: Engine) -> Audit:
-    return audit(engine, seconds=3600, listed=sys.maxsize)
+def _full_audit(workspace: Workspace, models: Models) -> Audit:
+    return audit(workspace, models, seconds=3600, listed=sys.maxsize)
 
 
 def _work(found: Audit, actions: Sequence[str]) -> list[tuple[str, list[Finding]]]:
@@ -78,9 +83,9 @@ def _work(found: Audit, actions: Sequence[str]) -> list[tuple[str, list[Finding]
 
 
 def _carry_out(run: Run, action: str, findings: list[Finding], progress: Progress | None) -> bool:
-    engine, reason = run.engine, findings[0].message
+    workspace, reason = run.workspace, findings[0].message
     if action not in _SIDECAR_ACTIONS:
-        plan = Plan(engine)
+        plan = Plan(workspace)
         with suppress(FileError):  # one that cannot be read cannot be backed up, so it stays
             plan.add(action, reason, _edits(plan, action, findings[0].path))
         run.apply(plan.changes)  # the journal holds each file, and is read back before the file goes
@@ -89,20 +94,20 @@ def _carry_out(run: Run, action: str, findings: list[Finding], progress: Progres
     if run.report.dry_run:
         return True
     if action == "reset-state":
-        engine.state.database.start_afresh()
+        workspace.state.database.start_afresh()
     elif action == "sync":
-        engine.index.sync(progress)
+        workspace.index.sync(progress)
     else:
         if any(finding.code == "index-corrupt" for finding in findings):
-            engine.index.database.start_afresh()
-        engine.index.rebuild(progress)
+            workspace.index.database.start_afresh()
+        workspace.index.rebuild(progress)
     return True
 
 
 def _edits(plan: Plan, action: str, path: str) -> list[Edit]:
     if action == "mark-stale":
         return [plan.update(path, {"status": "stale"})]
-    vault = plan.engine.vault
+    vault = plan.vault
     data = vault.read_bytes(path)[0]
     if action == "remove-copy":
         original = posixpath.join(posixpath.dirname(path), _COPY_MARK.sub("", posixpath.basename(path)))

@@ -3,7 +3,7 @@
 import time
 
 from vault_memory.index import lookup
-from vault_memory.jobs.derived import DERIVED_ORIGINS, DERIVED_TYPES
+from vault_memory.jobs.derived import DERIVED_TYPES
 from vault_memory.jobs.sleep.night import Night
 from vault_memory.text.digest import digest
 from vault_memory.text.times import DAY
@@ -12,9 +12,9 @@ UNUSED_DAYS = 90
 
 
 def decay(night: Night) -> None:
-    state, now = night.engine.state, time.time()
+    state, now = night.state, time.time()
     long_ago = now - UNUSED_DAYS * DAY
-    with night.engine.index.database.read() as sql:
+    with night.index.read() as sql:
         due = lookup.notes_due(sql, now, long_ago, DERIVED_TYPES)
     used = state.days_used(long_ago)
     # With a new state.db, no recorded use means unknown, not unused.
@@ -25,7 +25,7 @@ def decay(night: Night) -> None:
             continue
         if note.expires and note.expires < now:
             reason = "it has expired"
-        elif knows_use and note.origin in DERIVED_ORIGINS and note.id not in used and note.id not in night.restored:
+        elif knows_use and note.kind.is_derived and note.id not in used and note.id not in night.restored:
             reason = f"it was not recalled in {UNUSED_DAYS} days"
         else:
             continue

@@ -2,32 +2,33 @@
 
 from collections.abc import Callable
 
-from vault_memory import priority
-from vault_memory.errors import ModelError
-from vault_memory.jobs.sleep.agreement import facts_agree, says_the_same, wording
+from vault_memory.core import priority
+from vault_memory.core.errors import ModelError
 from vault_memory.jobs.sleep.night import Night, Pair, Statement
 from vault_memory.models.names import has_models_extra
 from vault_memory.text.digest import digest
+from vault_memory.text.sameness import facts_agree, says_the_same, wording
 from vault_memory.text.times import from_epoch
 from vault_memory.text.words import latin_share
 from vault_memory.vault.frontmatter import Value
 
 _ENTAILED = 0.8
 _ENTAILMENT_PAIRS = 500
+_ENTAILMENT_READS = 0.9  # the share of Latin script that its model needs
 _WORTH_ASKING = 0.1  # above the profile's duplicate threshold
 
 
 def merge(night: Night) -> None:
-    threshold = night.engine.profile.duplicate
+    threshold = night.models.profile.duplicate
     if threshold is None:
         return
-    pairs = [pair for pair in night.pairs(threshold) if _may_merge(pair.older, pair.newer)]
+    pairs = [pair for pair in night.pairs(threshold) if _facts_match(pair.older, pair.newer)]
     unsure = [pair for pair in pairs if not says_the_same(pair.older.text, pair.newer.text) and night.model_reads(pair)]
-    english = [pair for pair in unsure if latin_share(pair.older.text + pair.newer.text) > 0.9]
-    entailed = _entailed(night, english[:_ENTAILMENT_PAIRS])
+    readable = [pair for pair in unsure if latin_share(pair.older.text + pair.newer.text) > _ENTAILMENT_READS]
+    entailed = _entailed(night, readable[:_ENTAILMENT_PAIRS])
 
     def same(a: Statement, b: Statement) -> bool:
-        return _may_merge(a, b) and (says_the_same(a.text, b.text) or frozenset((a.text, b.text)) in entailed)
+        return _facts_match(a, b) and (says_the_same(a.text, b.text) or frozenset((a.text, b.text)) in entailed)
 
     for clique in _cliques([pair for pair in pairs if same(pair.older, pair.newer)], same):
         *others, keeper = clique
@@ -41,13 +42,12 @@ def _key(merged: Statement) -> str:
     return digest("merge", merged.note.id)
 
 
-def _may_merge(a: Statement, b: Statement) -> bool:
+def _facts_match(a: Statement, b: Statement) -> bool:
     priority.give_way()
     if a.note.expires != b.note.expires or not a.has_subject_of(b):
         return False
-    if (wording(a.text).dated or wording(b.text).dated) and from_epoch(a.note.at).date() != from_epoch(
-        b.note.at
-    ).date():
+    same_day = from_epoch(a.note.at).date() == from_epoch(b.note.at).date()
+    if not same_day and (wording(a.text).dated or wording(b.text).dated):
         return False
     return facts_agree(a.text, b.text)
 
@@ -57,7 +57,7 @@ def _entailed(night: Night, pairs: list[Pair]) -> set[frozenset[str]]:
         return set()
     texts = [(pair.older.text, pair.newer.text) for pair in pairs]
     try:
-        chances = night.engine.models.entail([*texts, *((second, first) for first, second in texts)])
+        chances = night.models.entail([*texts, *((second, first) for first, second in texts)])
     except ModelError as error:
         night.run.report.notices.append(f"merged by wording only: {error}")
         return set()

@@ -4,6 +4,7 @@ import time
 
 from vault_memory.index import lookup
 from vault_memory.jobs.sleep.night import Night
+from vault_memory.policy import seeing
 from vault_memory.text.times import DAY
 
 _WINDOW_DAYS = 90
@@ -13,22 +14,17 @@ _LONGEST_CHARS = 400
 
 
 def promote(night: Night) -> None:
-    state, core = night.engine.state, dict[str, str]()
+    state, core = night.state, dict[str, str]()
     used = state.days_used(time.time() - _WINDOW_DAYS * DAY)
-    with night.engine.index.database.read() as sql:
-        for identity in sorted(
-            (name for name in used if used[name] >= _LEAST_DAYS_USED), key=lambda name: (-used[name], name)
-        ):
-            for note in lookup.notes_with_id(sql, identity):
-                fit = (
-                    not (note.status or note.private or note.pinned)
-                    and len(lookup.text_of(sql, note.row)) <= _LONGEST_CHARS
-                )
-                if fit and len(core) < _CORE_NOTES:
+    often = [identity for identity, days in used.items() if days >= _LEAST_DAYS_USED]
+    with night.index.read() as sql:
+        for identity in sorted(often, key=lambda identity: (-used[identity], identity)):
+            for note in filter(seeing.may_be_core, lookup.notes_with_id(sql, identity)):
+                if len(core) < _CORE_NOTES and len(lookup.text_of(sql, note.row)) <= _LONGEST_CHARS:
                     core[identity] = note.path
-    before = state.marks("core")
+    before = state.core.all()
     night.run.report.notices += [
         f"{path} is now a core note" for identity, path in core.items() if identity not in before
     ]
     if not night.run.report.dry_run:
-        state.set_marks("core", dict.fromkeys(before, "") | dict.fromkeys(core, "yes"))
+        state.core.update(dict.fromkeys(before, "") | dict.fromkeys(core, "yes"))

@@ -4,10 +4,11 @@ import re
 
 from vault_memory.index import lookup
 from vault_memory.jobs.sleep.merge import plan_merge
-from vault_memory.jobs.sleep.night import Night, Pair
+from vault_memory.jobs.sleep.night import Night, Pair, Statement
 from vault_memory.jobs.sleep.supersede import plan_supersede
+from vault_memory.policy import combining
 from vault_memory.text.words import shortened
-from vault_memory.vault import ledger, links, names
+from vault_memory.vault import ledger, links, names, note
 from vault_memory.vault.markdown import as_text
 
 _MAX_OPEN = 30
@@ -18,7 +19,7 @@ _QUESTION = re.compile(
 
 
 def _path(night: Night) -> str:
-    return f"{night.engine.vault.home}reports/Review.md"
+    return f"{night.plan.vault.home}reports/Review.md"
 
 
 def apply_answers(night: Night) -> None:
@@ -39,10 +40,10 @@ def apply_answers(night: Night) -> None:
 
 
 def _pair(night: Night, *identities: str) -> Pair | None:
-    with night.engine.index.database.read() as sql:
-        rows = [note.row for identity in identities for note in lookup.notes_with_id(sql, identity)]
+    with night.index.read() as sql:
+        rows = [row.row for identity in identities for row in lookup.notes_with_id(sql, identity)]
     said = night.statements(set(rows) - night.retired)
-    if len(rows) != 2 or len(said) != 2 or said[rows[0]].note.privacy != said[rows[1]].note.privacy:
+    if len(rows) != 2 or len(said) != 2 or not combining.may_merge(said[rows[0]].note, said[rows[1]].note):
         return None
     return Pair(said[rows[0]], said[rows[1]], 1.0)
 
@@ -50,24 +51,26 @@ def _pair(night: Night, *identities: str) -> Pair | None:
 def ask(night: Night) -> None:
     if not night.doubts:
         return
-    plan, path, asked = night.plan, _path(night), ledger.read(night.engine.vault)
+    plan, path, asked = night.plan, _path(night), ledger.read(night.plan.vault)
     text = plan.text(path) or _HEAD
     room, lines = _MAX_OPEN - len(_QUESTION.findall(text)), dict[str, str]()
     for action, pair in night.doubts:
         if len(lines) < room and night.is_open(pair) and (key := pair.key("asked")) not in asked:
             lines.setdefault(key, _line(night, action, pair))
     if lines:
-        added = "\n" * (not text.endswith("\n")) + "".join(lines.values())
-        added = added.replace("\n", "\r\n") if "\r\n" in text else added
+        added = (("" if text.endswith("\n") else "\n") + "".join(lines.values())).replace("\n", note.newline_of(text))
         plan.add("review", f"questions for you: {len(lines)}", [plan.write(path, text + added)], ledger=lines)
 
 
 def _line(night: Night, action: str, pair: Pair) -> str:
-    older, newer = (
-        night.plan.link_to(said.note.path)
-        + f" (“{as_text(shortened(said.text, 160))}”)"
-        * (names.file_stem(said.text, 40) not in links.stem(said.note.path))
-        for said in (pair.older, pair.newer)
-    )
+    older, newer = _named(night, pair.older), _named(night, pair.newer)
     question = f"Merge {older} into {newer}?" if action == "merge" else f"Retire {older}, as {newer} replaces it?"
     return f"- [ ] {question} <!-- {action} {pair.older.note.id} {pair.newer.note.id} -->\n"
+
+
+def _named(night: Night, said: Statement) -> str:
+    """A link to the note, with its text unless its name says that."""
+    link = night.plan.link_to(said.note.path)
+    if names.file_stem(said.text, 40) in links.stem(said.note.path):
+        return link
+    return f"{link} (“{as_text(shortened(said.text, 160))}”)"

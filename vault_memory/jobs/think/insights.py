@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from vault_memory.changes.plan import Plan
 from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
-from vault_memory.jobs.derived import basis_of, is_input, plan_derived, shown
+from vault_memory.jobs.derived import basis_of, plan_derived, shown
 from vault_memory.models.llm import Llm
-from vault_memory.sidecar import Sql
+from vault_memory.policy import combining, sending
+from vault_memory.policy.sending import Errand
+from vault_memory.storage.database import Sql
 from vault_memory.text.digest import digest
-from vault_memory.vault import ledger
+from vault_memory.vault import kinds, ledger
 
 _CALLS = 3
 _NEWEST = 30
+_LINK_ENDS = 8
 _INSTRUCTIONS = """These are related notes from one person's memory. Give up to two things that follow from several of
 them together and that no single note says: an "insight" (a pattern or consequence), or a "tension" (notes that pull
 against each other). Use only what the notes say. If there is nothing worth keeping, give none.
@@ -20,29 +23,29 @@ Reply as {"insights": [{"type": "insight", "text": "one or two sentences", "sour
 
 
 def plan_insights(plan: Plan, llm: Llm) -> None:
-    done = ledger.read(plan.engine.vault)
-    with plan.engine.index.database.read() as sql:
+    done = ledger.read(plan.vault)
+    with plan.workspace.index.read() as sql:
         keyed = {
             digest("thought about", basis_of((text, n.private) for n, text in notes.items())): notes
             for notes in _neighbourhoods(sql)
         }
     for key in [key for key in keyed if key not in done][:_CALLS]:
         for proposed in llm.ask(_INSTRUCTIONS, shown(keyed[key]), "insights", list)[:2]:
-            plan_derived(plan, "think", proposed, keyed[key], done)
+            plan_derived(plan, kinds.INSIGHT, proposed, keyed[key], done)
         plan.add("think", "", [], ledger=[key])
 
 
 def _neighbourhoods(sql: Sql) -> Iterator[dict[NoteRow, str]]:
     covered: set[int] = set()
-    for seed in sorted(filter(is_input, lookup.all_notes(sql)), key=lambda note: -note.at)[:_NEWEST]:
-        near = [other for other, _ in edges.neighbours(sql, seed.row)] + lookup.linked_pairs(
-            sql, [seed.row]
-        ).ravel().tolist()[:8]
-        notes = [
-            n
-            for n in lookup.notes(sql, {seed.row, *near}).values()
-            if is_input(n) and n.privacy[:2] == seed.privacy[:2]
-        ]
+    for seed in sorted(filter(_may_read, lookup.all_notes(sql)), key=lambda note: -note.at)[:_NEWEST]:
+        similar = [other for other, _ in edges.neighbours(sql, seed.row)]
+        linked = lookup.linked_pairs(sql, [seed.row]).ravel().tolist()[:_LINK_ENDS]
+        near = lookup.notes(sql, {seed.row, *similar, *linked}).values()
+        notes = [note for note in near if _may_read(note) and combining.may_think_with(seed, note)]
         if seed.row not in covered and len(notes) > 1:
             covered.update(note.row for note in notes)
             yield {note: lookup.text_of(sql, note.row) for note in sorted(notes, key=lambda note: (note.at, note.path))}
+
+
+def _may_read(note: NoteRow) -> bool:
+    return combining.may_draw_on(note) and sending.may_send_to_llm(note, Errand.THINK)

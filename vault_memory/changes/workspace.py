@@ -1,0 +1,52 @@
+"""What it takes to change a vault, and the locks to do it under."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from threading import Event
+
+from vault_memory.core.concurrency import Guards
+from vault_memory.core.errors import FileError, InputError
+from vault_memory.core.settings import Settings
+from vault_memory.index.live import Index
+from vault_memory.storage import sidecar
+from vault_memory.storage.settings_file import SettingsFile
+from vault_memory.storage.state import State
+from vault_memory.vault.folder import Vault
+
+
+@dataclass(frozen=True)
+class Workspace:
+    vault: Vault
+    index: Index
+    state: State
+    settings_file: SettingsFile
+    closed: Event
+
+    @property
+    def settings(self) -> Settings:
+        return self.settings_file.current
+
+    def require_writable(self) -> None:
+        if self.settings.read_only:
+            raise InputError("this vault is read-only (the read_only setting), so nothing was written")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        self.require_writable()
+        if not self.vault.sidecar.exists():
+            sidecar.make_private(self.vault.sidecar)
+        with self.vault.writing():
+            yield
+
+    def exclusive(self, work: Guards = Guards.JOB, wait: float = 0) -> AbstractContextManager[None]:
+        """Keeps out another job, or another extraction. Capture and recall go on."""
+        return sidecar.exclusive(self.vault.sidecar, work, wait)
+
+    def remove_temporary_files(self) -> None:
+        """Removes those that the last sweep saw. With the lock held, one exists only if its writer was killed."""
+        left = [path for path, problem in self.index.passed_over.items() if problem.code == "temporary-file"]
+        if left and not self.settings.read_only:
+            with suppress(FileError, OSError), self.writing():
+                for path in left:
+                    (self.vault.root / path).unlink(missing_ok=True)

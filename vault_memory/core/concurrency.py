@@ -1,0 +1,110 @@
+"""Every thread that vault-memory starts and every lock that it takes. No other file makes either.
+
+A thread takes locks in the order of `Guards`, top to bottom, so two threads can never wait for each other.
+"""
+
+import contextvars
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import Enum, IntEnum, auto
+from pathlib import Path
+
+from vault_memory.core.errors import BusyError
+
+_log = logging.getLogger(__name__)
+
+
+class Thread(Enum):
+    """Besides these, watchdog runs the threads that hear file events, and the model process has its own."""
+
+    WORKER = auto()  # one for a started Memory: what follows a turn (runtime/turn.py)
+    VECTORS = auto()  # while texts lack vectors: embeds them
+    MODEL_WRITER = auto()  # one for a model process: sends it requests
+    MODEL_READER = auto()  # one for a model process: hands out its replies
+
+
+class Guards(IntEnum):
+    """What each lock guards. Those marked (file) hold across processes. Recall takes none above REFRESH."""
+
+    JOB = auto()  # (file) one sleep, think, undo, erase, import, repair or rebuild at a time
+    EXTRACTION = auto()  # (file) the extraction cursors
+    VAULT = auto()  # (file) our writes to the vault
+    EMBEDDING = auto()  # the batch being embedded, so that two threads do not embed the same texts
+    REFRESH = auto()  # what is known of the files. A query does not queue for it behind long work
+    VIEW = auto()  # the catalog
+    FILLER = auto()  # starting the VECTORS thread
+    SETTINGS = auto()  # reloading the settings, and choosing the models by them
+    MODEL_PROCESS = auto()  # starting and stopping the model process
+    MODEL_REQUESTS = auto()  # the requests that it has not answered yet
+    FILE_EVENTS = auto()  # the paths heard of since the last refresh
+    DATABASE = auto()  # (file) opening or replacing a SQLite file
+
+
+def start_thread(kind: Thread, work: Callable[[], None]) -> threading.Thread:
+    """It runs in the caller's context, where a host that serves several profiles keeps the current one."""
+    name = f"vault-memory-{kind.name.lower()}"
+    thread = threading.Thread(target=contextvars.copy_context().run, args=[work], name=name, daemon=True)
+    thread.start()
+    return thread
+
+
+class _Held(threading.local):
+    def __init__(self) -> None:
+        self.locks: list[Guards] = []
+
+    def add(self, guards: Guards) -> None:
+        if self.locks and guards not in self.locks and guards < max(self.locks):
+            _log.error("locks out of order: %s was taken while holding %s", guards.name, max(self.locks).name)
+        self.locks.append(guards)
+
+
+_held = _Held()
+
+
+class Lock:
+    """A lock between threads. The thread that holds it may take it again."""
+
+    def __init__(self, guards: Guards) -> None:
+        self._guards, self._lock = guards, threading.RLock()
+
+    def acquire(self, seconds: float = -1) -> bool:
+        """Returns whether it was free within `seconds`. By default it waits for as long as that takes."""
+        taken = self._lock.acquire(timeout=seconds)
+        if taken:
+            _held.add(self._guards)
+        return taken
+
+    def release(self) -> None:
+        _held.locks.remove(self._guards)
+        self._lock.release()
+
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *error: object) -> None:
+        self.release()
+
+
+class FileLock:
+    """A lock between processes as well. The thread that holds it may take it again."""
+
+    def __init__(self, guards: Guards, file: Path) -> None:
+        import filelock  # here, so that --help does not load it
+
+        self.file, self._guards, self._lock = file, guards, filelock.FileLock(file, mode=0o600)
+
+    @contextmanager
+    def held(self, seconds: float, if_busy: str) -> Iterator[None]:
+        """Raises BusyError, with that message, if it is not free within `seconds`."""
+        try:
+            self._lock.acquire(seconds, poll_interval=0.005)
+        except TimeoutError:
+            raise BusyError(if_busy) from None
+        _held.add(self._guards)
+        try:
+            yield
+        finally:
+            _held.locks.remove(self._guards)
+            self._lock.release()

@@ -1,0 +1,60 @@
+"""What the provider, the importer and the command must agree on about Hermes. Standard library only."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from vault_memory.core.errors import FileError
+from vault_memory.core.place import Place
+
+_LOCAL_PLATFORMS = ("", "cli", "tui", "desktop", "acp", "cron", "subagent", "local")
+_RECALL = re.compile(r"<\s*memory-context\s*>.*?<\s*/\s*memory-context\s*>", re.DOTALL | re.IGNORECASE)
+
+
+def active_hermes_home() -> Path:
+    if home := os.environ.get("HERMES_HOME", "").strip():
+        return Path(home).expanduser()
+    root = Path(os.environ.get("LOCALAPPDATA", "")) / "hermes" if sys.platform == "win32" else Path.home() / ".hermes"
+    profile = (root / "active_profile").read_text().strip() if (root / "active_profile").is_file() else ""
+    return root / "profiles" / profile if profile not in ("", "default") else root
+
+
+def hermes_vault(home: Path) -> Path:
+    """The vault of a Hermes home: VAULT_MEMORY_VAULT, else the profile's own choice, else a folder in the profile."""
+    if chosen := os.environ.get("VAULT_MEMORY_VAULT"):
+        return Path(chosen).expanduser()
+    file = home / "vault-memory.json"
+    try:
+        return (
+            home / Path(json.loads(file.read_bytes())["vault"] if file.exists() else "vault-memory/vault").expanduser()
+        )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise FileError(file, f'must hold {{"vault": "a folder"}}: {error}') from error
+
+
+def place_in_hermes(session: Mapping[str, object]) -> Place:
+    """The Place for what Hermes knows of a session. An unknown chat is never taken for the owner's."""
+    platform, profile, user, chat, kind, folder = (
+        str(session.get(key) or "") for key in ("platform", "agent_identity", "user_id", "chat_id", "chat_type", "cwd")
+    )
+    if platform.lower() in _LOCAL_PLATFORMS and not chat:
+        return Place(platform, profile, project=_project_of(folder))
+    group = kind.lower() not in ("", "dm", "private", "direct")
+    channel = f"{platform}:{chat or 'unknown'}" if chat or group else ""
+    return Place(platform, profile, f"{platform}:{user or chat or 'anonymous'}", channel, group, _project_of(folder))
+
+
+def _project_of(folder: str) -> str:
+    """The repository's name, else the folder's. Working in one's home folder is no project."""
+    path = Path(folder)
+    candidates = [parent for parent in (path, *path.parents) if parent != Path.home()]
+    root = next((parent for parent in candidates if os.path.exists(parent / ".git")), path)
+    return root.name if folder and root != Path.home() else ""
+
+
+def without_recall(text: str) -> str:
+    """The text without the recall that Hermes put into it. Captured, that would be recalled again without end."""
+    return _RECALL.sub("", text).strip() if "memory-context" in text else text

@@ -1,0 +1,4 @@
+"""Changes that a person or the agent asks for by name: remember, update, archive, restore and erase.
+
+Each checks its input, asks `policy`, and writes through `changes`. None calls an LLM.
+"""

@@ -1,0 +1,118 @@
+"""Hard forget: the one change that destroys. It keeps no journal and leaves no report.
+
+`traces.py` finds what is to go, `rewriting.py` takes it out of the files, and this file then scrubs the sidecar.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+
+from vault_memory.changes.plan import Plan
+from vault_memory.changes.run import Run
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core import limits
+from vault_memory.core.concurrency import Guards
+from vault_memory.core.errors import FileError, InputError
+from vault_memory.core.results import Report
+from vault_memory.edits.erase.rewriting import Rewriting
+from vault_memory.edits.erase.traces import FORGOTTEN, Traces, checked_phrase, follow
+from vault_memory.edits.targets import changeable
+from vault_memory.index import lookup
+from vault_memory.index.lookup import NoteRow
+from vault_memory.policy import changing
+from vault_memory.policy.people import Viewer
+from vault_memory.recall.reading import NoteTarget, Reader
+from vault_memory.text import times
+from vault_memory.vault import kinds, links, scan
+from vault_memory.vault.folder import Vault
+
+_WAIT_SECONDS = 30
+_NOT_OURS = (
+    "Copies that vault-memory does not own may remain: Hermes' transcripts, backups, synced devices and git history"
+)
+
+
+def erase(
+    workspace: Workspace,
+    references: Sequence[str],
+    phrase: str | None,
+    viewer: Viewer,
+    dry_run: bool,
+    by_agent: bool = False,
+) -> Report:
+    limits.within(limits.BATCH_NOTES, len(references), "ids in one call")
+    run, plan = Run(workspace, "erase", dry_run, journal=False), Plan(workspace)
+    with workspace.exclusive(Guards.JOB, _WAIT_SECONDS), workspace.exclusive(Guards.EXTRACTION, _WAIT_SECONDS):
+        traces, holding = _find(workspace, references, phrase, viewer, by_agent)
+        rewriting = Rewriting(plan, traces)
+        with nullcontext() if dry_run else workspace.writing():  # no turn is appended between reading and rewriting
+            rewriting.plan_all(holding)
+            run.insist(plan.changes)
+        if not dry_run:
+            _scrub_sidecar(workspace, plan, rewriting.leftovers(), [row.id for row in traces.notes.values()])
+            run.report.notices += _remaining(workspace.vault, traces.pattern(inside_words=True))
+        if plan.changes:
+            run.report.notices.append(_NOT_OURS)
+    return run.report
+
+
+def _find(
+    workspace: Workspace, references: Sequence[str], phrase: str | None, viewer: Viewer, by_agent: bool
+) -> tuple[Traces, list[NoteRow]]:
+    """The traces, and the notes that stay but hold one or link to one."""
+    traces = Traces(phrase="" if phrase is None else checked_phrase(phrase))
+    workspace.index.refresh(sweep=True)
+    with workspace.index.view() as view:
+        reader = Reader(view, viewer, times.now())
+        for target in [changeable(reader, reference) for reference in references]:
+            if not changing.may_erase(target.note, by_agent):
+                path = target.note.path
+                raise InputError(f"{path} was written or edited by hand; leave out hard to archive it instead")
+            follow(reader, target, traces)
+        if not changing.may_erase_elsewhere(viewer):
+            traces.statements.clear()
+        notes = [*lookup.all_notes(view.sql), *lookup.all_notes(view.sql, conversations=True)]
+        named_in = traces.conversations()
+        notes = [row for row in notes if changing.may_change(viewer, row) or row.path in named_in]
+        holding = _holding_words(workspace.vault, notes, traces)
+        for row in holding:
+            if row.generated and traces.erased_from(_own_words(row, reader)) == FORGOTTEN:
+                follow(reader, NoteTarget(row), traces)
+        said_in = traces.conversations()
+        holding += [row for row in notes if row.path in said_in]
+        linking = {link.note for link in lookup.links_to(view.sql, [*traces.notes, *(row.row for row in holding)])}
+        holding += [row for row in notes if row.row in linking]
+    return traces, [row for row in dict.fromkeys(holding) if row.row not in traces.notes]
+
+
+def _holding_words(vault: Vault, notes: list[NoteRow], traces: Traces) -> list[NoteRow]:
+    if not (traces.statements or traces.phrase):
+        return []
+    pattern = traces.pattern()
+    return [row for row in notes if pattern.search(f"{row.path}\n{vault.read(row.path)}")]
+
+
+def _own_words(row: NoteRow, reader: Reader) -> str:
+    """Its text without its links, which hold the names of other notes."""
+    if row.kind is kinds.TOPIC:
+        return row.title
+    return links.WIKILINK.sub("", lookup.text_of(reader.view.sql, row.row))
+
+
+def _scrub_sidecar(workspace: Workspace, plan: Plan, erased: re.Pattern[str], identities: list[str]) -> None:
+    touched = {path for change in plan.changes for edit in change.edits for path in (edit.path, edit.new_path)}
+    words_or_ids = re.compile("|".join([erased.pattern, *map(re.escape, identities)]), re.IGNORECASE)
+    workspace.state.journal.purge(words_or_ids, touched)
+    workspace.index.scrub()
+    workspace.state.scrub(erased)
+    workspace.remove_temporary_files()
+
+
+def _remaining(vault: Vault, pattern: re.Pattern[str]) -> list[str]:
+    """A notice for each file that still holds the words: a person's own note, an ignored file, a longer sentence."""
+    sweep, holding = scan.sweep(vault.root), []
+    for path in sorted({*sweep.files, *sweep.skipped}):
+        with suppress(FileError):
+            if pattern.search(f"{path}\n{vault.read_bytes(path)[0].decode(errors='replace')}"):
+                holding.append(path)
+    return [f"{path} still holds those words; look at it yourself" for path in holding]

@@ -1,0 +1,129 @@
+"""Taking traces out of the vault's files, their names included."""
+
+import posixpath
+import re
+
+from vault_memory.changes.plan import Edit, Plan
+from vault_memory.edits.erase.traces import FORGOTTEN, Traces
+from vault_memory.index.lookup import NoteRow
+from vault_memory.text.digest import digest
+from vault_memory.text.words import shortened
+from vault_memory.vault import conversation, frontmatter, links, names, note
+from vault_memory.vault.ledger import erased_key, extracted_key
+
+_WORDED_KEYS = re.compile(
+    r"^(?!(?:id|type|origin|status|checksum|basis|created|conversation|user|channel):)([^\s:]+:|\s*- )(.*)", re.M
+)
+_TIME_IN_NAME = len("2026-12-25 1403")
+
+
+class Rewriting:
+    def __init__(self, plan: Plan, traces: Traces) -> None:
+        self._plan, self._traces, self._pattern = plan, traces, traces.pattern()
+        self._gone_names = {links.name_key(links.stem(row.path)) for row in traces.notes.values()}
+        self._new_names: dict[str, str] = {}
+
+    def plan_all(self, holding: list[NoteRow]) -> None:
+        """Conversations first: their new names are needed to mend links. Deletions last, so a crash can be retried."""
+        for row in holding:
+            if row.is_conversation:
+                self._clean_conversation(row)
+        reports = f"{self._plan.vault.home}reports"
+        for file in sorted((self._plan.vault.root / reports).glob("*.md")):
+            self._mend_links(f"{reports}/{file.name}", ours=False)
+            self._clean_list(f"{reports}/{file.name}")
+        for row in (row for row in holding if not row.is_conversation):
+            self._mend_links(row.path, ours=bool(row.origin) and not row.kind.is_page)
+            if row.kind.is_page:
+                self._clean_list(row.path)
+            if row.generated or self._traces.phrase:
+                self._clean_note(row)
+        for row in self._traces.notes.values():
+            deletion = self._plan.write(row.path, None)
+            self._plan.add("delete", "it is to be forgotten", [deletion], ledger=[erased_key(row.id)])
+
+    def leftovers(self) -> re.Pattern[str]:
+        """Matches the erased words, and the old names of files in a link or a path."""
+        old_names = "|".join(map(re.escape, (*self._gone_names, *self._new_names))) or "(?!)"
+        return re.compile(rf"{self._pattern.pattern}|(?:\[\[|/)(?:{old_names})[].#|]", re.IGNORECASE)
+
+    def _clean_conversation(self, row: NoteRow) -> None:
+        text, stem = self._plan.text(row.path) or "", links.stem(row.path)
+        kept_of, keys, new_stem = dict[str, str](), list[str](), ""
+        for said in conversation.messages(text):
+            parts = self._traces.messages.get((row.path, said.block))
+            kept = FORGOTTEN if parts == [] else self._traces.erased_from(said.text, parts or [])
+            if kept != said.text:
+                kept_of[said.block] = kept
+                keys += [extracted_key(row.id, said.block), erased_key(row.id, said.text)]
+                if stem[_TIME_IN_NAME + 1 :].startswith(names.file_stem(names.title_of(said.text), 40)[:20]):
+                    new_stem = f"{stem[:_TIME_IN_NAME]} Conversation {row.id[:4]}"  # it was named after this message
+        emptied = {block for block, kept in kept_of.items() if kept == FORGOTTEN}
+        text = conversation.marked(conversation.reworded(text, kept_of), emptied, True)
+        edit = self._plan.write(row.path, text, self._renamed(row, new_stem))
+        self._plan.add("erase", f"messages that hold it: {len(kept_of)}{_was(edit)}", [edit], ledger=keys)
+
+    def _clean_note(self, row: NoteRow) -> None:
+        text = self._plan.text(row.path) or ""
+        start = frontmatter.read(text).body_start
+        head, lost, new_path = text[:start], self._traces.sentences_in(text[start:]), row.path
+        if lost or self._traces.phrase:
+            head = _WORDED_KEYS.sub(lambda line: line[1] + self._pattern.sub(_unless_a_flag, line[2]), head)
+            new_path = self._renamed(row)
+        cleaned = _resealed(row.path, text, head + self._traces.erased_from(text[start:]))
+        edit = self._plan.write(row.path, cleaned, new_path)
+        self._plan.add("erase", f"loses “{shortened(' '.join(lost), 200) or 'the words'}”{_was(edit)}", [edit])
+
+    def _clean_list(self, path: str) -> None:
+        """Takes whole lines out of a report or a page."""
+        text = self._plan.text(path) or ""
+        start = frontmatter.read(text).body_start
+        kept = "".join(line for line in text[start:].splitlines(True) if not self._lists_a_trace(line))
+        self._plan.add(
+            "erase", "it is listed here", [self._plan.write(path, _resealed(path, text, text[:start] + kept))]
+        )
+
+    def _lists_a_trace(self, line: str) -> bool:
+        targets = (posixpath.basename(re.split(r"[#|]", inner)[0]) for inner in links.WIKILINK.findall(line))
+        return (
+            bool(self._traces.phrase and self._pattern.search(line))
+            or bool(self._traces.sentences_in(links.WIKILINK.sub("", line)))
+            or any(links.name_key(target) in self._gone_names for target in targets)
+            or any(f"#^{block}{ending}" in line for _, block in self._traces.messages for ending in "]|")
+        )
+
+    def _mend_links(self, path: str, ours: bool) -> None:
+        """Points links at renamed notes and, in our own notes, removes those to deleted ones: a name holds words."""
+
+        def mended(link: re.Match[str]) -> str:
+            target, hash_mark, rest = link[1].partition("#")
+            name = links.name_key(posixpath.basename(target.partition("|")[0]))
+            if name in self._new_names:
+                return f"[[{self._new_names[name]}{hash_mark}{rest}]]"
+            return FORGOTTEN if ours and name in self._gone_names else link[0]
+
+        text = self._plan.text(path) or ""
+        self._plan.add(
+            "erase", "it links to it", [self._plan.write(path, _resealed(path, text, links.WIKILINK.sub(mended, text)))]
+        )
+
+    def _renamed(self, row: NoteRow, stem: str = "") -> str:
+        """The note's path, with this name if one is given, and in any case with a name that lacks the words."""
+        if not stem and not self._pattern.search(links.stem(row.path)):
+            return row.path
+        if not stem or self._pattern.search(stem):
+            stem = f"Note {digest(row.id)}"
+        self._new_names[links.name_key(links.stem(row.path))] = stem
+        return posixpath.join(posixpath.dirname(row.path), f"{stem}.md")
+
+
+def _unless_a_flag(match: re.Match[str]) -> str:
+    return match[0] if match[0].lower() in ("private", "true") else "forgotten"
+
+
+def _was(edit: Edit) -> str:
+    return f"; it was {edit.path}" if edit.path != edit.new_path else ""
+
+
+def _resealed(path: str, before: str, after: str) -> str:
+    return note.sealed(after, path) if after != before and note.parse(path, before).generated else after

@@ -1,0 +1,140 @@
+"""Writing new thoughts."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from vault_memory.changes.plan import Edit, Plan
+from vault_memory.changes.run import Run
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core import limits
+from vault_memory.core.errors import InputError
+from vault_memory.core.place import Place
+from vault_memory.core.results import Note
+from vault_memory.edits.inputs import checked_label, checked_text, checked_type
+from vault_memory.edits.targets import changeable
+from vault_memory.index import lookup
+from vault_memory.index.lookup import NoteRow
+from vault_memory.policy import changing, combining
+from vault_memory.policy.people import Viewer
+from vault_memory.recall.filters import checked_tags
+from vault_memory.recall.reading import NoteTarget, Reader, Target
+from vault_memory.text import times
+from vault_memory.vault import kinds, links, names, note
+from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.markdown import verbatim
+
+
+@dataclass(frozen=True)
+class Thought:
+    text: str
+    title: str | None = None
+    type: str = "fact"
+    tags: Sequence[str] = ()
+    at: datetime | None = None
+    domain: str | None = None
+    expires: datetime | None = None
+    replaces: str | None = None
+    attachment: str | None = None
+    kind: kinds.NoteKind = kinds.REMEMBERED
+    source: str = ""
+
+
+def remember(
+    workspace: Workspace, thoughts: Sequence[Thought], viewer: Viewer, cite: Callable[[str], str] | None = None
+) -> list[Note]:
+    """All are checked before any is written. `cite` gives the link to a text's source, and may write that source."""
+    limits.within(limits.BATCH_NOTES, len(thoughts), "notes in one call")
+    run = Run(workspace, "replace" if any(thought.replaces for thought in thoughts) else "remember")
+    replaced = _replaced_by(workspace, thoughts, viewer)
+    with workspace.writing():  # held while names are chosen, so that two processes cannot choose the same
+        plan, paths = _plan_all(workspace, thoughts, viewer, replaced)
+        if cite and plan.changes:
+            cited = [replace(thought, source=cite(thought.text)) for thought in thoughts]
+            plan, paths = _plan_all(workspace, cited, viewer, replaced)
+        run.insist(plan.changes)
+    workspace.index.refresh()
+    return [_as_note(plan.document(path)) for path in paths]
+
+
+def _replaced_by(workspace: Workspace, thoughts: Sequence[Thought], viewer: Viewer) -> dict[str, Target]:
+    workspace.index.refresh()
+    references = [thought.replaces for thought in thoughts if thought.replaces is not None]
+    if not references:
+        return {}
+    with workspace.index.view() as view:
+        reader = Reader(view, viewer, times.now())
+        return {reference: changeable(reader, reference) for reference in references}
+
+
+def _plan_all(
+    workspace: Workspace, thoughts: Sequence[Thought], viewer: Viewer, replaced: dict[str, Target]
+) -> tuple[Plan, list[str]]:
+    plan = Plan(workspace)
+    return plan, [_plan(plan, thought, viewer, replaced.get(thought.replaces or "")) for thought in thoughts]
+
+
+def _plan(plan: Plan, thought: Thought, viewer: Viewer, replaced: Target | None) -> str:
+    """Returns the note's path."""
+    text, title = checked_text(thought.text), checked_label(thought.title, "title")
+    tags = checked_tags("tags", thought.tags)
+    for name, moment in (("at", thought.at), ("expires", thought.expires)):
+        if not isinstance(moment, datetime | None):
+            raise InputError(f"{name} must be a datetime, not {moment!r}")
+    is_plain = not (title or thought.at or thought.expires or thought.attachment or replaced)
+    if is_plain and (twin := _said_within_a_day(plan, text, tags, thought.type, viewer.place)):
+        return twin.path
+    if isinstance(replaced, NoteTarget) and replaced.note.is_conversation:
+        raise InputError("a whole conversation cannot be replaced; give the id of one message in it")
+    if replaced:
+        tags = [*dict.fromkeys([*tags, *combining.inherited_tags([replaced.note])])]
+    when = times.zoned(thought.at).isoformat(timespec="seconds")
+    values: dict[str, Value] = {
+        "type": checked_type(thought.type),
+        "title": title,
+        "domain": checked_label(thought.domain, "domain"),
+        "created": when,
+        "expires": times.stamp(thought.expires),
+        "tags": tags,
+        "pinned": bool(replaced and replaced.note.pinned),
+        "source": thought.source,
+        **viewer.place.frontmatter(),
+        "origin": thought.kind.origin,
+    }
+    title, edits = title or names.title_of(text), list[Edit]()
+    if thought.attachment is not None:
+        own: dict[str, Value] = {
+            "type": "attachment",
+            "tags": note.parse("", note.compose({"tags": tags}, text)).tags,  # those inside the text too
+            "origin": kinds.ATTACHMENT.origin,
+            "created": when,
+            **viewer.place.frontmatter(),
+        }
+        body = verbatim(checked_text(thought.attachment, "attachment"))
+        edits.append(plan.create(kinds.ATTACHMENT, f"{names.file_stem(title, 55)} (attachment)", own, body))
+        values["attachment"] = links.wikilink(links.stem(edits[0].path))
+    if replaced:
+        values["supersedes"] = [plan.link_to(replaced.note.path, replaced.block)]
+    edits.append(created := plan.create(thought.kind, title, values, text))
+    changing.require_may_share(viewer, plan.document(created.path))
+    if isinstance(replaced, NoteTarget):
+        edits += plan.retire_superseded(replaced.note.path)
+    plan.add("create", "asked to remember it", edits)
+    return created.path
+
+
+def _said_within_a_day(plan: Plan, text: str, tags: list[str], type: str, place: Place) -> NoteRow | None:
+    """The same note, so that a retry writes nothing. Said again later, it is news that it still holds."""
+    with plan.workspace.index.read() as sql:
+        for twin in lookup.notes_saying(sql, text):
+            same = twin.place == place and set(tags) == set(twin.tags) and twin.type == type
+            in_use = not twin.status and not twin.expires and twin.generated
+            if same and in_use and twin.at > time.time() - times.DAY and lookup.text_of(sql, twin.row) == text:
+                return twin
+    return None
+
+
+def _as_note(saved: note.Document) -> Note:
+    at = saved.created or times.now()
+    return Note(saved.get("id"), saved.path, saved.body, saved.title, saved.type, saved.tags, at)

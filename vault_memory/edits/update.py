@@ -1,0 +1,129 @@
+"""Changing a note, or correcting a message."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from vault_memory.changes.plan import Edit, Plan
+from vault_memory.changes.run import Run
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core.errors import ConflictError, InputError
+from vault_memory.core.results import Note
+from vault_memory.edits.archive import mark_message
+from vault_memory.edits.inputs import checked_text, checked_type
+from vault_memory.edits.remember import Thought, remember
+from vault_memory.edits.targets import changeable, sources_of
+from vault_memory.index.lookup import NoteRow
+from vault_memory.policy import changing, combining
+from vault_memory.policy.people import Viewer
+from vault_memory.recall.filters import checked_tags
+from vault_memory.recall.reading import MessageTarget, Reader, Target, read, version_of
+from vault_memory.text import times
+from vault_memory.vault import frontmatter, note
+from vault_memory.vault.frontmatter import Value
+
+
+@dataclass(frozen=True)
+class Revision:
+    text: str | None = None
+    old_text: str | None = None
+    append: str | None = None
+    tags: Sequence[str] | None = None
+    type: str | None = None
+    pinned: bool | None = None
+    version: str | None = None
+
+
+def update(workspace: Workspace, reference: str, revision: Revision, viewer: Viewer) -> Note:
+    if revision == Revision(version=revision.version):
+        raise InputError("nothing to change: give text, append, tags, type or pinned")
+    run, plan = Run(workspace, "update"), Plan(workspace)
+    target, sources = _find(workspace, reference, viewer)
+    if isinstance(target, MessageTarget):  # what was said stays; the correction is a note that supersedes it
+        text = _new_text(target.message.text, revision) or target.message.text
+        tags = [*(revision.tags or ()), *(["pinned"] if revision.pinned else [])]
+        correction = Thought(text, type=revision.type or "fact", tags=tags, replaces=reference)
+        return remember(workspace, [correction], viewer)[0]
+    if target.note.status in ("merged", "superseded"):
+        raise InputError(f"{reference} is {target.note.status}, so it is not recalled; read it to find the note in use")
+    if target.note.is_conversation and (revision.text, revision.append, revision.type) != (None, None, None):
+        raise InputError("a conversation's text cannot be replaced; give the id of one message in it")
+    edits = [_no_wider(plan, _revised(plan, target.note.path, revision), target.note, viewer)]
+    if revision.text is not None:
+        edits += [mark_message(plan, source, archived=True) for source in sources]
+    plan.add("update", "asked to change it", edits)
+    run.insist(plan.changes)
+    return read(workspace.index, workspace.vault, target.note.path, viewer, times.now())
+
+
+def _find(workspace: Workspace, reference: str, viewer: Viewer) -> tuple[Target, list[MessageTarget]]:
+    with workspace.index.current() as view:
+        reader = Reader(view, viewer, times.now())
+        target = changeable(reader, reference)
+        return target, sources_of(reader, target)
+
+
+def _no_wider(plan: Plan, edit: Edit, before: NoteRow, viewer: Viewer) -> Edit:
+    """The edit, keeping the note private even if that was an inline tag in the text that it replaces."""
+    if not plan.document(edit.path).flag("private") and (tags := combining.inherited_tags([before])):
+        edit = replace(edit, after=plan.update(edit.path, plan.extend(edit.path, "tags", tags)).after)
+    if not before.shared:
+        changing.require_may_share(viewer, plan.document(edit.path))
+    return edit
+
+
+def _revised(plan: Plan, path: str, revision: Revision) -> Edit:
+    written, document = plan.text(path) or "", plan.document(path)
+    if revision.version is not None and revision.version != version_of(written):
+        raise ConflictError(f"{path} has changed since it was read; read it again")
+    if revision.text is not None and revision.old_text is None and revision.version is None and not document.generated:
+        raise ConflictError(
+            f"{path} was written or edited by hand. Give old_text to change one part, use append, "
+            "or read it and pass its version to replace it all"
+        )
+    values = _new_values(document, revision)
+    if revision.old_text is not None and revision.append is None:  # a splice, so that no other byte changes
+        head = note.head_of(written)
+        text = frontmatter.edit(
+            head + _replaced(written[len(head) :], revision, note.newline_of(written)), values, path
+        )
+        return plan.write(path, note.sealed(text, path) if document.generated else text)
+    return plan.update(path, values, _new_text(document.body, revision))
+
+
+def _new_values(document: note.Document, revision: Revision) -> dict[str, Value]:
+    values: dict[str, Value] = {}
+    if revision.tags is not None:
+        # Dropping `private` would widen who sees it, so that is left to a person's editor.
+        values["tags"] = [
+            *dict.fromkeys([*checked_tags("tags", revision.tags), *note.under_tag(document.tags, "private")])
+        ]
+    if revision.type is not None:
+        values["type"] = checked_type(revision.type)
+    if revision.pinned is not None:
+        values["pinned"] = revision.pinned
+        if not revision.pinned and "pinned" in document.values.get("tags", ()) and revision.tags is None:
+            values["tags"] = [tag for tag in document.values["tags"] if tag != "pinned"]
+    if document.generated and revision.text is not None:
+        values |= {"created": times.now().isoformat(), "quote": None}
+    return values
+
+
+def _new_text(text: str, revision: Revision) -> str | None:
+    if revision.old_text is not None:
+        text = _replaced(text, revision, "\n")
+    elif revision.text is not None:
+        text = checked_text(revision.text)
+    elif revision.append is None:
+        return None
+    return text if revision.append is None else f"{text}\n\n{checked_text(revision.append, 'append')}"
+
+
+def _replaced(text: str, revision: Revision, newline: str) -> str:
+    if revision.text is None or not revision.old_text:
+        raise InputError("old_text must not be empty, and needs text to replace it with")
+    old = revision.old_text.replace("\r\n", "\n").replace("\n", newline)
+    if text.count(old) != 1:
+        raise InputError(f"old_text must occur exactly once, but occurs {text.count(old)} times; read the note again")
+    return text.replace(
+        old, checked_text(revision.text).replace("\n", newline) if revision.text.strip() else revision.text
+    )

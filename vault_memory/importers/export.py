@@ -1,0 +1,77 @@
+"""Every note and message, in the form that `jsonl.py` reads."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from vault_memory.importers.jsonl import RELATIONS
+from vault_memory.index import lookup
+from vault_memory.index.live import Index
+from vault_memory.index.lookup import NoteRow
+from vault_memory.text.times import from_epoch, stamp
+from vault_memory.vault.folder import Vault
+from vault_memory.vault.kinds import May
+from vault_memory.vault.note import Document, parse
+
+
+def export(index: Index, vault: Vault) -> Iterator[dict[str, Any]]:
+    index.refresh(sweep=True)
+    with index.read() as sql:
+        notes = [row for row in lookup.all_notes(sql) if May.BE_EXPORTED in row.kind.may]
+        conversations = lookup.all_notes(sql, conversations=True)
+        ids, found = {row.row: row.id for row in notes}, lookup.links_from(sql, [row.row for row in notes], *RELATIONS)
+    relations: dict[int, dict[str, list[str]]] = {}
+    for link in found:
+        if link.target in ids:
+            relations.setdefault(link.note, {}).setdefault(link.kind, []).append(ids[link.target])
+    for row in (*notes, *conversations):
+        document = parse(row.path, vault.read(row.path))
+        lines = (
+            _message_lines(row, document)
+            if row.is_conversation
+            else [_note_line(row, document) | relations.get(row.row, {})]
+        )
+        for line in lines:
+            yield {
+                key: item
+                for key, item in (asdict(row.place) | {"tags": row.tags} | line).items()
+                if item or key == "text"
+            }
+
+
+def _note_line(row: NoteRow, document: Document) -> dict[str, Any]:
+    return {
+        "id": row.id,
+        "path": row.path,
+        "title": row.title,
+        "text": document.body or row.title,
+        "type": row.type,
+        "domain": row.domain,
+        "created": from_epoch(row.at).isoformat(timespec="seconds"),
+        "expires": stamp(document.expires),
+        "aliases": document.aliases,
+        "speaker": document.get("speaker"),
+        "status": row.status,
+        "properties": document.properties,
+        "pinned": bool(row.pinned),
+        "private": bool(row.private),
+        "shared": bool(row.shared),
+    }
+
+
+def _message_lines(row: NoteRow, document: Document) -> list[dict[str, Any]]:
+    return [
+        {
+            "conversation": document.get("conversation"),
+            "id": said.message_id or said.block,
+            "role": said.role,
+            "speaker": said.speaker,
+            "text": said.text,
+            "created": stamp(said.at),
+            "user": said.user or row.user,
+            "private": bool(row.private),
+            "status": "archived" if said.archived or row.status else "",
+        }
+        for said in document.passages
+        if said.is_message
+    ]

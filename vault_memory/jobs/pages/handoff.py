@@ -1,0 +1,137 @@
+"""A note for each project on where its work stood, offered once to the next conversation on it."""
+
+import re
+from collections.abc import Iterator
+
+from vault_memory.changes.plan import Plan
+from vault_memory.changes.run import Run
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core.place import Place
+from vault_memory.index import lookup
+from vault_memory.index.live import Index
+from vault_memory.index.lookup import NoteRow, PassageRow
+from vault_memory.jobs.pages.page import rewritten
+from vault_memory.language import LANGUAGE
+from vault_memory.policy import people, seeing
+from vault_memory.policy.people import Viewer
+from vault_memory.recall.context import Line, inert
+from vault_memory.storage.database import Sql
+from vault_memory.storage.state import Marks
+from vault_memory.text import times
+from vault_memory.text.digest import digest
+from vault_memory.text.sentences import sentences
+from vault_memory.text.traits import is_question
+from vault_memory.text.words import content_words, shortened
+from vault_memory.vault import kinds, links
+from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.markdown import as_text
+
+_RECENT_MESSAGES = 60
+_PER_SECTION = 5
+_READ_CHARS = 6000
+_LINE_CHARS = 200
+_OFFERED_CHARS = 1500
+_WORK, _DECISIONS, _OPEN, _NEXT = "Work", "Decisions", "Open items", "Next step"
+_CUES = {_NEXT: LANGUAGE.keeping.next_step, _OPEN: LANGUAGE.keeping.open_item, _DECISIONS: LANGUAGE.keeping.decision}
+_HEADING = re.compile(r"#+ .{1,30}|\W*[\w ]{1,30}:\W*")
+_Sections = dict[str, list[tuple[str, str]]]  # each line with the block of its message
+
+
+def write_handoff(workspace: Workspace, conversation_id: str, viewer: Viewer) -> None:
+    """Writes nothing if nothing has changed, and never over a handoff that someone has edited."""
+    workspace.index.refresh()
+    with workspace.index.read() as sql:
+        conversation = next(iter(lookup.notes_with_id(sql, conversation_id)), None)
+        earlier = _handoffs(sql, viewer.place)
+    sections = _sections(_messages(workspace.index, conversation, viewer)) if conversation else {}
+    basis = "b" + digest(conversation_id, repr(sections))
+    if not conversation or not sections or any(row.basis == basis for row in earlier):
+        return
+    plan = Plan(workspace)
+    body = "\n\n".join(
+        f"## {name}\n"
+        + "\n".join(f"- {as_text(line)} {plan.link_to(conversation.path, block, label='↗')}" for line, block in lines)
+        for name, lines in sections.items()
+    )
+    values: dict[str, Value] = {
+        "type": "handoff",
+        "created": times.now().isoformat(),
+        "source": plan.link_to(conversation.path),
+        "basis": basis,
+        **viewer.place.frontmatter(),
+    }
+    title = f"{viewer.place.project} (handoff)"
+    edits = rewritten(plan, earlier, values, body) or [plan.create(kinds.HANDOFF, title, values, body)]
+    plan.add("handoff", "where the work stood", edits)
+    Run(workspace, "handoff").apply(plan.changes)
+
+
+def take_handoff(index: Index, offered: Marks, conversation_id: str, viewer: Viewer) -> list[Line]:
+    """The project's latest handoff, unless it has been offered before or is this conversation's own."""
+    with index.read() as sql:
+        latest = next(iter(_handoffs(sql, viewer.place)), None)
+        if not latest or not seeing.may_offer_handoff(latest, viewer):
+            return []
+        text = lookup.text_of(sql, latest.row)
+        cited = [link.target for link in lookup.links_from(sql, [latest.row], "source")]
+        source = next(iter(lookup.notes(sql, cited).values()), None)
+    if (source and source.id == conversation_id) or offered.get(latest.id) == digest(text):
+        return []
+    offered.update({latest.id: digest(text)})
+    if latest.generated:  # from the messages as they are now, so that what was forgotten or corrected stays so
+        sections = _sections(_messages(index, source, viewer)) if source else {}
+        text = "\n".join(f"{name}: {' | '.join(line for line, _ in own)}" for name, own in reversed(sections.items()))
+    said = shortened(links.WIKILINK.sub(lambda link: "" if "#^" in link[1] else link[1], text), _OFFERED_CHARS)
+    head = f"- [{times.from_epoch(latest.at):%Y-%m-%d}, where work on this project stood, id {latest.id}]"
+    return [Line(inert(f"{head} {said}"))] if said else []
+
+
+def _handoffs(sql: Sql, place: Place) -> list[NoteRow]:
+    """This person's on this project, newest first."""
+    own = [
+        row
+        for row in lookup.notes_of_kind(sql, kinds.HANDOFF)
+        if row.project == place.project and people.author_of(row.place) == people.author_of(place) and not row.status
+    ]
+    return sorted(own, key=lambda row: -row.modified)
+
+
+def _messages(index: Index, conversation: NoteRow, viewer: Viewer) -> list[PassageRow]:
+    """Those that may be shown unasked, and whose thoughts have not been corrected or superseded."""
+    with index.view() as view:
+        said = [passage for passage in lookup.passages_of(view.sql, conversation.row) if passage.is_message]
+        seen = seeing.visible(view.catalog, viewer, times.now().timestamp(), unasked=True)
+        shown = seen[view.catalog.passages.positions([passage.row for passage in said])]
+        citing = lookup.citing(view.sql, [conversation.row])
+    outdated = {link.block for link, thought in citing if thought.edited or thought.status == "superseded"}
+    return [
+        passage for passage, is_shown in zip(said, shown, strict=True) if is_shown and passage.block not in outdated
+    ]
+
+
+def _sections(messages: list[PassageRow]) -> _Sections:
+    """Empty for a passing question, which is no work to hand on."""
+    found: _Sections = {name: [] for name in (_WORK, _DECISIONS, _OPEN, _NEXT)}
+    for said in messages[-_RECENT_MESSAGES:]:
+        for name, sentence in _cued_sentences(said.text):
+            found[name].append((shortened(re.sub(r"^(?:[-*]|\d+\.) ", "", sentence), _LINE_CHARS), said.block))
+    asked = [said for said in messages if said.role == "user" and len(content_words(said.text[:300])) > 1]
+    if not asked or (len(asked) < 2 and not any(found.values())):
+        return {}
+    found[_WORK] = [(shortened(said.text, _LINE_CHARS), said.block) for said in dict.fromkeys([asked[0], *asked[-2:]])]
+    found[_NEXT] = found[_NEXT][-2:]
+    return {name: list(dict(lines).items())[-_PER_SECTION:] for name, lines in found.items() if lines}
+
+
+def _cued_sentences(text: str) -> Iterator[tuple[str, str]]:
+    """Each sentence that belongs in a section, after that section's name. A heading speaks for the list under it."""
+    under = ""
+    for sentence in sentences(re.sub(r"```.*?```", "", text[:_READ_CHARS], flags=re.DOTALL)):
+        name = next((name for name, cue in _CUES.items() if cue.search(sentence)), "")
+        if _HEADING.fullmatch(sentence):
+            under = name
+            continue
+        if under and re.match(r"[-*\d]", sentence):
+            name = under
+        if name and not is_question(sentence):
+            yield name, sentence

@@ -1,0 +1,119 @@
+"""A topic note of links for each theme, so that browsing and a graph view make sense."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from vault_memory.changes.plan import Plan
+from vault_memory.index import edges, lookup
+from vault_memory.index.lookup import NoteRow
+from vault_memory.jobs.pages.page import rewritten
+from vault_memory.jobs.pages.themes import Graph, Words, communities, name_of, naming_words
+from vault_memory.policy import combining
+from vault_memory.storage.database import Sql
+from vault_memory.text.digest import digest
+from vault_memory.vault import kinds, ledger, links
+from vault_memory.vault.frontmatter import Value
+
+_LEAST_NOTES = 3
+_MAX_TOPICS = 40
+_MAX_LINKS = 60
+_CLOSE_TO_CORE = 0.5
+_WEAKEST_EDGE = 0.1
+_LINK_WEIGHT = 0.5
+_TAG_WEIGHT = 0.3
+_TAGGED_TOGETHER = 40  # a tag on more notes than this is a kind of note, not a theme
+
+
+def plan_topics(plan: Plan, least_similarity: float) -> None:
+    owners = plan.workspace.settings.owners
+    with plan.workspace.index.read() as sql:
+        notes = [
+            row for row in lookup.all_notes(sql) if combining.may_draw_on(row) and combining.may_name_topic(row, owners)
+        ]
+        graph = _graph(sql, notes, least_similarity)
+        words = {at: naming_words(_subject(sql, notes[at])) for at in graph}
+        existing = {
+            topic: {link.target for link in lookup.links_from(sql, [topic.row])}
+            for topic in lookup.notes_of_kind(sql, kinds.TOPIC)
+        }
+    made = ledger.read(plan.vault)
+    for name, theme in itertools.islice(_themes(graph, words), _MAX_TOPICS):
+        members, key = [notes[at] for at in theme[:_MAX_LINKS]], digest("topic", name.lower())
+        if topic := _same_theme(existing, name, {row.row for row in members}):
+            del existing[topic]
+            if topic.status in ("", "decayed"):
+                edits = rewritten(plan, [topic], _values(topic.title), _body(plan, members, len(theme)))
+                plan.add("update", "its theme's notes have changed", edits)
+        elif key not in made:
+            made.add(key)  # in the ledger, so a topic that is deleted stays deleted
+            body = _body(plan, members, len(theme))
+            created = plan.create(kinds.TOPIC, f"{name} (topic)", {"id": key, **_values(name)}, body)
+            plan.add("create", f"a theme of {len(theme)} notes", [created], ledger=[key])
+    for topic in existing:
+        if topic.generated and not topic.status and graph:
+            plan.add("archive", "its notes no longer form a theme", [plan.archive(topic.path, {"status": "decayed"})])
+
+
+def _graph(sql: Sql, notes: list[NoteRow], least: float) -> Graph:
+    """Nodes are positions in `notes`, which unlike row ids are the same after a rebuild."""
+    position = {row.row: at for at, row in enumerate(notes)}
+    ties = [(a, b, _WEAKEST_EDGE + similarity - least) for a, b, similarity in edges.around(sql, None, least)]
+    written = lookup.linked_pairs(sql).tolist()
+    fan = Counter(a for a, _ in written)
+    ties += [(a, b, _LINK_WEIGHT / fan[a] ** 0.5) for a, b in written]
+    tagged = defaultdict(list)
+    for row in notes:
+        for tag in set(row.tags) - {"pinned", "shared"}:
+            tagged[tag].append(row.row)
+    for rows in tagged.values():
+        if len(rows) <= _TAGGED_TOGETHER:
+            ties += [(a, b, _TAG_WEIGHT / len(rows)) for a in rows for b in rows if a != b]
+    graph: Graph = defaultdict(lambda: defaultdict(float))
+    for a, b, weight in sorted(
+        (position[a], position[b], weight) for a, b, weight in ties if a in position and b in position
+    ):
+        graph[a][b] += weight
+        graph[b][a] += weight
+    return graph
+
+
+def _subject(sql: Sql, row: NoteRow) -> str:
+    """Its tags and the name that a person gave it. Our own names only repeat the text, so that is used instead."""
+    return " ".join(
+        [*row.tags, lookup.passages_of(sql, row.row)[0].text if row.origin else f"{links.stem(row.path)} {row.title}"]
+    )
+
+
+def _themes(graph: Graph, words: Words) -> Iterator[tuple[str, list[int]]]:
+    """Largest first, each with its most central notes first. Notes that are only loosely in a theme are left out."""
+    in_vault, names = Counter(word for own in words.values() for word in own), {""}
+    for group in communities(graph):
+        name, core = name_of({at: words[at] for at in group}, in_vault, len(words))
+        pull = {at: round(sum(weight for other, weight in graph[at].items() if other in core), 6) for at in group}
+        theme = sorted(
+            (at for at in group if at in core or pull[at] >= _CLOSE_TO_CORE), key=lambda at: (at not in core, -pull[at])
+        )
+        if name not in names and len(theme) >= _LEAST_NOTES:
+            names.add(name)
+            yield name, theme
+
+
+def _same_theme(existing: dict[NoteRow, set[int]], name: str, rows: set[int]) -> NoteRow | None:
+    """The topic that this theme has already, if any. It keeps its name as it grows, so that links to it hold."""
+    alike = [
+        topic
+        for topic, linked in existing.items()
+        if topic.title == name or 2 * len(linked & rows) >= len(linked | rows)
+    ]
+    return max(alike, key=lambda topic: (topic.title == name, not topic.status), default=None)
+
+
+def _values(name: str) -> dict[str, Value]:
+    return {"type": "topic", "title": name}
+
+
+def _body(plan: Plan, members: list[NoteRow], size: int) -> str:
+    by_name = sorted(members, key=lambda row: links.name_key(links.stem(row.path)))
+    body = "\n".join(f"- {plan.link_to(row.path)}" for row in by_name)
+    return f"{body}\n\nThese are the most central of {size} notes." if size > len(members) else body

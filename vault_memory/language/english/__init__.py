@@ -1,0 +1,9 @@
+"""English. A cue without `re.IGNORECASE` is given lower-case text."""
+
+from vault_memory.language.english.calendar import CALENDAR
+from vault_memory.language.english.keeping import KEEPING
+from vault_memory.language.english.utterances import QUESTIONS, STATEMENTS
+from vault_memory.language.english.words import GRAMMAR, WORDS
+from vault_memory.language.pack import Language
+
+ENGLISH = Language(WORDS, CALENDAR, QUESTIONS, STATEMENTS, GRAMMAR, KEEPING)

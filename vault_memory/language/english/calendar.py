@@ -1,0 +1,75 @@
+"""English dates and times."""
+
+import re
+
+from vault_memory.language.pack import Calendar, Span, cue
+
+MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_MONTH_NUMBERS = {name: at for at, month in enumerate(MONTHS, 1) for name in (month, month[:3])} | {"sept": 9}
+_SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+_COUNTS = {word: number for number, word in enumerate(NUMBERS) if word not in ("zero", "eleven")}
+_COUNTS |= {"a": 1, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3}
+
+MONTH = "|".join(sorted(_MONTH_NUMBERS, key=len, reverse=True))
+WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
+_MONTH = f"(?P<month>{MONTH})"
+_SEASON = f"(?P<season>{'|'.join(_SEASONS)})"
+_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
+_UNIT = "(?P<unit>day|week|month|year)s?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
+_BOUND = "(?<=before)|(?<=after)|(?<=since)"
+
+_BEFORE_DATE = rf"(?:(?:{'|'.join(day[:3] for day in WEEKDAYS)})[a-z]*,?\s+)?"
+_CLOCK = r"(?:[,\s]+(?:at\s+)?(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d))?\s*(?:(?P<am>am)|(?P<pm>pm))?)?"
+_DATES = (
+    r"(?P<year>\d{4})[-/._](?P<month>\d{1,2})[-/._](?P<day>\d{1,2})",
+    rf"(?P<day>\d{{1,2}})(?:st|nd|rd|th)?[-\s]+{_MONTH}[-.,\s]+(?P<year>\d{{4}})",
+    rf"{_MONTH}\.?\s+(?P<day>\d{{1,2}})(?:st|nd|rd|th)?,?\s+(?P<year>\d{{4}})",
+    r"(?P<day>\d{1,2})(?P<either_first>[-/.])(?P<month>\d{1,2})[-/.](?P<year>\d{4})",
+)
+
+CALENDAR = Calendar(
+    months=_MONTH_NUMBERS,
+    weekdays={day: number for number, day in enumerate(WEEKDAYS)},
+    seasons=_SEASONS,
+    day_names={"day before yesterday": 2, "yesterday": 1, "last night": 1, "today": 0, "this morning": 0},
+    counts=_COUNTS,
+    units={unit: unit for unit in ("day", "weekend", "week", "month", "year")},
+    dates=tuple(cue(_BEFORE_DATE + date + _CLOCK, flags=re.IGNORECASE) for date in _DATES),
+    periods=(
+        (rf"{_YEAR}[-/](?P<month>[01]?\d)(?:[-/](?P<day>[0-3]?\d))?", Span.DATE),
+        (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", Span.DATE),
+        (rf"{_MONTH}\.? {_DAY}(?:, ?{_YEAR})?", Span.DATE),
+        (rf"{_MONTH}(?:,| of)? {_YEAR}", Span.DATE),
+        # A month alone needs a word before it: "may" and "march" are verbs too, and "April" is a name.
+        (rf"(?:in|during|(?P<last>last)|this|early|late|mid|end of|{_BOUND}) ?{_MONTH}(?!'s)", Span.DATE),
+        (rf"{_SEASON}(?: of)? {_YEAR}", Span.SEASON),
+        (rf"(?:(?P<last>last)|this) {_SEASON}", Span.SEASON),
+        (rf"(?:in|during|of|{_BOUND}) ?{_YEAR}", Span.YEAR),
+        (rf"(?:(?:the last|past) |last (?=\w+ (?:of )?\w+s\b))(?:{_COUNT} )?{_UNIT}(?! of)", Span.UP_TO_TODAY),
+        (r"(?:(?P<last>last|previous|past)|this) (?P<unit>weekend|week|month|year)(?! of)", Span.CALENDAR_UNIT),
+        (rf"{_COUNT} {_UNIT} ago", Span.AGO),
+        (rf"(?:last|on) (?P<weekday>{WEEKDAY})", Span.WEEKDAY),
+        ("(?P<day_name>day before yesterday|yesterday|last night|today|this morning)", Span.DAY),
+    ),
+    may_name_period=cue(rf"\d|\b(?:{MONTH}|last|this|past|previous|ago)\b|day"),
+    open_ends=(
+        cue(
+            r"(?<!day )(?<!week )(?<!weekend )"
+            r"\b(?:(?P<before>before)|(?P<until>until)|(?P<after>after)|(?P<since>since)) ?(?:the )?$"
+        ),
+    ),
+    tells_time=cue(
+        rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|lately|since|{WEEKDAY}|(?:19|20)\d\d"
+        rf"|{'|'.join(month for month in MONTHS if month != 'may')}|the other day|for \w+ (?:years|months|weeks)"
+        r"|(?:last|next|this|past) "
+        r"(?:night|morning|week|weekend|month|year|summer|winter|spring|fall|autumn|fri|sat|tues))\b"
+    ),
+    floating=cue(r"\b(?:today|tonight|tomorrow|yesterday|ago|(?:this|last|next) \w+)\b"),
+)

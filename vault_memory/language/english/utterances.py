@@ -1,0 +1,78 @@
+"""How English asks, and how it tells that something has changed."""
+
+import re
+
+from vault_memory.language.pack import Questions, Statements, cue, words
+
+QUESTIONS = Questions(
+    asks_when=cue(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year|time)\b|ago\b"),
+    asks_assistant=cue(
+        r"\b(?:did|had|have) you (?:\w+ )?(?:say|said|tell|told|suggest|recommend|mention|give|gave"
+        r"|propose|advise|list|write|explain)",
+        r"\byou(?:'ve| had| have)? (?:said|told|suggested|recommended|mentioned|gave|proposed|advised|listed|wrote"
+        r"|explained|provided|showed|shared|came up)",
+        r"\byour (?:earlier |last )?(?:suggestion|recommendation|advice|answer)",
+        r"\b(?:the )?assistant\b",
+    ),
+    asks_past=cue(
+        r"\b(?:did|was|were|used to|before|previous(?:ly)?|former(?:ly)?|original(?:ly)?"
+        r"|first|earlier|initial(?:ly)?|old)\b"
+    ),
+    asks_who=cue(r"^(?:who(?: is|'s)|tell me about) ", flags=re.IGNORECASE),
+    personal=cue(r"\b(?:i|my|our|mine|ours|we|remember|remind|recall|earlier|(?:about|for) me)\b"),
+    not_an_order=cue(r"\?|^\W*(?:i|my|our|we|wh\w+|how|do|does|did|is|are|am|remind|tell|can|could|any)\b"),
+    how_to=cue(r"^how (?:\w+ ){0,2}(?:do|can|should|would) (?:i|we)\b(?!.*\b(?:my|our)\b)"),
+    unmarked=cue(r"(?:what|where|which|who|how|remind me|do i|am i)\b[^.!,\n]{0,80}\.?", flags=re.IGNORECASE),
+    about_asking=words("ask asked asking question"),
+    does_not_know=cue(
+        r"\bI do(?:n't| not) (?:know|recall|remember|have (?:any|that|enough|a record))",
+        r"\byou haven't (?:told|mentioned)",
+        flags=re.IGNORECASE,
+    ),
+    yes=cue("^yes"),
+)
+
+STATEMENTS = Statements(
+    about_self=cue(r"\b(?:i|my|we|our|me)\b"),
+    about_me=cue(r"\b(?:i|my|the user)\b", flags=re.IGNORECASE),
+    about_us=cue(r"\b(?:we|our)\b", flags=re.IGNORECASE),
+    has_subject=cue(r"^the\b|\b(?:i|my|we|our|is|are|has)\b", flags=re.IGNORECASE),
+    opens_with_pronoun=cue(r"^(?:he|she|they)\b", flags=re.IGNORECASE),
+    person=cue(
+        r"\b(?:wife|husband|partner|(?:girl|boy)?friend|mother|father|mum|mom|dad|parents|sister|brother|son|daughter"
+        r"|aunt|uncle|cousin|niece|nephew|grand\w+|boss|colleague|neighbou?r)\b"
+    ),
+    owner_of_person=cue("^(?:my|our) "),
+    tells_change=cue(
+        r"\b(?:now|nowadays|no longer|any ?more|these days|instead|from now on|actually|correction|turns out|as of|new"
+        r"|moved|switched|changed|migrated|renamed|replaced|upgraded|downgraded|updated|raised|lowered|increased"
+        r"|reduced|dropped|pushed|postponed|rescheduled|extended|cancell?ed|transferred|relocated|quit|stopped"
+        r"|gave up|given up|left|sold|closed|ditched|swapped|traded|started|joined|became|promoted|retired|graduated"
+        r"|broke up|divorced|got (?:married|engaged|rid)|took over|taken over|went (?:up|down|back)|cut (?:back|down)"
+        r"|re(?:installed|wrote))\b",
+        r"\b(?:(?:'m|is|are|'s|'re) (?:down|up) to|gave (?:\w+ ){1,3}away|no more|upped|bumped|got an?)\b",
+    ),
+    switched=(
+        cue(
+            r"(?P<who>i|we)(?:'ve| have)?(?: just| recently)? (?:switched|moved|migrated)"
+            r" from (?P<old>[\w .+#-]{1,40}?) to [\w.+#-]+(?: (?-i:[A-Z])\w+)*"
+            r"(?: (?:last|this) \w+| in \w+| yesterday| today)?\.?",
+            flags=re.IGNORECASE,
+        ),
+    ),
+    uses=(
+        cue(
+            r"(?P<who>i|we) (?:use|live in|work at|work for|bank with|deploy to|deploy on) (?P<old>.+?)"
+            r"(?: for (?:all|everything)\b.*)?\.?",
+            flags=re.IGNORECASE,
+        ),
+    ),
+    ended=cue(
+        r"\bno longer |(?:\b(?:do not|don't|does not|doesn't|not) )(?=.* any ?more\b)| any ?more\b",
+        flags=re.IGNORECASE,
+    ),
+    partly_ended=cue("any.*any", flags=re.IGNORECASE | re.DOTALL),
+    clause_break=cue("[,;]| but | and "),
+    negation_ends=cue("[.,;!?] | but "),
+    property_of=(cue(r"(?P<subject>(?:my|our|the) [\w' -]{3,50}?) (?:is|are) ", flags=re.IGNORECASE),),
+)

@@ -1,0 +1,100 @@
+"""English words and their forms."""
+
+from vault_memory.language.english.calendar import MONTHS, NUMBERS, WEEKDAYS
+from vault_memory.language.pack import Grammar, Words, cue, words
+
+
+def _to_base(listed: str) -> dict[str, str]:
+    """From groups such as "go went gone", with commas between them."""
+    return {form: base for base, *forms in map(str.split, listed.split(",")) for form in forms}
+
+
+WORDS = Words(
+    stop=words(
+        """a about above after again all also am an and any anything are as at be because been before being below
+        between both but by can could did do does doing down during each ever few for from further had has have having
+        he her here hers herself him himself his how i if in into is it its itself just let many me might more most much
+        must my myself no nor not of off ok okay on once only or other our ours ourselves out over own please same shall
+        she should so some something such than thank thanks that the their theirs them themselves then there these they
+        this those through to too under until up us very was we were what when where which while who whom whose why will
+        with would yes you your yours yourself"""
+    ),
+    # The Porter stemmer leaves "bought" and "buy" apart, and questions use one form where answers use the other.
+    irregular_verbs=_to_base(
+        """become became,begin began begun,break broke broken,bring brought,build built,buy bought,catch caught,
+        choose chose chosen,come came,draw drew drawn,drink drank drunk,drive drove driven,eat ate eaten,
+        fall fell fallen,feed fed,feel felt,fight fought,find found,fly flew flown,forget forgot forgotten,
+        get got gotten,give gave given,go went gone,grow grew grown,hear heard,hold held,keep kept,know knew known,
+        lend lent,lose lost,make made,meet met,pay paid,ride rode ridden,run ran,say said,see saw seen,
+        sell sold,send sent,sing sang sung,sleep slept,speak spoke spoken,spend spent,steal stole stolen,swim swam,
+        take took taken,teach taught,tell told,think thought,throw threw thrown,wear wore worn,win won,
+        write wrote written"""
+    ),
+    other_forms=_to_base(
+        "child children,foot feet,man men,tooth teeth,woman women,favorite favourite,color colour,center centre"
+    ),
+    plural_ending=("s",),
+    contraction=cue(
+        r"\b(?:ca|wo|do|does|did|is|are|was|were|has|have|had|could|would|should)n't\b|'(?:s|m|re|ve|ll|d)\b"
+    ),
+    after_name=cue("['’]s"),
+    abbreviation=cue(r"\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|e\.g|i\.e|[A-Z])\.$"),
+    negation=cue(r"\b(?:not|no|never|cannot|neither|nor|without|none|nothing|dont|doesnt|cant)\b|n['’]t\b"),
+    small_talk=words("hello hi hey bye good morning night great cool nice sure yep nope go continue done lol"),
+    pleasantries=words(
+        """noted got sure great good right understood remember mind keep mentioned said told earlier know recall notes
+        saved sounds nice course indeed still according memory based alright"""
+    ),
+    roles=words("user assistant"),
+    no_theme=words(
+        """started just recently enjoy big fan template templates like likes love loves prefer prefers favourite
+        favorite really always never usually use uses used using get got make makes new one two three way now user every
+        good great lot thing things called name don yeah http https www com true false time day week year last next
+        think want need note notes"""
+    ),
+)
+
+_BE = words("am is are be been being")
+_HAVE = words("have has")
+_FIRST_PERSON = words("i my we our")
+_PREPOSITIONS = words("to for with on in at")
+_OTHER_LIGHT = words(
+    "a an the do does that which who it of as by really very currently called calls name named located per each every"
+)
+
+GRAMMAR = Grammar(
+    contractions={
+        "can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "'ll": " will", "'m": " am",
+        "'re": " are", "'ve": " have", "'d": " would", "'s name": "", "it's": "it is",
+    },
+    synonyms={
+        **_to_base("mother mum mom,father dad,children kids,starts begins,favourite favorite,colour color"),
+        **{word: str(number) for number, word in enumerate(NUMBERS)},
+    },
+    light=_BE | _HAVE | _FIRST_PERSON | _PREPOSITIONS | _OTHER_LIGHT,
+    be=_BE,
+    have=_HAVE,
+    first_person=_FIRST_PERSON,
+    first_person_subjects=words("i we"),
+    definite=words("the"),
+    indefinite=words("a an"),
+    prepositions=_PREPOSITIONS,
+    passive=words("by"),
+    of=words("of"),
+    future=words("will"),
+    past=words("was were had did"),
+    timeless=words("born"),
+    calendar_names=frozenset((*MONTHS, *WEEKDAYS)),
+    possessive=cue("'s$"),
+    # Inflections only: a stemmer also joins "employer" and "employee".
+    inflection=cue(r"(?<=...)(?:ing|ed|es|s|(?<!e)e|(?<=erg)(?:ic|y|ies))$"),
+    regular_past=cue("(?<=...)(?<!e)ed$"),
+    active_participle=cue("ing$"),
+    passive_participle=cue("ed$"),
+    order_matters=cue(
+        r"\b(?:than|over|instead|before|after|from|not|then|and|but|because|if)\b",
+        r"^(?=.*\bprefer(?:s|ed|ing)?\b).*\bto\b",
+    ),
+    i_am=cue(r"\bi am\b"),
+    is_my=cue(r"\bis my\b"),
+)  # fmt: skip

@@ -1,0 +1,180 @@
+"""The form of a language pack. Every field is optional: a language that lacks a cue simply never shows it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from enum import Enum, auto
+from typing import Any
+
+Cue = re.Pattern[str]
+WordSet = frozenset[str]
+NEVER = re.compile("(?!)")
+_NONE: WordSet = frozenset()
+
+
+def cue(*alternatives: str, flags: int = 0) -> Cue:
+    return re.compile("|".join(alternatives), flags)
+
+
+def words(listed: str) -> WordSet:
+    return frozenset(listed.split())
+
+
+@dataclass(frozen=True)
+class Words:
+    stop: WordSet = _NONE
+    irregular_verbs: Mapping[str, str] = field(default_factory=dict)  # from a form that a stemmer misses to its base
+    other_forms: Mapping[str, str] = field(default_factory=dict)  # the same for plurals and spellings
+    plural_ending: tuple[str, ...] = ()
+    contraction: Cue = NEVER  # left out of search terms
+    after_name: Cue = NEVER  # an ending that belongs to the name before it
+    abbreviation: Cue = NEVER  # text that ends in a dot without ending a sentence
+    negation: Cue = NEVER
+    small_talk: WordSet = _NONE  # a message of only these needs no memory
+    pleasantries: WordSet = _NONE  # a reply of only these tells nothing
+    roles: WordSet = _NONE  # a speaker called this has no name
+    no_theme: WordSet = _NONE  # too bland to name a topic
+
+
+class Span(Enum):
+    """How the named groups of a period's pattern are read. `last`, where it matches, means the one before this."""
+
+    DATE = auto()  # month; optionally day, year, last
+    YEAR = auto()  # year
+    SEASON = auto()  # season; optionally year, last
+    CALENDAR_UNIT = auto()  # unit; optionally last: "this month"
+    UP_TO_TODAY = auto()  # unit; optionally count: "the last two weeks"
+    AGO = auto()  # count, unit
+    WEEKDAY = auto()  # weekday
+    DAY = auto()  # day_name
+
+
+@dataclass(frozen=True)
+class Calendar:
+    months: Mapping[str, int] = field(default_factory=dict)  # every spelling, in lower case
+    weekdays: Mapping[str, int] = field(default_factory=dict)  # Monday is 0
+    seasons: Mapping[str, int] = field(default_factory=dict)  # the month that each begins with
+    day_names: Mapping[str, int] = field(default_factory=dict)  # how many days back
+    counts: Mapping[str, int] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)  # to day, weekend, week, month or year
+    dates: tuple[Cue, ...] = ()  # a whole date as typed in frontmatter, with a group for each part
+    periods: tuple[tuple[str, Span], ...] = ()  # patterns for the time that a question names, tried in order
+    may_name_period: Cue = NEVER  # a quick test, true of any text that one of `periods` matches
+    open_ends: tuple[Cue, ...] = ()  # just before a period: the group before, until, after or since
+    tells_time: Cue = NEVER
+    floating: Cue = NEVER  # a time that depends on the day when it is said
+
+
+@dataclass(frozen=True)
+class Questions:
+    asks_when: Cue = NEVER
+    asks_assistant: Cue = NEVER  # about what the assistant said
+    asks_past: Cue = NEVER
+    asks_who: Cue = NEVER
+    personal: Cue = NEVER  # the asker is mentioned
+    not_an_order: Cue = NEVER
+    how_to: Cue = NEVER  # the asker is mentioned, but anyone could ask it
+    unmarked: Cue = NEVER  # a whole question with no question mark
+    about_asking: WordSet = _NONE
+    does_not_know: Cue = NEVER  # a reply that has no answer
+    yes: Cue = NEVER
+
+
+@dataclass(frozen=True)
+class Statements:
+    """Whom a statement is about, and whether it tells of a change."""
+
+    about_self: Cue = NEVER
+    about_me: Cue = NEVER
+    about_us: Cue = NEVER
+    has_subject: Cue = NEVER
+    opens_with_pronoun: Cue = NEVER
+    person: Cue = NEVER  # someone known by their tie to the speaker
+    owner_of_person: Cue = NEVER  # the opening before `person` in "my sister"
+    tells_change: Cue = NEVER
+    switched: tuple[Cue, ...] = ()  # a whole statement that `who` has left `old`
+    uses: tuple[Cue, ...] = ()  # a whole statement that `who` has `old`
+    ended: Cue = NEVER  # the words that say so; without them, the clause is the statement that has ended
+    partly_ended: Cue = NEVER
+    clause_break: Cue = NEVER
+    negation_ends: Cue = NEVER  # a negation before this does not reach past it
+    property_of: tuple[Cue, ...] = ()  # an opening whose `subject` has one value at a time
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """For telling whether two statements say the same (text/sameness.py)."""
+
+    contractions: Mapping[str, str] = field(default_factory=dict)  # written out
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    light: WordSet = _NONE  # may be added or dropped
+    be: WordSet = _NONE
+    have: WordSet = _NONE
+    first_person: WordSet = _NONE
+    first_person_subjects: WordSet = _NONE
+    definite: WordSet = _NONE
+    indefinite: WordSet = _NONE
+    prepositions: WordSet = _NONE
+    passive: WordSet = _NONE
+    of: WordSet = _NONE
+    future: WordSet = _NONE
+    past: WordSet = _NONE
+    timeless: WordSet = _NONE  # with one of these, tense makes no difference
+    calendar_names: WordSet = _NONE  # names even in lower case
+    possessive: Cue = NEVER  # endings, as are the next four
+    inflection: Cue = NEVER
+    regular_past: Cue = NEVER
+    active_participle: Cue = NEVER
+    passive_participle: Cue = NEVER
+    order_matters: Cue = NEVER
+    i_am: Cue = NEVER  # "I am Ana's boss" is not "Ana is my boss"
+    is_my: Cue = NEVER
+
+
+@dataclass(frozen=True)
+class Keeping:
+    """What in a message is worth a note or a line in a handoff, and what must not be kept."""
+
+    lasting: Mapping[str, Cue] = field(default_factory=dict)  # by the type of thought: how its sentence opens
+    lead_in: Cue = NEVER
+    request_to_remember: Cue = NEVER  # an opening that a title does without
+    does_not_stand_alone: Cue = NEVER
+    not_own_words: Cue = NEVER
+    the_user: WordSet = _NONE  # what an LLM calls the speaker
+    next_step: Cue = NEVER
+    open_item: Cue = NEVER
+    decision: Cue = NEVER
+    labelled_secrets: tuple[Cue, ...] = ()  # the groups label, joint and value; `password` within the label
+
+
+@dataclass(frozen=True)
+class Language:
+    words: Words = Words()
+    calendar: Calendar = Calendar()
+    questions: Questions = Questions()
+    statements: Statements = Statements()
+    grammar: Grammar = Grammar()
+    keeping: Keeping = Keeping()
+
+
+def combined(*packs: Language) -> Language:
+    """One pack that has the words of all, and whose cues match where any pack's do."""
+    together = Language()
+    for pack in packs:
+        together = _joined(together, pack)
+    return together
+
+
+def _joined(first: Any, second: Any) -> Any:
+    if is_dataclass(first):
+        parts = {part.name: _joined(getattr(first, part.name), getattr(second, part.name)) for part in fields(first)}
+        return type(second)(**parts)
+    if isinstance(first, re.Pattern):
+        if NEVER in (first, second):
+            return second if first is NEVER else first
+        return cue(first.pattern, second.pattern, flags=first.flags | second.flags)
+    if isinstance(first, dict):
+        return first | second | {key: _joined(first[key], second[key]) for key in first.keys() & second.keys()}
+    if isinstance(first, frozenset):
+        return first | second
+    return first + second if isinstance(first, tuple) else second

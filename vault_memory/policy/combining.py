@@ -1,0 +1,54 @@
+"""Which notes a job may bring together, and what a note inherits from those that it is made from."""
+
+from collections.abc import Iterable
+
+from vault_memory.core.place import Place
+from vault_memory.index.lookup import NoteRow
+from vault_memory.policy.changing import may_tidy
+from vault_memory.policy.people import Scope, author_of, scope_of, viewer_at
+from vault_memory.vault.kinds import May
+from vault_memory.vault.note import under_tag
+
+
+def may_merge(first: NoteRow, second: NoteRow) -> bool:
+    """Whether one may be merged into the other, or supersede it, without anyone seeing more or less than before."""
+    return scope_of(first) == scope_of(second)
+
+
+def may_replace(old: NoteRow, said_at: Place, private: bool) -> bool:
+    """Whether a thought that is extracted from something said there may supersede this note."""
+    return may_tidy(old) and scope_of(old) == Scope(author_of(said_at), private, shared=False)
+
+
+def may_draw_on(note: NoteRow) -> bool:
+    return May.BE_DRAWN_ON in note.kind.may and not note.status
+
+
+def may_think_with(seed: NoteRow, other: NoteRow) -> bool:
+    """Related notes may be private or not: the insight is private if any of them is."""
+    return author_of(seed.place) == author_of(other.place)
+
+
+def may_dream_with(seed: NoteRow, other: NoteRow) -> bool:
+    """A dream picks unrelated notes, and must not turn private because one of those happened to be."""
+    return may_think_with(seed, other) and bool(seed.private or not other.private)
+
+
+def may_name_topic(note: NoteRow, owners: tuple[str, ...]) -> bool:
+    """A topic's name is in the system block, so it is made only from what an owner's chats are shown anyway."""
+    return not note.private and viewer_at(note.place, owners).sees_everything
+
+
+def inherited_tags(sources: Iterable[NoteRow]) -> list[str]:
+    return ["private"] if any(source.private for source in sources) else []
+
+
+def tags_from_conversation(conversation: NoteRow) -> list[str]:
+    """A thought keeps the very tag, such as `private/health`, that made its conversation private."""
+    return under_tag(conversation.tags, "private") or inherited_tags([conversation])
+
+
+def inherited_place(source: NoteRow) -> Place:
+    """Just the part of its place that decides who sees it."""
+    place = source.place
+    return Place(user=place.user, channel=place.channel if place.group else "", group=place.group)

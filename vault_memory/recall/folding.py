@@ -1,0 +1,160 @@
+"""A thought and the message that it came from count once, and what is done to the thought holds for the message."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from vault_memory.index import lookup
+from vault_memory.index.arrays import Array
+from vault_memory.index.lookup import NoteRow
+from vault_memory.index.views import View
+from vault_memory.recall.candidates import Candidates
+from vault_memory.recall.items import COMPARED_CHARS, Item, load_items
+from vault_memory.text.sentences import sentences
+from vault_memory.text.words import rough_stems, sentences_saying
+from vault_memory.vault import links
+
+_AS_RELEVANT = 0.9
+_LONGEST_HISTORY = 20
+
+
+class Folding(ABC):
+    """Folds the pages of one query, so that nothing on an earlier page comes up again."""
+
+    def __init__(self, found: Candidates) -> None:
+        self._found = found
+        self._listed_passages: set[int] = set()
+        self._listed_thoughts: set[int] = set()
+
+    def fold(self, page: list[Item]) -> list[Item]:
+        page = [
+            item
+            for item in page
+            if item.position not in self._listed_passages and item.note.row not in self._listed_thoughts
+        ]
+        self._listed_passages.update(item.position for item in page)
+        fresh = [item for item in self._folded(page) if item in page or item.position not in self._listed_passages]
+        self._listed_passages.update(item.position for item in fresh)
+        self._listed_thoughts.update(thought.row for item in page for thought in item.thoughts if thought.generated)
+        return fresh
+
+    @abstractmethod
+    def _prefers_thought(self, message: Item, thought: Item) -> bool: ...
+
+    @abstractmethod
+    def _show_edit(self, message: Item, thought: NoteRow) -> None:
+        """Deals with a message whose thought a person has edited."""
+
+    def _folded(self, items: list[Item]) -> list[Item]:
+        found, messages = self._found, {item.passage.row: item for item in items}
+        citing = lookup.citing(found.view.sql, {item.note.row for item in items if item.passage.is_message})
+        by_note = {item.note.row: item for item in reversed(items)}
+        dropped: set[Item] = set()
+        for link, thought in sorted(citing, key=lambda cited: (cited[1].path, cited[0].block)):
+            if not (message := messages.get(link.passage)):
+                continue
+            message.thoughts.append(thought)
+            newer = _successor(found, thought) or (thought if thought.edited else None)
+            if thought.status == "archived" and not _first_visible(found, thought):
+                if _strike(found, message, thought):
+                    dropped.add(message)
+            elif newer and (correction := by_note.get(newer.row) or _first_visible(found, newer)):
+                if _is_what_matched(found, message, _sentences_of(found, message, thought)):
+                    by_note[newer.row] = correction
+                    correction.relevance = max(correction.relevance, message.relevance)
+                    if correction.score <= message.score:
+                        correction.overtake(message, "corrects an earlier hit")
+                if newer is thought:
+                    self._show_edit(message, thought)
+            elif (twin := by_note.get(thought.row)) and message not in dropped:
+                dropped.add(self._lesser(message, twin))
+        kept = [item for item in dict.fromkeys([*items, *by_note.values()]) if item not in dropped]
+        return sorted(kept, key=lambda item: -item.score)
+
+    def _lesser(self, message: Item, thought: Item) -> Item:
+        """The one to drop. The other takes over its score."""
+        thought.source = message
+        if self._prefers_thought(message, thought):
+            if message.score > thought.score:
+                thought.move_to(message.score, "stands for its source")
+            return message
+        if thought.score > message.score and (thought.is_update or not _quotes(thought, message)):
+            message.move_to(thought.score, "stands for its thought")
+        return thought
+
+
+class SearchFolding(Folding):
+    """A search shows the message, which says more."""
+
+    def _prefers_thought(self, message: Item, thought: Item) -> bool:
+        return not _quotes(thought, message) and thought.score > message.score
+
+    def _show_edit(self, message: Item, thought: NoteRow) -> None:
+        """It is shown as it was said."""
+
+
+class ContextFolding(Folding):
+    """Context shows a thought that answers as well, and never the words that a person has corrected."""
+
+    def _prefers_thought(self, message: Item, thought: Item) -> bool:
+        if thought.relevance < _AS_RELEVANT * message.relevance:
+            return False
+        return _is_what_matched(self._found, message, _sentences_of(self._found, message, thought.note))
+
+    def _show_edit(self, message: Item, thought: NoteRow) -> None:
+        message.corrected |= _strike(self._found, message, thought)
+
+
+def hide_quotations(view: View, seen: Array) -> None:
+    """Clears the thoughts that only repeat a sentence of a message in scope, so that extraction changes no search."""
+    thoughts, sources = view.catalog.quotations(view.sql)
+    seen[thoughts[seen[sources]]] = False
+
+
+def _quotes(thought: Item, message: Item) -> bool:
+    return thought.passage.text in message.passage.text
+
+
+def _sentences_of(found: Candidates, message: Item, thought: NoteRow) -> list[str]:
+    """The sentences that the thought came from. Its file name keeps its first words through any edit."""
+    said = f"{links.stem(thought.path)} {lookup.text_of(found.view.sql, thought.row)[:COMPARED_CHARS]}"
+    return sentences_saying(message.passage.text, rough_stems(said)) or sentences(message.passage.text)[:1]
+
+
+def _is_what_matched(found: Candidates, message: Item, parts: list[str]) -> bool:
+    rest = [part for part in sentences(message.passage.text) if part not in parts]
+    asked = rough_stems(found.query.text)
+    inside, outside = (len(asked & rough_stems(" ".join(side))) for side in (parts, rest))
+    if not rest or inside != outside:
+        return inside >= outside
+    closest = message.closest_piece
+    return any(part in closest for part in parts)
+
+
+def _strike(found: Candidates, message: Item, thought: NoteRow) -> bool:
+    """Takes the thought's sentences out of the message as shown. Returns whether it was those that matched."""
+    parts = _sentences_of(found, message, thought)
+    if _is_what_matched(found, message, parts):
+        return True
+    text = message.passage.text
+    for part in parts:
+        text = text.replace(part, "[…]")
+    message.passage = message.passage._replace(text=text)
+    return False
+
+
+def _successor(found: Candidates, thought: NoteRow) -> NoteRow | None:
+    catalog, note = found.view.catalog, thought
+    superseded = catalog.notes["id"][catalog.superseded_notes]
+    for _ in range(_LONGEST_HISTORY):
+        if note.row not in superseded:
+            break
+        newer = [link.note for link in lookup.links_to(found.view.sql, [note.row], "supersedes")]
+        note = max(lookup.notes(found.view.sql, newer).values(), key=lambda row: (row.at, row.path))
+    return None if note is thought else note
+
+
+def _first_visible(found: Candidates, note: NoteRow) -> Item | None:
+    catalog = found.view.catalog
+    own = found.seen & (catalog.passages["note"] == catalog.notes.positions([note.row])[0])
+    return next(iter(load_items(found.view, np.flatnonzero(own)[:1])), None)

@@ -1,0 +1,41 @@
+"""The question's vector. The model works on it while this thread looks at files and keywords."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from vault_memory.index.catalog import Catalog
+from vault_memory.models.embedder import Floats, PendingVector
+from vault_memory.recall.query import Query, without_speakers
+from vault_memory.recall.request import Sources
+
+_LEAST_TRUST = 0.1
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """`trust` is how far the model can read the question, from 0 to 1. With no vector it is 0."""
+
+    vector: Floats | None = None
+    trust: float = 0.0
+
+
+class PendingMeaning:
+    def __init__(self, sources: Sources, text: str) -> None:
+        self._models, self._uses_vectors, self._text = sources.models, sources.index.uses_vectors, text
+        self._asked: str | None = None
+        self._pending: PendingVector = lambda seconds: None
+        self.leave_out(sources.index.speakers)  # as last known, which is nearly always right
+
+    def leave_out(self, speakers: Iterable[str]) -> None:
+        """Starts on the question without these names, unless that is the one under way."""
+        asked = without_speakers(self._text, speakers)
+        if self._uses_vectors and asked != self._asked:
+            self._asked, self._pending = asked, self._models.start_query(asked)
+
+    def wait(self, due: float, query: Query, catalog: Catalog) -> Meaning:
+        vector = self._pending(due - time.monotonic()) if catalog.vectors.model == self._models.name else None
+        trust = query.latin_share**2 if self._models.profile.latin_only else 1.0
+        if vector is None or not vector.any() or trust < _LEAST_TRUST:
+            return Meaning()
+        return Meaning(vector, trust)

@@ -1,0 +1,70 @@
+"""One query, step by step. `search.py` and `context.py` are its two endings."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from vault_memory.core import priority
+from vault_memory.index.arrays import Array
+from vault_memory.index.live import Index
+from vault_memory.index.views import View
+from vault_memory.policy import seeing
+from vault_memory.recall.candidates import gather
+from vault_memory.recall.folding import Folding, hide_quotations
+from vault_memory.recall.items import Item
+from vault_memory.recall.keywords import match_keywords
+from vault_memory.recall.meaning import PendingMeaning
+from vault_memory.recall.query import clipped, understand
+from vault_memory.recall.ranking import Ranking
+from vault_memory.recall.repeats import Repeats
+from vault_memory.recall.request import Request, Sources
+from vault_memory.recall.updates import promote_updates
+
+# Shares of a request's seconds, so that some are left for the question's own vector.
+_FOR_FILES = 0.5
+_FOR_FILES_AND_VECTORS = 0.8
+_LONGEST_WAIT_FOR_VECTORS = 10.0
+
+
+@contextmanager
+def ranking_for(sources: Sources, text: str, request: Request, limit: int = 10) -> Iterator[Ranking]:
+    """Steps 1 to 7. The ranking can be read until the block ends."""
+    text, started = clipped(text), time.monotonic()
+    with priority.urgent():
+        pending = PendingMeaning(sources, text)  # 1. Start the model
+        _catch_up(sources.index, request, started)  # 2. Catch up
+        with sources.index.view() as view:
+            seen = _in_scope(view, request)  # 3. Scope
+            query = understand(text, request.now, view.catalog.speakers)  # 4. Understand
+            pending.leave_out(query.speakers)
+            keywords = match_keywords(view, query, seen)  # 5. Match keywords
+            view.catalog.vectors.warm(view.sql)
+            meaning = pending.wait(started + request.seconds, query, view.catalog)
+            candidates = gather(view, query, seen, keywords, meaning, limit)  # 6. Gather
+            yield Ranking(candidates, sources.models.profile)  # 7. Score
+
+
+def results(ranking: Ranking, pages: Iterable[list[Item]], folding: Folding) -> Iterator[Item]:
+    """Steps 8 to 10, a page at a time, for as long as the ending asks for more."""
+    repeats = Repeats(ranking.found.query)
+    for number, page in enumerate(pages):
+        if number == 0:
+            promote_updates(ranking.found, page, ranking.profile)  # 8. Put an update first
+        folded = folding.fold(page)  # 9. Fold thoughts and their sources
+        yield from repeats.marked(folded)  # 10. Mark repeats
+
+
+def _catch_up(index: Index, request: Request, started: float) -> None:
+    index.catch_up(started + _FOR_FILES * request.seconds)
+    due = min(started + _FOR_FILES_AND_VECTORS * request.seconds, time.monotonic() + _LONGEST_WAIT_FOR_VECTORS)
+    index.await_vectors(due, request.await_appended)
+
+
+def _in_scope(view: View, request: Request) -> Array:
+    """A mask over all passages. What is outside it plays no part in any later step."""
+    seen = seeing.visible(view.catalog, request.viewer, request.now.timestamp(), request.history, request.unasked)
+    seen &= seeing.recallable(view.catalog)
+    request.filters.narrow(view, seen)
+    if not request.unasked:
+        hide_quotations(view, seen)
+    return seen

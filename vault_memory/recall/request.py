@@ -1,0 +1,38 @@
+"""What a query is given: the parts that it reads, and how it is asked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from vault_memory.core.errors import InputError
+from vault_memory.core.settings import Settings
+from vault_memory.index.live import Index
+from vault_memory.models.embedder import Models
+from vault_memory.policy.people import OWNER, Viewer
+from vault_memory.recall.filters import Filters, FilterValue, parse_filters
+from vault_memory.text.times import zoned
+
+
+@dataclass(frozen=True)
+class Sources:
+    index: Index
+    models: Models
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Request:
+    now: datetime
+    filters: Filters
+    viewer: Viewer = OWNER
+    history: bool = False
+    unasked: bool = False  # the results go before a model that has not searched for them
+    seconds: float = 600.0  # how long it may wait for the model; after that it goes by keywords
+    await_appended: bool = True  # whether to wait for the vectors of turns that were just recorded
+
+
+def request_for(now: datetime | None, filters: Mapping[str, FilterValue], **options: Any) -> Request:
+    if not isinstance(now, datetime | None):
+        raise InputError(f"now must be a datetime, not {now!r}")
+    return Request(zoned(now), parse_filters(filters, zoned(now)), **options)

@@ -1,0 +1,87 @@
+"""Builds the parts of one open vault, and closes them. Opening it reads no database and loads no model."""
+
+import os
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from vault_memory.changes.workspace import Workspace
+from vault_memory.core.concurrency import Guards, Lock
+from vault_memory.core.errors import FileError
+from vault_memory.core.settings import DEFAULT_MODEL, Settings
+from vault_memory.index.live import Index
+from vault_memory.models.backends import Embedder
+from vault_memory.models.embedder import Models
+from vault_memory.models.llm import Chat, Llm
+from vault_memory.recall.request import Sources
+from vault_memory.storage.settings_file import SettingsFile
+from vault_memory.storage.sidecar import make_private, sidecar_of
+from vault_memory.storage.state import State
+from vault_memory.vault.capture import Recorder
+from vault_memory.vault.folder import Vault
+
+
+class Engine:
+    def __init__(
+        self,
+        path: Path,
+        overrides: Mapping[str, object],
+        embedder: Embedder | None,
+        chat: Chat | None,
+        keep_going: bool,
+        show_downloads: bool,
+    ) -> None:
+        root = Path(os.path.realpath(path.expanduser()))
+        self.closed = Event()
+        self.vault = Vault(root, sidecar_of(root))
+        self.state = State(self.vault.sidecar)
+        self._settings = SettingsFile(self.vault, self.state, overrides, keep_going)
+        self._embedder, self._show_downloads = embedder, show_downloads
+        self._models: tuple[tuple[str, str], Models] | None = None
+        self._choosing = Lock(Guards.SETTINGS)
+        self.llm = Llm(chat, self.state, lambda: self.settings.llm_daily_calls) if chat else None
+        self.index = Index(self.vault, self.state, self._settings, lambda: self.models, self.closed)
+        self.recorder = Recorder(self.vault, self.index.indexed_ids)
+        self.workspace = Workspace(self.vault, self.index, self.state, self._settings, self.closed)
+
+    def open(self, create: bool | None) -> None:
+        vault = self.vault
+        if vault.root.exists() and not vault.root.is_dir():
+            raise FileError(vault.root, "is a file; a vault is a folder")
+        # A vault that this machine has indexed and that is now gone is more likely unmounted than unwanted.
+        if create is False or (create is None and self.index.database.path.exists()):
+            vault.require_present()
+        vault.check_format()
+        read_only = self.settings.read_only
+        if create or (create is None and not vault.home and not vault.own_folder.exists() and not read_only):
+            make_private(vault.sidecar)
+            vault.lay_out()
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings.current
+
+    @property
+    def models(self) -> Models:
+        """Those that the settings choose now."""
+        settings = self.settings
+        chosen = settings.embedding_model or DEFAULT_MODEL, settings.device
+        with self._choosing:
+            if not self._models or self._models[0] != chosen:
+                if self._models:
+                    self._models[1].close()
+                report = partial(self.state.report, "model")
+                self._models = chosen, Models(*chosen, report, self._embedder, self._show_downloads)
+            return self._models[1]
+
+    @property
+    def sources(self) -> Sources:
+        return Sources(self.index, self.models, self.settings)
+
+    def close(self) -> None:
+        self.closed.set()
+        if self._models:
+            self._models[1].close()
+        self.index.close()
+        self.state.database.close()

@@ -1,0 +1,89 @@
+"""Whether a vault's memory works, and if not, why. It loads no model."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from vault_memory.core.errors import VaultMemoryError
+from vault_memory.index import embedding, lookup, schema
+from vault_memory.jobs.extract import waiting_conversations
+from vault_memory.policy import people
+from vault_memory.runtime.engine import Engine
+from vault_memory.storage.database import healing
+from vault_memory.text.times import from_epoch
+
+_NAMED_FILES = 5
+
+
+@dataclass(frozen=True)
+class Identity:
+    """`to_make_owner` is the line for vault-memory.toml; it is empty for an owner."""
+
+    id: str
+    name: str
+    owner: bool
+    to_make_owner: str
+
+
+@dataclass
+class Status:
+    """`state` is ready, degraded or failed."""
+
+    vault: str
+    sidecar: str
+    state: str = "ready"
+    reasons: list[str] = field(default_factory=list)
+    model: str = ""
+    llm: str = ""
+    llm_calls_today: int = 0
+    counts: dict[str, int] = field(default_factory=dict)
+    backlog: dict[str, int] = field(default_factory=dict)
+    last_sleep: datetime | None = None
+    last_think: datetime | None = None
+    identities: list[Identity] = field(default_factory=list)
+
+
+def status(engine: Engine) -> Status:
+    found = Status(str(engine.vault.root), str(engine.vault.sidecar))
+    try:
+        healing(_fill_in)(engine, found)
+    except VaultMemoryError as error:
+        found.state, found.reasons = "failed", [str(error)]
+    found.reasons += [
+        f"{part}: {trouble}" for part, trouble in engine.state.troubles().items() if trouble not in found.reasons
+    ]
+    if found.reasons and found.state == "ready":
+        found.state = "degraded"
+    return found
+
+
+def _fill_in(engine: Engine, found: Status) -> None:
+    settings, models, state = engine.settings, engine.models, engine.state
+    found.model = models.name
+    if not models.enabled:
+        state.report("model", "")  # one that failed has been turned off since
+    found.llm = str(engine.llm.chat) if engine.llm else ""
+    engine.index.refresh(sweep=True)
+    with engine.index.read() as sql:
+        found.counts, skipped = lookup.counts(sql), lookup.skipped_files(sql)
+        found.backlog = {"texts_to_embed": embedding.backlog(sql, models.name) if models.enabled else 0}
+    found.backlog["conversations_to_extract"] = len(waiting_conversations(engine.workspace)) if settings.extract else 0
+    skipped += [(path, why.message) for path, why in engine.index.passed_over.items() if why.code == "unreadable"]
+    found.reasons = [f"{path} is not recalled as it is now: {cause}" for path, cause in skipped[:_NAMED_FILES]]
+    if len(skipped) > _NAMED_FILES:
+        found.reasons.append(f"and {len(skipped) - _NAMED_FILES} more files; run `vault-memory audit`")
+    if missing := models.missing():
+        found.reasons.append(f"recall is by keyword only: {missing}")
+    elif models.enabled and schema.vector_trouble():
+        found.reasons.append(schema.vector_trouble())
+    found.llm_calls_today = state.llm_calls_today()
+    found.last_sleep, found.last_think = (
+        from_epoch(at) if (at := state.time_of(job)) else None for job in ("sleep", "think")
+    )
+    found.identities = [_identity(user, name, settings.owners) for user, name in state.identities.all().items()]
+
+
+def _identity(user: str, name: str, owners: tuple[str, ...]) -> Identity:
+    if people.is_guest(user, owners):
+        return Identity(user, name, owner=False, to_make_owner=f"owners = {json.dumps([*owners, user])}")
+    return Identity(user, name, owner=True, to_make_owner="")

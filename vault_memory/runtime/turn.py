@@ -1,0 +1,73 @@
+"""One turn, step by step. `capture` runs in the caller's thread, and the worker runs `AfterTurn.steps`."""
+
+import time
+from collections.abc import Callable, Sequence
+from threading import Event
+
+from vault_memory.changes.run import Run
+from vault_memory.core.place import Place
+from vault_memory.jobs.extract import extract
+from vault_memory.jobs.sleep import is_due, sleep
+from vault_memory.jobs.think import think
+from vault_memory.runtime.engine import Engine
+from vault_memory.vault.conversation import Message
+
+SWEEP_SECONDS = 300.0  # file events can be lost
+_SLEEP_RETRY_SECONDS = 3600.0
+
+
+def capture(engine: Engine, conversation_id: str, messages: Sequence[Message], place: Place, parent: str = "") -> int:
+    """Returns how many messages were new, once they are on disk."""
+    engine.workspace.require_writable()
+    paths = engine.recorder.record(conversation_id, list(messages), place, parent)  # 1. Append
+    engine.index.touch(paths)  # 2. Wake the worker
+    return len(paths)
+
+
+class AfterTurn:
+    """Each step goes by what is on disk, so one that is missed is caught up later. Once `stopping`, none takes long."""
+
+    def __init__(self, engine: Engine, stopping: Event) -> None:
+        self._engine, self._stopping = engine, stopping
+        self.think_wanted = False
+        self._next_sweep = self._next_sleep = 0.0
+        # Each under the name that `status` gives its trouble.
+        self.steps: dict[str, Callable[[], None]] = {
+            "indexing": self._index,  # 3. Index
+            "extraction": self._extract,  # 4. Extract
+            "thinking": self._think,  # 5. Think, every so many turns
+            "sleeping": self._sleep,  # 6. Sleep, when it is overdue
+        }
+
+    def _index(self) -> None:
+        sweep = time.monotonic() >= self._next_sweep
+        self._engine.index.refresh(sweep)
+        if sweep:
+            self._next_sweep = time.monotonic() + SWEEP_SECONDS
+            self._engine.workspace.remove_temporary_files()
+        if not self._stopping.is_set():
+            self._engine.index.await_vectors(due=0)
+
+    def _extract(self) -> None:
+        engine, settings, llm = self._engine, self._engine.settings, self._engine.llm
+        llm_must_wait = llm and (llm.resting or self._stopping.is_set())
+        if settings.extract and not settings.read_only and not llm_must_wait:
+            extract(Run(engine.workspace, "extract"), engine.sources, llm, wait=0)
+
+    def _think(self) -> None:
+        engine, settings, turns = self._engine, self._engine.settings, self._engine.state.count("turns")
+        due = self.think_wanted or turns - int(engine.state.cursors.get("think") or 0) >= settings.think_every
+        if due and settings.think_every and not settings.read_only and not self._stopping.is_set():
+            self.think_wanted = False
+            engine.state.cursors.update({"think": str(turns)})
+            think(engine.workspace, engine.models, engine.llm, dry_run=False)
+
+    def _sleep(self) -> None:
+        engine = self._engine
+        if (
+            is_due(engine.settings, engine.state)
+            and time.monotonic() > self._next_sleep
+            and not self._stopping.is_set()
+        ):
+            self._next_sleep = time.monotonic() + _SLEEP_RETRY_SECONDS
+            sleep(engine.workspace, engine.sources, engine.llm, dry_run=False)

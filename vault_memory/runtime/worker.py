@@ -1,0 +1,62 @@
+"""The thread that runs the steps after a turn or an edit, in a long-running process."""
+
+import logging
+from collections.abc import Callable
+from threading import Event
+
+from vault_memory.core.concurrency import Thread, start_thread
+from vault_memory.core.errors import BusyError
+from vault_memory.core.logs import log_failure
+from vault_memory.runtime.engine import Engine
+from vault_memory.runtime.turn import SWEEP_SECONDS, AfterTurn
+from vault_memory.storage.database import healing
+
+_SETTLE_SECONDS = 0.2  # an editor's save is several events
+_STOP_SECONDS = 3
+_log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._wake, self._stop = Event(), Event()
+        self._after_turn = AfterTurn(engine, self._stop)
+        engine.index.listen(self._wake.set)
+        self._thread = start_thread(Thread.WORKER, self._loop)
+
+    def think_soon(self) -> None:
+        self._after_turn.think_wanted = True
+        self._wake.set()
+
+    def stop(self) -> None:
+        """Whatever is left is on disk, and is caught up at the next start."""
+        self._stop.set()
+        self._wake.set()
+        self._thread.join(_STOP_SECONDS)
+
+    def _loop(self) -> None:
+        self._attempt("loading the model", lambda: self._engine.index.load_model(wait=0))
+        if not self._engine.llm:
+            self._engine.state.report("llm", "")  # one that failed may have been turned off since
+        while True:
+            self._wake.clear()
+            last_round = self._stop.is_set()  # so that the final turn is indexed, and extracted if that is free
+            for name, step in self._after_turn.steps.items():
+                self._attempt(name, step)
+            if last_round:
+                return
+            if not self._stop.is_set():
+                self._wake.wait(SWEEP_SECONDS)
+            self._stop.wait(_SETTLE_SECONDS)
+
+    def _attempt(self, name: str, step: Callable[[], None]) -> None:
+        if self._engine.closed.is_set():
+            return
+        try:
+            healing(step)()
+            self._engine.state.report(name, "")
+        except BusyError:
+            _log.debug("%s is left to another process", name)
+        except Exception as error:  # noqa: BLE001 - the worker loop; status shows it
+            log_failure(_log, name, error)
+            self._engine.state.report(name, f"{type(error).__name__}: {error}")

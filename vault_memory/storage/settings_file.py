@@ -1,0 +1,53 @@
+"""A vault's settings as its file has them now, so that an edit takes effect in a running process."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from vault_memory.core.concurrency import Guards, Lock
+from vault_memory.core.errors import FileError, InputError, VaultMemoryError
+from vault_memory.core.settings import Settings, load_settings
+from vault_memory.storage.state import State
+from vault_memory.vault import writes
+from vault_memory.vault.folder import Vault, decoded
+from vault_memory.vault.ignore import Ignore
+
+_LAST_VALID = "last valid"
+
+
+class SettingsFile:
+    def __init__(self, vault: Vault, state: State, overrides: Mapping[str, object], keep_going: bool) -> None:
+        """With `keep_going`, an invalid file shows in `status` and the last valid settings stay in use."""
+        self._vault, self._state, self._overrides, self._keep_going = vault, state, overrides, keep_going
+        self._loaded: Settings | None = None
+        self._signature: object = None
+        self._lock = Lock(Guards.SETTINGS)
+
+    @property
+    def current(self) -> Settings:
+        file, signature = self._vault.find_settings()
+        # A file that has gone with its whole vault was not deleted: its drive is not mounted.
+        if not self._loaded or (signature != self._signature and (signature or self._vault.is_present())):
+            with self._lock:
+                self._loaded, self._signature = self._load(file, exists=bool(signature)), signature
+        return self._loaded
+
+    @property
+    def ignore(self) -> Ignore:
+        return self._vault.ignoring(self.current.ignore)
+
+    def _load(self, file: Path, exists: bool) -> Settings:
+        try:
+            with writes.naming(file):
+                toml = decoded(str(file), file.read_bytes()).removeprefix("\ufeff") if exists else ""
+            settings = load_settings(toml, str(file), self._overrides)
+        except (InputError, FileError) as error:
+            if not self._keep_going:
+                raise
+            self._state.report("settings", f"{error} (the last valid settings are in use)")
+            return load_settings(self._state.settings.get(_LAST_VALID), str(file), self._overrides)
+        if self._keep_going:
+            with suppress(VaultMemoryError):
+                self._state.settings.update({_LAST_VALID: toml})
+            self._state.report("settings", "")
+        return settings

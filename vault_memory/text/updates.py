@@ -1,0 +1,56 @@
+"""Whether one statement may update another, by their words. Recall and sleep both go by this."""
+
+import re
+from collections.abc import Iterable
+
+from vault_memory.language import LANGUAGE
+from vault_memory.text.sameness import says_the_same
+from vault_memory.text.traits import tells_change
+from vault_memory.text.words import rough_stems
+
+_CUES = LANGUAGE.statements
+
+
+def is_unmistakable_update(old: str, new: str) -> bool:
+    """Whether `new` says, in so many words, that `old` has ended."""
+    old, new = old.replace("’", "'"), new.replace("’", "'")
+    switched = _first(form.fullmatch(new) for form in _CUES.switched)
+    used = _first(form.fullmatch(old) for form in _CUES.uses)
+    if switched and used:
+        return all(switched[part].lower() == used[part].lower() for part in ("who", "old"))
+    clause = _CUES.clause_break.split(new)[0]
+    if not _CUES.ended.search(clause) or _CUES.partly_ended.search(clause):
+        return False
+    return says_the_same(old, _CUES.ended.sub(" ", clause))
+
+
+def may_update(old: str, new: str) -> bool:
+    """Whether `new` gives the same thing another value, or tells of a change to the same subject."""
+    before, after = (_first(form.match(text) for form in _CUES.property_of) for text in (old, new))
+    if before and after and before["subject"].lower() == after["subject"].lower():
+        return rough_stems(old) != rough_stems(new)
+    return tells_change(new) and same_subject(old, new, old.lower())
+
+
+def same_subject(old: str, new: str, question: str) -> bool:
+    """False if `new` is about someone other than the person whom `old` and the question are about."""
+    if _CUES.opens_with_pronoun.search(new):
+        return True
+    in_old, in_question, in_new = (set(_CUES.person.findall(text.lower())) for text in (old, question, new))
+    if (in_old & in_question) - in_new:
+        return False
+    opening = _CUES.owner_of_person.search(new.lower())
+    person = opening and _CUES.person.match(new.lower(), opening.end())
+    if person and person[0] not in (old + question).lower():
+        return False
+    asked_about = {stem for stem in names_in(question) if len(stem) > 2} & rough_stems(old)
+    return asked_about <= rough_stems(new)
+
+
+def names_in(text: str, openings_too: bool = False) -> set[str]:
+    """The stems of its capitalised words. A capital that opens a sentence marks no name by itself."""
+    return rough_stems(" ".join(re.findall(r"\b[A-Z]\w+" if openings_too else r"(?<=\w )[A-Z]\w+", text)))
+
+
+def _first(matches: Iterable[re.Match[str] | None]) -> re.Match[str] | None:
+    return next(filter(None, matches), None)
