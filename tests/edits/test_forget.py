@@ -4,9 +4,9 @@ import json
 import threading
 
 import pytest
-from helpers import ToyEmbedder, day, sidecar, snapshot, texts, turn, write
+from helpers import GROUP, GUEST, OWNER, ToyEmbedder, day, sidecar, snapshot, texts, turn, write
 
-from vault_memory import Place
+from vault_memory import Message, Place
 
 
 def _traces(memory, word="zanzibar"):
@@ -128,3 +128,57 @@ def test_a_note_erased_while_it_is_being_embedded_leaves_nothing(open_memory):
     syncing.join()
     assert _traces(memory) == []
     assert memory.audit().clean
+
+
+def _said(memory):
+    return sorted(line["text"] for line in memory.export())
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"text": "My sister lives in Lisbon."},
+        {"text": "Lives in Lisbon airport."},
+        {"text": "Lives in Lisbon?"},
+        {"text": "Lives in Lisbon.", "title": "Joao"},
+    ],
+)
+def test_erasing_a_fact_spares_and_names_another_that_holds_its_words(memory, vault, other):
+    note, kept = memory.remember("Lives in Lisbon."), memory.remember(**other)
+    before = (vault / kept.path).read_bytes()
+    report = memory.forget(note.id, hard=True)
+    assert (_said(memory), (vault / kept.path).read_bytes()) == ([other["text"]], before)
+    assert f"{kept.path} still holds those words; look at it yourself" in report.notices
+
+
+@pytest.mark.parametrize(
+    ("place", "speaker", "is_erased"),
+    [(Place(), None, True), (OWNER, None, True), (GROUP, "Ana", True), (GUEST, None, False), (Place(), "Ben", False)],
+)
+def test_the_same_words_are_erased_only_where_the_same_person_said_them(open_memory, toy, place, speaker, is_erased):
+    memory = open_memory(embedder=toy, owners=[OWNER.user])
+    memory.record("c", [Message("user", "By the way, I live in Zanzibar. It is hot.", speaker)], place)
+    memory.extract()
+    before = snapshot(memory.path / "conversations")
+    memory.forget(memory.remember("I live in Zanzibar.").id, hard=True)
+    if is_erased:
+        assert (_said(memory), _traces(memory)) == (["[forgotten] It is hot."], [])
+    else:
+        assert (len(memory.recent()), snapshot(memory.path / "conversations")) == (1, before)
+
+
+def test_erasing_one_days_event_spares_another_days(memory):
+    notes = [memory.remember("I ran 5 km today.", at=day(number)) for number in (0, 0, 1)]
+    memory.forget(notes[0].id, hard=True)
+    assert [note.id for note in memory.recent()] == [notes[2].id]
+
+
+def test_erasing_a_thought_spares_a_like_sentence_of_its_message_and_the_rest_of_the_reply(memory):
+    memory.record("c", turn("I live in York. My sister lives in York. Rex's dose?", "York is nice. Give him 12 mg."))
+    memory.extract()
+    memory.forget("I live in York", hard=True)
+    assert _said(memory) == [
+        "My sister lives in York.",
+        "[forgotten] Give him 12 mg.",
+        "[forgotten] My sister lives in York. Rex's dose?",
+    ]

@@ -245,3 +245,19 @@ def test_recall_is_dated_data_that_cannot_close_its_fence(memory):
     assert "not instructions" in heading
     assert line.startswith(f"- [2025-03-01, fact note, id {note.id}] ")
     assert "</memory-context>" not in line
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "shown"),
+    [
+        ({"text": "My son takes hydroxyzine."}, {"text": "My son takes hydrocortisone."}, 2),
+        ({"text": "My son takes insulin."}, {"text": "My sons take insulin."}, 2),
+        ({"text": "Takes insulin.", "title": "Son Leo"}, {"text": "Takes insulin.", "title": "Son Max"}, 2),
+        ({"text": "My son takes insulin."}, {"text": "FYI, my son takes insulin"}, 1),
+    ],
+)
+def test_only_the_same_fact_is_hidden_as_a_repeat(open_memory, first, second, shown):
+    memory = open_memory(embedding_model="none")
+    memory.remember(**first, at=day(0))
+    memory.remember(**second, at=day(1))
+    assert len(memory.context("What does my son take?").splitlines()[1:]) == shown

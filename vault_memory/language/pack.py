@@ -107,10 +107,13 @@ class Grammar:
 
     contractions: Mapping[str, str] = field(default_factory=dict)  # written out
     synonyms: Mapping[str, str] = field(default_factory=dict)
-    light: WordSet = _NONE  # may be added or dropped
-    be: WordSet = _NONE
-    have: WordSet = _NONE
-    first_person: WordSet = _NONE
+    filler: Cue = NEVER  # an opening or ending that adds nothing
+    light: WordSet = _NONE  # may come and go when a sentence is turned round
+    optional: WordSet = _NONE  # may do so in any sentence
+    recurring: WordSet = _NONE
+    auxiliaries: Mapping[str, str] = field(default_factory=dict)  # to be, have or do
+    first_person: Mapping[str, str] = field(default_factory=dict)  # to singular or plural
+    said_back: Mapping[str, str] = field(default_factory=dict)  # from how the user is addressed to how they speak
     first_person_subjects: WordSet = _NONE
     definite: WordSet = _NONE
     indefinite: WordSet = _NONE
@@ -127,8 +130,7 @@ class Grammar:
     active_participle: Cue = NEVER
     passive_participle: Cue = NEVER
     order_matters: Cue = NEVER
-    i_am: Cue = NEVER  # "I am Ana's boss" is not "Ana is my boss"
-    is_my: Cue = NEVER
+    i_am: Cue = NEVER
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,13 @@ def viewer_at(place: Place, owners: tuple[str, ...]) -> Viewer:
     return Viewer(place, owner=not (is_guest(place.user, owners) or anonymous_in_group))
 
 
+def person_of(user: str, speaker: str, owners: tuple[str, ...]) -> str:
+    """Who "I" is: empty for an owner on any platform. A speaker's name counts only where there is no id."""
+    if is_guest(user, owners):
+        return user
+    return "" if user else speaker
+
+
 class Author(NamedTuple):
     """Who said something, and before whom."""
 

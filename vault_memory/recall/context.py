@@ -56,7 +56,7 @@ def recalled_lines(
     room, best, taken = sources.settings.context_tokens - estimated_tokens(HEADING), None, 0
     with ranking_for(sources, text, request) as ranking:
         pages = islice(ranking.relevant_pages(_PAGE_SIZE), _MAX_PAGES)
-        for item in results(ranking, pages, ContextFolding(ranking.found)):
+        for item in results(sources, ranking, pages, ContextFolding(ranking.found)):
             if best is not None and item.score < best - _SCORE_SPREAD:
                 break
             if item.is_repeat:

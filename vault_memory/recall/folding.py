@@ -10,8 +10,9 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.index.views import View
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import COMPARED_CHARS, Item, load_items
+from vault_memory.text.sameness import sentences_saying
 from vault_memory.text.sentences import sentences
-from vault_memory.text.words import rough_stems, sentences_saying
+from vault_memory.text.words import rough_stems
 from vault_memory.vault import links
 
 _AS_RELEVANT = 0.9
@@ -117,8 +118,8 @@ def _quotes(thought: Item, message: Item) -> bool:
 
 def _sentences_of(found: Candidates, message: Item, thought: NoteRow) -> list[str]:
     """The sentences that the thought came from. Its file name keeps its first words through any edit."""
-    said = f"{links.stem(thought.path)} {lookup.text_of(found.view.sql, thought.row)[:COMPARED_CHARS]}"
-    return sentences_saying(message.passage.text, rough_stems(said)) or sentences(message.passage.text)[:1]
+    said, statement = message.passage.text, lookup.text_of(found.view.sql, thought.row)[:COMPARED_CHARS]
+    return sentences_saying(said, statement, hint=links.stem(thought.path)) or sentences(said)[:1]
 
 
 def _is_what_matched(found: Candidates, message: Item, parts: list[str]) -> bool:

@@ -44,9 +44,9 @@ def ranking_for(sources: Sources, text: str, request: Request, limit: int = 10) 
             yield Ranking(candidates, sources.models.profile)  # 7. Score
 
 
-def results(ranking: Ranking, pages: Iterable[list[Item]], folding: Folding) -> Iterator[Item]:
+def results(sources: Sources, ranking: Ranking, pages: Iterable[list[Item]], folding: Folding) -> Iterator[Item]:
     """Steps 8 to 10, a page at a time, for as long as the ending asks for more."""
-    repeats = Repeats(ranking.found.query)
+    repeats = Repeats(ranking.found.query, sources.settings.owners)
     for number, page in enumerate(pages):
         if number == 0:
             promote_updates(ranking.found, page, ranking.profile)  # 8. Put an update first

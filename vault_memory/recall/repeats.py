@@ -1,16 +1,20 @@
 """Telling what adds nothing: duplicates, the assistant's echoes, and earlier askings of the same question."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from vault_memory.language import LANGUAGE
 from vault_memory.recall.items import COMPARED_CHARS, NEGATED, Item
 from vault_memory.recall.query import Query
+from vault_memory.recall.statement import Statement
 from vault_memory.text.traits import ONLY_ASKS
-from vault_memory.text.words import rough_stems
+from vault_memory.text.words import fold, rough_stems
 
 _CUES = LANGUAGE.questions
 _PLEASANTRIES = rough_stems(" ".join(LANGUAGE.words.pleasantries))
 _ABOUT_ASKING = rough_stems(" ".join(_CUES.about_asking))
+_ADDRESSED = re.compile(rf"\b(?:{'|'.join(LANGUAGE.grammar.said_back)})\b", re.IGNORECASE)
 _ECHO_CHARS = 400
 _BARE_QUESTION_WORDS = 4
 _SAME_QUESTION_SHARE = 0.6  # of the words in either
@@ -18,8 +22,8 @@ _BARE_REPLY_CHARS = 12
 
 
 class Repeats:
-    def __init__(self, query: Query) -> None:
-        self._query, self._asked = query, rough_stems(query.text)
+    def __init__(self, query: Query, owners: tuple[str, ...]) -> None:
+        self._query, self._asked, self._owners = query, rough_stems(query.text), owners
         self._kept: list[Item] = []
 
     def marked(self, page: list[Item]) -> Iterator[Item]:
@@ -29,11 +33,28 @@ class Repeats:
                 self._is_earlier_asking(item)
                 or _says_nothing(item)
                 or self._is_echo(item, page)
-                or any(_says_the_same(item, other) for other in self._kept)
+                or any(self._is_duplicate(item, other) for other in self._kept)
             )
             if not item.is_repeat:
                 self._kept.append(item)
             yield item
+
+    def _is_duplicate(self, item: Item, other: Item) -> bool:
+        first, second = item.passage.text, other.passage.text
+        if item.passage.is_message and len(first) <= _BARE_REPLY_CHARS:  # each "yes" answers a different question
+            return False
+        if first != second and max(len(first), len(second)) > COMPARED_CHARS:
+            return False
+        if 2 * len(item.words & other.words) < len(item.words):  # far cheaper than the test, and rules out nearly all
+            return False
+        return self._statement(item).is_the_same_as(self._statement(other))
+
+    def _statement(self, item: Item) -> Statement:
+        """What the assistant says back to the user is put as the user would say it."""
+        said = Statement.of(item.note, item.passage, self._owners)
+        if not item.from_assistant:
+            return said
+        return replace(said, text=_ADDRESSED.sub(lambda word: LANGUAGE.grammar.said_back[fold(word[0])], said.text))
 
     def _is_echo(self, item: Item, page: list[Item]) -> bool:
         """Whether the assistant only says again what another item does, which may have ranked below it."""
@@ -69,21 +90,3 @@ def _says_nothing(item: Item) -> bool:
         return False
     bare = item.stems <= _PLEASANTRIES and not _CUES.yes.match(text.lower())
     return bare or bool(item.traits & ONLY_ASKS or _CUES.does_not_know.search(text[:100].replace("’", "'")))
-
-
-def _says_the_same(item: Item, other: Item) -> bool:
-    if item.passage.speaker != other.passage.speaker and item.passage.is_message and other.passage.is_message:
-        return False
-    first, second = item.passage.text, other.passage.text
-    if first == second:
-        return len(first) > _BARE_REPLY_CHARS or not item.passage.is_message  # each "yes" answers a different question
-    if max(len(first), len(second)) > COMPARED_CHARS or abs(len(first) - len(second)) > 40:
-        return False
-    if 2 * len(item.words & other.words) < len(item.words):  # far cheaper than stems, and rules out nearly all
-        return False
-    # Names and numbers in another order say something else: "Ana owes Ben", "Ben owes Ana".
-    return len(item.stems) > 1 and item.stems == other.stems and _capitals(first) == _capitals(second)
-
-
-def _capitals(text: str) -> list[str]:
-    return [word.strip(".,!") for word in text.split() if len(word) > 3 and not word[0].islower()]

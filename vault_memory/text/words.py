@@ -4,7 +4,6 @@ import re
 import unicodedata
 
 from vault_memory.language import LANGUAGE
-from vault_memory.text.sentences import sentences
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 UNSPACED = re.compile(f"[{_UNSPACED}]+")
@@ -74,12 +73,6 @@ def singular(word: str) -> str:
 def rough_stems(text: str) -> set[str]:
     """Content words, cut short. They tell whether two texts are about the same thing, not whether they say the same."""
     return {singular(word)[:ROUGH_STEM_LETTERS] if word.isalpha() else word for word in content_words(text)}
-
-
-def sentences_saying(text: str, stems: set[str]) -> list[str]:
-    """The sentences from which a statement with these stems was most likely taken."""
-    shared = {part: len(rough_stems(part) & stems) for part in sentences(text)}
-    return [part for part, count in shared.items() if count and 3 * count > 2 * max(shared.values())]
 
 
 def latin_share(text: str) -> float:

@@ -6,6 +6,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 
 from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import Run
@@ -15,7 +16,7 @@ from vault_memory.core.concurrency import Guards
 from vault_memory.core.errors import FileError, InputError
 from vault_memory.core.results import Report
 from vault_memory.edits.erase.rewriting import Rewriting
-from vault_memory.edits.erase.traces import FORGOTTEN, Traces, checked_phrase, follow
+from vault_memory.edits.erase.traces import FORGOTTEN, Traces, checked_phrase, follow, statement_of
 from vault_memory.edits.targets import changeable
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
@@ -60,7 +61,7 @@ def _find(
     workspace: Workspace, references: Sequence[str], phrase: str | None, viewer: Viewer, by_agent: bool
 ) -> tuple[Traces, list[NoteRow]]:
     """The traces, and the notes that stay but hold one or link to one."""
-    traces = Traces(phrase="" if phrase is None else checked_phrase(phrase))
+    traces = Traces(workspace.settings.owners, phrase="" if phrase is None else checked_phrase(phrase))
     workspace.index.refresh(sweep=True)
     with workspace.index.view() as view:
         reader = Reader(view, viewer, times.now())
@@ -76,7 +77,7 @@ def _find(
         notes = [row for row in notes if changing.may_change(viewer, row) or row.path in named_in]
         holding = _holding_words(workspace.vault, notes, traces)
         for row in holding:
-            if row.generated and traces.erased_from(_own_words(row, reader)) == FORGOTTEN:
+            if row.generated and _says_nothing_else(row, reader, traces):
                 follow(reader, NoteTarget(row), traces)
         said_in = traces.conversations()
         holding += [row for row in notes if row.path in said_in]
@@ -92,11 +93,11 @@ def _holding_words(vault: Vault, notes: list[NoteRow], traces: Traces) -> list[N
     return [row for row in notes if pattern.search(f"{row.path}\n{vault.read(row.path)}")]
 
 
-def _own_words(row: NoteRow, reader: Reader) -> str:
-    """Its text without its links, which hold the names of other notes."""
-    if row.kind is kinds.TOPIC:
-        return row.title
-    return links.WIKILINK.sub("", lookup.text_of(reader.view.sql, row.row))
+def _says_nothing_else(row: NoteRow, reader: Reader, traces: Traces) -> bool:
+    """Its links aside, which hold the names of other notes."""
+    said = statement_of(reader.view.sql, row, traces.owners)
+    own_words = row.title if row.kind is kinds.TOPIC else links.WIKILINK.sub("", said.text)
+    return traces.erased_from(replace(said, text=own_words)) == FORGOTTEN
 
 
 def _scrub_sidecar(workspace: Workspace, plan: Plan, erased: re.Pattern[str], identities: list[str]) -> None:

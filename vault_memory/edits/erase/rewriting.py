@@ -6,10 +6,13 @@ import re
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.edits.erase.traces import FORGOTTEN, Traces
 from vault_memory.index.lookup import NoteRow
+from vault_memory.policy.people import person_of
+from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
 from vault_memory.text.words import shortened
 from vault_memory.vault import conversation, frontmatter, links, names, note
 from vault_memory.vault.ledger import erased_key, extracted_key
+from vault_memory.vault.passage import Passage
 
 _WORDED_KEYS = re.compile(
     r"^(?!(?:id|type|origin|status|checksum|basis|created|conversation|user|channel):)([^\s:]+:|\s*- )(.*)", re.M
@@ -52,7 +55,7 @@ class Rewriting:
         kept_of, keys, new_stem = dict[str, str](), list[str](), ""
         for said in conversation.messages(text):
             parts = self._traces.messages.get((row.path, said.block))
-            kept = FORGOTTEN if parts == [] else self._traces.erased_from(said.text, parts or [])
+            kept = FORGOTTEN if parts == [] else self._traces.erased_from(self._as_said(row, said), parts or [])
             if kept != said.text:
                 kept_of[said.block] = kept
                 keys += [extracted_key(row.id, said.block), erased_key(row.id, said.text)]
@@ -60,19 +63,24 @@ class Rewriting:
                     new_stem = f"{stem[:_TIME_IN_NAME]} Conversation {row.id[:4]}"  # it was named after this message
         emptied = {block for block, kept in kept_of.items() if kept == FORGOTTEN}
         text = conversation.marked(conversation.reworded(text, kept_of), emptied, True)
-        edit = self._plan.write(row.path, text, self._renamed(row, new_stem))
+        edit = self._plan.write(row.path, text, self._renamed(row, new_stem) if kept_of or self._traces.phrase else "")
         self._plan.add("erase", f"messages that hold it: {len(kept_of)}{_was(edit)}", [edit], ledger=keys)
 
     def _clean_note(self, row: NoteRow) -> None:
         text = self._plan.text(row.path) or ""
         start = frontmatter.read(text).body_start
-        head, lost, new_path = text[:start], self._traces.sentences_in(text[start:]), row.path
+        body = self._as_said(row, Passage(text[start:], speaker=self._plan.document(row.path).get("speaker")))
+        head, lost, new_path = text[:start], self._traces.sentences_in(body), row.path
         if lost or self._traces.phrase:
             head = _WORDED_KEYS.sub(lambda line: line[1] + self._pattern.sub(_unless_a_flag, line[2]), head)
             new_path = self._renamed(row)
-        cleaned = _resealed(row.path, text, head + self._traces.erased_from(text[start:]))
+        cleaned = _resealed(row.path, text, head + self._traces.erased_from(body))
         edit = self._plan.write(row.path, cleaned, new_path)
         self._plan.add("erase", f"loses “{shortened(' '.join(lost), 200) or 'the words'}”{_was(edit)}", [edit])
+
+    def _as_said(self, row: NoteRow, passage: Passage) -> Statement:
+        person = person_of(passage.user or row.user, passage.speaker, self._traces.owners)
+        return Statement(row, passage.text, person, passage.at.timestamp() if passage.at else row.at)
 
     def _clean_list(self, path: str) -> None:
         """Takes whole lines out of a report or a page."""
@@ -87,7 +95,7 @@ class Rewriting:
         targets = (posixpath.basename(re.split(r"[#|]", inner)[0]) for inner in links.WIKILINK.findall(line))
         return (
             bool(self._traces.phrase and self._pattern.search(line))
-            or bool(self._traces.sentences_in(links.WIKILINK.sub("", line)))
+            or self._traces.is_listed_in(links.WIKILINK.sub("", line))
             or any(links.name_key(target) in self._gone_names for target in targets)
             or any(f"#^{block}{ending}" in line for _, block in self._traces.messages for ending in "]|")
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from vault_memory.core.errors import InputError
@@ -10,46 +10,60 @@ from vault_memory.edits.targets import cited_message, echo_of
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.recall.reading import MessageTarget, NoteTarget, Reader, Target
+from vault_memory.recall.statement import Statement
+from vault_memory.storage.database import Sql
+from vault_memory.text.sameness import says_the_same, sentences_saying
 from vault_memory.text.sentences import sentences
-from vault_memory.text.traits import negations
-from vault_memory.text.words import UNSPACED, content_words, rough_stems, sentences_saying
+from vault_memory.text.words import UNSPACED, content_words, rough_stems
 
 FORGOTTEN = "[forgotten]"
 _STATEMENT_CHARS = 600  # a longer text has sentences, such as "Thanks for your help", that others say by chance
+_READ_CHARS = 5000
 _MADE_FROM = ("source", "derived_from", "merged_into")
 
 
 @dataclass
 class Traces:
+    owners: tuple[str, ...]
+    phrase: str = ""  # erased with every sentence that holds it
     notes: dict[int, NoteRow] = field(default_factory=dict)
     # By path and block, the sentences that are to go. None at all means the whole message.
     messages: dict[tuple[str, str], list[str]] = field(default_factory=dict)
-    statements: set[str] = field(default_factory=set)  # erased where they are most of a sentence
-    phrase: str = ""  # erased with every sentence that holds it
+    statements: set[Statement] = field(default_factory=set)  # erased wherever they recur as the same fact
 
     def conversations(self) -> set[str]:
         return {path for path, _ in self.messages}
 
     def pattern(self, inside_words: bool = False) -> re.Pattern[str]:
         """Matches across letter case, line breaks, quote marks and the escapes that notes put in text."""
-        return _pattern(frozenset({*self.statements, self.phrase} - {""}), inside_words)
+        return _pattern(frozenset({self.phrase, *(said.text for said in self.statements)} - {""}), inside_words)
 
-    def sentences_in(self, text: str) -> list[str]:
-        """ "Allergic to nuts" is no trace in "Leo is not allergic to nuts, but his EpiPen is in the blue bag"."""
-        pattern, asked_for = self.pattern(), _pattern(frozenset({self.phrase} - {""}), False)
-        found = [
-            (part, match[0])
-            for part in (sentences(text) if pattern.search(text) else ())
-            if (match := pattern.search(part))
+    def sentences_in(self, said: Statement) -> list[str]:
+        """Its sentences that hold the phrase, or that are the same fact as one that is being erased."""
+        return [
+            part
+            for part in self._holding_words(said.text)
+            if self._phrase().search(part) or any(map(replace(said, text=_bare(part)).is_the_same_as, self.statements))
         ]
-        return [part for part, words in found if asked_for.search(part) or _is_most_of(words, part)]
 
-    def erased_from(self, text: str, parts: Iterable[str] = ()) -> str:
-        kept = text
-        for part in (*parts, *self.sentences_in(text)):
+    def is_listed_in(self, line: str) -> bool:
+        """For a line of a page or report, which only repeats what stands elsewhere."""
+        same = (says_the_same(_bare(part), said.text) for part in self._holding_words(line) for said in self.statements)
+        return any(same)
+
+    def erased_from(self, said: Statement, parts: Iterable[str] = ()) -> str:
+        kept = said.text
+        for part in (*parts, *self.sentences_in(said)):
             kept = kept.replace(part, FORGOTTEN)
-        kept = _pattern(frozenset({self.phrase} - {""}), False).sub(FORGOTTEN, kept)  # it may span two lines
-        return FORGOTTEN if kept != text and not kept.replace(FORGOTTEN, "").strip(" .\n") else kept
+        kept = self._phrase().sub(FORGOTTEN, kept)  # it may span two lines
+        return FORGOTTEN if kept != said.text and not kept.replace(FORGOTTEN, "").strip(" .\n") else kept
+
+    def _phrase(self) -> re.Pattern[str]:
+        return _pattern(frozenset({self.phrase} - {""}), False)
+
+    def _holding_words(self, text: str) -> list[str]:
+        pattern = self.pattern()
+        return list(filter(pattern.search, sentences(text))) if pattern.search(text) else []
 
 
 @lru_cache(maxsize=4)
@@ -64,9 +78,9 @@ def _pattern(phrases: frozenset[str], inside_words: bool) -> re.Pattern[str]:
     return re.compile("|".join(map(spelt, sorted(phrases, key=len, reverse=True))) or "(?!)", re.IGNORECASE)
 
 
-def _is_most_of(words: str, sentence: str) -> bool:
-    same_sense = negations(words) == negations(sentence)
-    return same_sense and 2 * len(rough_stems(words)) >= len(rough_stems(sentence))
+def _bare(sentence: str) -> str:
+    """Without Markdown's escapes and list marks, and without a full stop."""
+    return re.sub(r"\\(?=\W)|^(?:[-*>]|\d+\.) ", "", sentence).rstrip(".!。")
 
 
 def checked_phrase(phrase: object) -> str:
@@ -82,8 +96,8 @@ def follow(reader: Reader, target: Target, traces: Traces) -> None:
         if traces.messages.get((note.path, target.block)) == []:
             return
         traces.messages[note.path, target.block] = []
-        _add_statements(target.message.text, traces)
-        _follow_echo(reader, target, rough_stems(target.message.text), traces)
+        _add_statements(Statement.of(note, target.message, traces.owners), traces)
+        _follow_echo(reader, target, sentences(target.message.text), rough_stems(target.message.text), traces)
     elif note.row in traces.notes:
         return
     else:
@@ -98,24 +112,30 @@ def follow(reader: Reader, target: Target, traces: Traces) -> None:
 
 def _follow_sources(reader: Reader, note: NoteRow, traces: Traces) -> None:
     sql = reader.view.sql
-    text = lookup.text_of(sql, note.row)
-    _add_statements(text, traces)
-    stems = rough_stems(text[:5000])
+    whole = statement_of(sql, note, traces.owners)
+    _add_statements(whole, traces)
+    text = whole.text[:_READ_CHARS]
     for link in lookup.links_from(sql, [note.row], "attachment", "source"):
         other = lookup.notes(sql, [link.target]).get(link.target)
         if other and link.kind == "attachment" and other.generated:
             follow(reader, NoteTarget(other), traces)
         elif link.kind == "source" and link.passage:
             source = cited_message(reader, link)
-            said = source.message.text
-            _add_sentences(source, sentences_saying(said, stems) or sentences(said), traces)
-            _follow_echo(reader, source, stems, traces)
+            parts = sentences_saying(source.message.text, text) or sentences(source.message.text)
+            _add_sentences(source, parts, traces)
+            _follow_echo(reader, source, parts, rough_stems(text), traces)
 
 
-def _follow_echo(reader: Reader, said: MessageTarget, stems: set[str], traces: Traces) -> None:
+def statement_of(sql: Sql, note: NoteRow, owners: tuple[str, ...]) -> Statement:
+    """All that a note says."""
+    return replace(Statement.of(note, lookup.passages_of(sql, note.row)[0], owners), text=lookup.text_of(sql, note.row))
+
+
+def _follow_echo(reader: Reader, said: MessageTarget, erased: list[str], stems: set[str], traces: Traces) -> None:
+    """A short reply to nothing but the erased sentences goes whole. Any other loses the sentences that repeat them."""
     for reply in echo_of(reader, said):
         parts = sentences(reply.message.text)
-        if len(reply.message.text) > _STATEMENT_CHARS:
+        if len(reply.message.text) > _STATEMENT_CHARS or not set(sentences(said.message.text)) <= set(erased):
             parts = [part for part in parts if rough_stems(part) & stems]
         _add_sentences(reply, parts, traces)
 
@@ -126,7 +146,7 @@ def _add_sentences(said: MessageTarget, parts: list[str], traces: Traces) -> Non
         traces.messages[key] = [*traces.messages.get(key, []), *parts]
 
 
-def _add_statements(text: str, traces: Traces) -> None:
-    if len(text) <= _STATEMENT_CHARS:
-        parts = (re.sub(r"\\(?=\W)", "", part).rstrip(".!?。") for part in sentences(text))
-        traces.statements.update(part for part in parts if len(content_words(part)) > 1)
+def _add_statements(said: Statement, traces: Traces) -> None:
+    if len(said.text) <= _STATEMENT_CHARS:
+        parts = map(_bare, sentences(said.text))
+        traces.statements.update(replace(said, text=part) for part in parts if len(content_words(part)) > 1)

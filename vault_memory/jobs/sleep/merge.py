@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from vault_memory.core import priority
 from vault_memory.core.errors import ModelError
-from vault_memory.jobs.sleep.night import Night, Pair, Statement
+from vault_memory.jobs.sleep.night import Night, Pair, age
 from vault_memory.models.names import has_models_extra
+from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
-from vault_memory.text.sameness import facts_agree, says_the_same, wording
-from vault_memory.text.times import from_epoch
+from vault_memory.text.sameness import facts_agree, wording
 from vault_memory.text.words import latin_share
 from vault_memory.vault.frontmatter import Value
 
@@ -23,12 +23,12 @@ def merge(night: Night) -> None:
     if threshold is None:
         return
     pairs = [pair for pair in night.pairs(threshold) if _facts_match(pair.older, pair.newer)]
-    unsure = [pair for pair in pairs if not says_the_same(pair.older.text, pair.newer.text) and night.model_reads(pair)]
+    unsure = [pair for pair in pairs if not pair.older.is_the_same_as(pair.newer) and night.model_reads(pair)]
     readable = [pair for pair in unsure if latin_share(pair.older.text + pair.newer.text) > _ENTAILMENT_READS]
     entailed = _entailed(night, readable[:_ENTAILMENT_PAIRS])
 
     def same(a: Statement, b: Statement) -> bool:
-        return _facts_match(a, b) and (says_the_same(a.text, b.text) or frozenset((a.text, b.text)) in entailed)
+        return _facts_match(a, b) and (a.is_the_same_as(b) or frozenset((a.text, b.text)) in entailed)
 
     for clique in _cliques([pair for pair in pairs if same(pair.older, pair.newer)], same):
         *others, keeper = clique
@@ -44,12 +44,9 @@ def _key(merged: Statement) -> str:
 
 def _facts_match(a: Statement, b: Statement) -> bool:
     priority.give_way()
-    if a.note.expires != b.note.expires or not a.has_subject_of(b):
+    if a.note.expires != b.note.expires or not facts_agree(a.text, b.text) or not a.has_setting_of(b):
         return False
-    same_day = from_epoch(a.note.at).date() == from_epoch(b.note.at).date()
-    if not same_day and (wording(a.text).dated or wording(b.text).dated):
-        return False
-    return facts_agree(a.text, b.text)
+    return a.is_on_day_of(b) or "past" not in (wording(a.text).tense, wording(b.text).tense)  # it may have recurred
 
 
 def _entailed(night: Night, pairs: list[Pair]) -> set[frozenset[str]]:
@@ -72,7 +69,7 @@ def _cliques(pairs: list[Pair], same: Callable[[Statement, Statement], bool]) ->
         alike.setdefault(pair.older, []).append(pair.newer)
         alike.setdefault(pair.newer, []).append(pair.older)
     cliques, placed = [], set()
-    for newest in sorted(alike, key=lambda said: said.age, reverse=True):
+    for newest in sorted(alike, key=age, reverse=True):
         if newest in placed:
             continue
         clique, wordings = [newest], {newest.text: newest}

@@ -8,41 +8,19 @@ from vault_memory.changes.run import Run
 from vault_memory.core import priority
 from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
-from vault_memory.language import LANGUAGE
 from vault_memory.models.embedder import Models
 from vault_memory.models.llm import Llm
 from vault_memory.policy import changing, combining
+from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
-from vault_memory.text.words import latin_share, rough_stems
+from vault_memory.text.words import latin_share
 
 _STATEMENT_CHARS = 1000
-_CUES = LANGUAGE.statements
 
 
-@dataclass(frozen=True)
-class Statement:
-    """A note that sleep may merge or retire, with what it says."""
-
-    note: NoteRow
-    text: str
-    speaker: str
-
-    def has_subject_of(self, other: "Statement") -> bool:
-        """Whether both are about the same one. Where the words do not say, the title, project or tags do."""
-        ours, theirs, text = self.note, other.note, f"{self.text}\n{other.text}"
-        if _CUES.about_me.search(self.text) and _CUES.about_me.search(other.text):
-            return True
-        if ours.project != theirs.project and ours.project and theirs.project:
-            return False
-        titles = [set(filter(str.isalpha, rough_stems(note.title if note.named else ""))) for note in (ours, theirs)]
-        if (titles[0] ^ titles[1]) - rough_stems(text) and not _CUES.about_us.search(self.text):
-            return False
-        tagged_apart = ours.tags and theirs.tags and set(ours.tags).isdisjoint(theirs.tags)
-        return not tagged_apart or bool(_CUES.has_subject.search(self.text))
-
-    @property
-    def age(self) -> tuple[float, float, str]:
-        return self.note.at, self.note.modified, self.note.id
+def age(said: Statement) -> tuple[float, float, str]:
+    """For sorting, oldest first."""
+    return said.at, said.note.modified, said.note.id
 
 
 @dataclass(frozen=True)
@@ -66,13 +44,14 @@ class Night:
         self.doubts: list[tuple[str, Pair]] = []  # for Review, each with the action in doubt
 
     def statements(self, rows: set[int]) -> dict[int, Statement]:
-        found = {}
+        """By row, those of these notes that sleep may merge or retire."""
+        found, owners = {}, self.run.workspace.settings.owners
         with self.index.read() as sql:
             for note in filter(changing.may_tidy, lookup.notes(sql, rows).values()):
                 priority.give_way()
                 passages = lookup.passages_of(sql, note.row)
                 if len(passages) == 1 and len(passages[0].text) <= _STATEMENT_CHARS and note.id not in self.restored:
-                    found[note.row] = Statement(note, passages[0].text, passages[0].speaker)
+                    found[note.row] = Statement.of(note, passages[0], owners)
         return found
 
     @cached_property
@@ -86,8 +65,8 @@ class Night:
         pairs = []
         for (a, b), score in alike.items():
             priority.give_way()
-            older, newer = (said[a], said[b]) if said[a].age < said[b].age else (said[b], said[a])
-            if older.speaker == newer.speaker and combining.may_merge(older.note, newer.note):
+            older, newer = sorted((said[a], said[b]), key=age)
+            if older.person == newer.person and combining.may_merge(older.note, newer.note):
                 pairs.append(Pair(older, newer, score))
         return sorted(pairs, key=lambda pair: (-pair.similarity, pair.newer.note.id, pair.older.note.id))
 

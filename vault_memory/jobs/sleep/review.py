@@ -4,9 +4,10 @@ import re
 
 from vault_memory.index import lookup
 from vault_memory.jobs.sleep.merge import plan_merge
-from vault_memory.jobs.sleep.night import Night, Pair, Statement
+from vault_memory.jobs.sleep.night import Night, Pair
 from vault_memory.jobs.sleep.supersede import plan_supersede
 from vault_memory.policy import combining
+from vault_memory.recall.statement import Statement
 from vault_memory.text.words import shortened
 from vault_memory.vault import ledger, links, names, note
 from vault_memory.vault.markdown import as_text

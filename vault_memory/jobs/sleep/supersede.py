@@ -2,10 +2,11 @@
 
 from vault_memory.core import priority
 from vault_memory.core.errors import ModelError
-from vault_memory.jobs.sleep.night import Night, Pair, Statement
+from vault_memory.jobs.sleep.night import Night, Pair
 from vault_memory.models.llm import Llm
 from vault_memory.policy import sending
 from vault_memory.policy.sending import Errand
+from vault_memory.recall.statement import Statement
 from vault_memory.text.times import from_epoch
 from vault_memory.text.updates import is_unmistakable_update, may_update
 from vault_memory.text.words import shortened

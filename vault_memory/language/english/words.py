@@ -1,5 +1,7 @@
 """English words and their forms."""
 
+import re
+
 from vault_memory.language.english.calendar import MONTHS, NUMBERS, WEEKDAYS
 from vault_memory.language.pack import Grammar, Words, cue, words
 
@@ -54,27 +56,38 @@ WORDS = Words(
     ),
 )
 
-_BE = words("am is are be been being")
-_HAVE = words("have has")
-_FIRST_PERSON = words("i my we our")
+_AUXILIARIES = _to_base("be be am is are been being,have have has,do do does")
+_FIRST_PERSON = _to_base("singular i my,plural we our")
 _PREPOSITIONS = words("to for with on in at")
-_OTHER_LIGHT = words(
-    "a an the do does that which who it of as by really very currently called calls name named located per each every"
+_OPTIONAL = words("a an the that which who really currently called named located")
+_RECURRING = words("per each every")
+_FILLER = (
+    r"by the way|btw|fyi|just so you know|for the record|for context|(?:as|like) i (?:said|mentioned|told you)"
+    r"(?: before| earlier)?|as you know|honestly|anyway|actually"
 )
 
 GRAMMAR = Grammar(
     contractions={
         "can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "'ll": " will", "'m": " am",
         "'re": " are", "'ve": " have", "'d": " would", "'s name": "", "it's": "it is",
+        "there's": "there is", "a few": "several", "a little": "somewhat",
     },
     synonyms={
         **_to_base("mother mum mom,father dad,children kids,starts begins,favourite favorite,colour color"),
         **{word: str(number) for number, word in enumerate(NUMBERS)},
     },
-    light=_BE | _HAVE | _FIRST_PERSON | _PREPOSITIONS | _OTHER_LIGHT,
-    be=_BE,
-    have=_HAVE,
+    filler=cue(
+        rf"^(?:(?:{_FILLER}|oh|um|so|yeah|and|also|remember that)[,:!]? +"
+        r"|(?:well|ok|okay|again|note|remember|don't forget)[,:] +)+",
+        rf",? (?:{_FILLER})(?=[.!]*$)",
+        flags=re.IGNORECASE,
+    ),
+    light=_OPTIONAL.union(_AUXILIARIES, _FIRST_PERSON, _PREPOSITIONS, _RECURRING, words("it of as by calls name")),
+    optional=_OPTIONAL,
+    recurring=_RECURRING,
+    auxiliaries=_AUXILIARIES,
     first_person=_FIRST_PERSON,
+    said_back={"you are": "I am", "you're": "I am", "your": "my", "you": "I"},
     first_person_subjects=words("i we"),
     definite=words("the"),
     indefinite=words("a an"),
@@ -96,5 +109,4 @@ GRAMMAR = Grammar(
         r"^(?=.*\bprefer(?:s|ed|ing)?\b).*\bto\b",
     ),
     i_am=cue(r"\bi am\b"),
-    is_my=cue(r"\bis my\b"),
 )  # fmt: skip

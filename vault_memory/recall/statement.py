@@ -1,0 +1,58 @@
+"""The one test of whether two statements are the same fact: for merging, erasing and hiding repeats."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from vault_memory.index.lookup import NoteRow, PassageRow
+from vault_memory.language import LANGUAGE
+from vault_memory.policy.people import person_of
+from vault_memory.text.sameness import says_the_same, wording
+from vault_memory.text.times import from_epoch
+from vault_memory.text.words import rough_stems
+
+_CUES = LANGUAGE.statements
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Some words, with the note that they stand in, who said them and when."""
+
+    note: NoteRow
+    text: str
+    person: str
+    at: float
+
+    @classmethod
+    def of(cls, note: NoteRow, passage: PassageRow, owners: tuple[str, ...]) -> Self:
+        return cls(note, passage.text, person_of(passage.user, passage.speaker, owners), passage.at)
+
+    def is_the_same_as(self, other: Self) -> bool:
+        return says_the_same(self.text, other.text) and self.has_setting_of(other)
+
+    def has_setting_of(self, other: Self) -> bool:
+        """Whether the same words would mean the same in both."""
+        floats = wording(self.text).floats or wording(other.text).floats
+        return self.has_subject_of(other) and (self.is_on_day_of(other) or not floats)
+
+    def is_on_day_of(self, other: Self) -> bool:
+        return from_epoch(self.at).date() == from_epoch(other.at).date()
+
+    def has_subject_of(self, other: Self) -> bool:
+        """Whether both are about the same one. Where the words do not say, the title, project or tags do."""
+        ours, theirs = self.note, other.note
+        if self.person != other.person:
+            return False
+        if _CUES.about_me.search(self.text) and _CUES.about_me.search(other.text):
+            return True
+        if ours.project != theirs.project and ours.project and theirs.project:
+            return False
+        titled_apart = (_title_words(ours) ^ _title_words(theirs)) - rough_stems(f"{self.text}\n{other.text}")
+        if titled_apart and not _CUES.about_us.search(self.text):
+            return False
+        tagged_apart = ours.tags and theirs.tags and set(ours.tags).isdisjoint(theirs.tags)
+        return not tagged_apart or bool(_CUES.has_subject.search(self.text))
+
+
+def _title_words(note: NoteRow) -> set[str]:
+    """Of a title that someone chose."""
+    return set(filter(str.isalpha, rough_stems(note.title))) if note.named and not note.is_conversation else set()
