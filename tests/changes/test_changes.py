@@ -72,8 +72,7 @@ def test_a_change_is_skipped_whole_if_one_of_its_files_was_edited_after_planning
     memory.remember("I live in London.", "Old", at=day(0))
     memory.remember("I no longer live in London.", "New", at=day(1))
     memory.remember("Backups run nightly.", at=day(2))
-    (skipped,) = memory.sleep().skipped
-    assert f"{edited}.md was edited meanwhile" in skipped
+    assert f"{edited}.md was edited meanwhile" in memory.sleep().skipped[0]
     assert snapshot(vault / "thoughts") == as_edited
 
 

@@ -6,9 +6,11 @@ import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from vault_memory.changes.versions import Version
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core import priority
 from vault_memory.index import lookup
+from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import people
 from vault_memory.text.digest import digest
 from vault_memory.vault import links, names, note
@@ -31,12 +33,14 @@ class Edit:
 class Change:
     """Edits that belong together, in an order that leaves a valid vault wherever a crash stops them.
 
-    `key` names the decision, so that one that was undone is not made again. `ledger` is added to the vault's ledger.
+    It is applied only while the files that it was derived from are the versions that it `requires`. `key` names the
+    decision, so that one that was undone is not made again. `ledger` is added to the vault's ledger.
     """
 
     action: str
     reason: str
     edits: tuple[Edit, ...]
+    requires: tuple[Version, ...]
     key: str = ""
     ledger: tuple[str, ...] = ()
 
@@ -54,11 +58,24 @@ class Plan:
         self._texts: dict[str, str | None] = {}
         self._names: set[str] = set()
 
-    def add(self, action: str, reason: str, edits: Iterable[Edit], key: str = "", ledger: Iterable[str] = ()) -> None:
-        """Adds a change, unless it would change nothing."""
+    def add(
+        self,
+        action: str,
+        reason: str,
+        edits: Iterable[Edit],
+        *,
+        rests_on: Iterable[NoteRow | Version],
+        key: str = "",
+        ledger: Iterable[str] = (),
+    ) -> None:
+        """Adds a change, unless it would change nothing.
+
+        `rests_on` is all that the decision came from, apart from what this plan has read of the files that it edits.
+        """
         real = tuple(edit for edit in edits if edit.before != edit.after or edit.path != edit.new_path)
         if real or ledger:
-            self.changes.append(Change(action, reason, real, key, tuple(ledger)))
+            requires = {one if isinstance(one, Version) else Version.indexed(one): None for one in rests_on}
+            self.changes.append(Change(action, reason, real, tuple(requires), key, tuple(ledger)))
 
     def text(self, path: str) -> str | None:
         if path not in self._texts:

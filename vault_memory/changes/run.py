@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 
 from vault_memory.changes.plan import Change
+from vault_memory.changes.versions import Preconditions, Version, current
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core import priority
 from vault_memory.core.errors import ConflictError
@@ -28,10 +29,11 @@ class Run:
         self.workspace, self.report = workspace, Report(job, dry_run)
         self._room = cap
         self.held_back = 0
+        self._preconditions = Preconditions(workspace.vault)
         self._journal, self._changes = journal, 0
 
     def apply(self, changes: Iterable[Change], capped: bool = True) -> None:
-        """For a job: a change whose files were edited since it was planned is skipped, and named in the report."""
+        """For a job: a change whose files or sources have changed since it was planned is skipped and reported."""
         for change in changes:
             if capped and self._room is not None and (self.held_back or len(change.edits) > self._room):
                 self.held_back += 1
@@ -63,11 +65,16 @@ class Run:
             if edit.path not in touched and current(vault, edit.path) != encoded(edit.before):
                 raise ConflictError(f"{edit.path} was edited meanwhile, so it was left alone; read it again")
             touched |= {edit.path, edit.new_path}
+        for version in change.requires:
+            self._preconditions.check(version)
         if self._journal:
             self._record(change)
         try:
             for edit in change.edits:
-                write_edit(vault, edit.path, encoded(edit.before), encoded(edit.after), edit.new_path)
+                before, after = encoded(edit.before), encoded(edit.after)
+                write_edit(vault, edit.path, before, after, edit.new_path)
+                if before is not None and after is not None:
+                    self._preconditions.wrote(Version.of(edit.path, before), Version.of(edit.new_path, after))
             if change.ledger:
                 ledger.add(vault, change.ledger)
         finally:
@@ -84,10 +91,6 @@ class Run:
 
 def encoded(text: str | None) -> bytes | None:
     return None if text is None else text.encode("utf-8", "surrogateescape")
-
-
-def current(vault: Vault, path: str) -> bytes | None:
-    return vault.read_bytes(path)[0] if os.path.lexists(vault.file(path)) else None
 
 
 def write_edit(vault: Vault, path: str, before: bytes | None, after: bytes | None, new_path: str) -> None:

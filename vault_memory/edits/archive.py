@@ -47,8 +47,8 @@ def _plan(workspace: Workspace, references: Sequence[str], viewer: Viewer, archi
     with workspace.index.current() as view:
         reader = Reader(view, viewer, times.now())
         for named in [changeable(reader, reference) for reference in references]:
-            edits = []
-            for target in (named, *_companions(reader, named)):
+            edits, targets = [], [named, *_companions(reader, named)]
+            for target in targets:
                 if target in done or NoteTarget(target.note) in done:
                     continue
                 done.add(target)
@@ -58,7 +58,7 @@ def _plan(workspace: Workspace, references: Sequence[str], viewer: Viewer, archi
                     edits.append(plan.archive(target.note.path, {}))
                 elif target is named or target.note.status == "archived":
                     edits += _restored(plan, reader, target.note)
-            plan.add(action, reason, edits)
+            plan.add(action, reason, edits, rests_on=[target.note for target in targets])
     return plan, done
 
 

@@ -120,7 +120,7 @@ def _plan(plan: Plan, thought: Thought, viewer: Viewer, replaced: Target | None)
     changing.require_may_share(viewer, plan.document(created.path))
     if isinstance(replaced, NoteTarget):
         edits += plan.retire_superseded(replaced.note.path)
-    plan.add("create", "asked to remember it", edits)
+    plan.add("create", "asked to remember it", edits, rests_on=[replaced.note] if replaced else [])
     return created.path
 
 

@@ -50,7 +50,7 @@ def update(workspace: Workspace, reference: str, revision: Revision, viewer: Vie
     edits = [_no_wider(plan, _revised(plan, target.note.path, revision), target.note, viewer)]
     if revision.text is not None:
         edits += [mark_message(plan, source, archived=True) for source in sources]
-    plan.add("update", "asked to change it", edits)
+    plan.add("update", "asked to change it", edits, rests_on=[target.note, *(source.note for source in sources)])
     run.insist(plan.changes)
     return read(workspace.index, workspace.vault, target.note.path, viewer, times.now())
 

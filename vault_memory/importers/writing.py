@@ -50,7 +50,7 @@ class Writing:
         for start in range(0, len(waiting), _NOTES_PER_CHANGE):
             batch = waiting[start : start + _NOTES_PER_CHANGE]
             edits = [self._plan.write(path, self._text(identity, imported)) for identity, (path, imported) in batch]
-            self._plan.add("create", "imported", edits, ledger=[identity for identity, _ in batch])
+            self._plan.add("create", "imported", edits, rests_on=[], ledger=[identity for identity, _ in batch])
             self._run.insist([self._plan.changes.pop()])
             self._result.notes += len(batch)
             if self._progress:
@@ -133,11 +133,8 @@ class Writing:
         archived = {block_of(name) for name in imported.archived if name}
         for path in set(paths) if archived else ():
             plan = Plan(self._workspace)
-            plan.add(
-                "archive",
-                "imported as archived",
-                [plan.write(path, conversation.marked(plan.text(path) or "", archived, True))],
-            )
+            edit = plan.write(path, conversation.marked(plan.text(path) or "", archived, True))
+            plan.add("archive", "imported as archived", [edit], rests_on=[])
             self._run.apply(plan.changes)
 
 

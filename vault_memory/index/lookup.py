@@ -17,7 +17,7 @@ _EACH = "(SELECT value FROM json_each(?))"
 _ID = "iif(EXISTS (SELECT 1 FROM notes o WHERE o.claimed_id = n.claimed_id AND o.id != n.id), n.path_id, n.claimed_id)"
 _NOTE = f"""SELECT n.id, {_ID}, n.path, n.title, n.type, n.domain, n.origin, n.platform, n.profile, n.user, n.channel,
     n.in_group, n.project, n.tags, n.status, n.at, n.modified, n.expires, n.pinned, n.private, n.shared, n.generated,
-    n.is_conversation, n.basis, n.named FROM notes n"""
+    n.is_conversation, n.basis, n.named, ifnull(f.size, 0), f.hash FROM notes n LEFT JOIN files f USING (path)"""
 _PASSAGE = """SELECT p.id, p.note, b.body, p.heading, p.block, p.message_id, p.role, p.speaker, p.user, p.at,
     p.archived, p.line FROM passages p JOIN bodies b ON b.passage = p.id"""
 _TEXT_FIELDS = ("type", "domain", "origin", "platform", "profile", "channel", "project")
@@ -49,6 +49,8 @@ class NoteRow(NamedTuple):
     is_conversation: bool
     basis: str
     named: bool
+    size: int  # of the file as it was indexed
+    hash: bytes
 
     @property
     def tags(self) -> list[str]:

@@ -7,7 +7,6 @@ from vault_memory.changes.plan import Plan
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import combining
-from vault_memory.storage.database import Sql
 from vault_memory.text import times
 from vault_memory.text.digest import digest
 from vault_memory.text.secrets import mask_secrets
@@ -55,7 +54,7 @@ def plan_derived(plan: Plan, kind: kinds.NoteKind, proposed: Any, notes: dict[No
         **combining.inherited_place(sources[0]).frontmatter(),
     }
     created = plan.create(kind, names.title_of(text), values, as_text(text))
-    plan.add("create", f"{values['type']} drawn from {len(sources)} notes", [created], ledger=keys)
+    plan.add("create", f"{values['type']} drawn from {len(sources)} notes", [created], rests_on=notes, ledger=keys)
 
 
 def _cited(ids: Any, notes: Iterable[NoteRow]) -> list[NoteRow]:
@@ -67,17 +66,12 @@ def _cited(ids: Any, notes: Iterable[NoteRow]) -> list[NoteRow]:
 
 
 def mark_stale(plan: Plan) -> None:
+    restored = plan.workspace.state.restored.all()
     with plan.workspace.index.read() as sql:
         derived = [note for kind in kinds.KINDS.values() if kind.is_derived for note in lookup.notes_of_kind(sql, kind)]
-        stale = [note for note in derived if note.generated and not note.status and _basis_now(sql, note) != note.basis]
-    restored = plan.workspace.state.restored.all()
-    for note in stale:
-        if note.id not in restored and plan.text(note.path) is not None:
-            edit = plan.update(note.path, {"status": "stale"})
-            plan.add("mark-stale", "a note that it was drawn from has changed", [edit])
-
-
-def _basis_now(sql: Sql, note: NoteRow) -> str:
-    cited = lookup.notes(sql, [link.target for link in lookup.links_from(sql, [note.row], "derived_from")])
-    sources = [source for source in cited.values() if source.status in ("", "merged")]
-    return basis_of((lookup.text_of(sql, source.row), source.private) for source in sources)
+        for note in (note for note in derived if note.generated and not note.status and note.id not in restored):
+            cited = lookup.notes(sql, [link.target for link in lookup.links_from(sql, [note.row], "derived_from")])
+            sources = [source for source in cited.values() if source.status in ("", "merged")]
+            if basis_of((lookup.text_of(sql, source.row), source.private) for source in sources) != note.basis:
+                edit = plan.update(note.path, {"status": "stale"})
+                plan.add("mark-stale", "a note that it was drawn from has changed", [edit], rests_on=[note, *sources])

@@ -27,6 +27,7 @@ def finish(run: Run) -> None:
         title = f"{times.now():%Y-%m-%d %H%M} {report.job}"
         text = f"# {title}\n\n" + "\n".join(lines) + f"\n\nTo take all of this back: `vault-memory undo {report.run}`\n"
         plan = Plan(workspace)
-        plan.add("report", "what this run changed", [plan.write(plan.free_path("reports", title, new_id()), text)])
+        edit = plan.write(plan.free_path("reports", title, new_id()), text)
+        plan.add("report", "what this run changed", [edit], rests_on=[])
         run.apply(plan.changes, capped=False)
     workspace.index.refresh()

@@ -43,7 +43,7 @@ class Rewriting:
                 self._clean_note(row)
         for row in self._traces.notes.values():
             deletion = self._plan.write(row.path, None)
-            self._plan.add("delete", "it is to be forgotten", [deletion], ledger=[erased_key(row.id)])
+            self._plan.add("delete", "it is to be forgotten", [deletion], rests_on=[row], ledger=[erased_key(row.id)])
 
     def leftovers(self) -> re.Pattern[str]:
         """Matches the erased words, and the old names of files in a link or a path."""
@@ -64,7 +64,7 @@ class Rewriting:
         emptied = {block for block, kept in kept_of.items() if kept == FORGOTTEN}
         text = conversation.marked(conversation.reworded(text, kept_of), emptied, True)
         edit = self._plan.write(row.path, text, self._renamed(row, new_stem) if kept_of or self._traces.phrase else "")
-        self._plan.add("erase", f"messages that hold it: {len(kept_of)}{_was(edit)}", [edit], ledger=keys)
+        self._plan.add("erase", f"messages that hold it: {len(kept_of)}{_was(edit)}", [edit], rests_on=[], ledger=keys)
 
     def _clean_note(self, row: NoteRow) -> None:
         text = self._plan.text(row.path) or ""
@@ -76,7 +76,9 @@ class Rewriting:
             new_path = self._renamed(row)
         cleaned = _resealed(row.path, text, head + self._traces.erased_from(body))
         edit = self._plan.write(row.path, cleaned, new_path)
-        self._plan.add("erase", f"loses “{shortened(' '.join(lost), 200) or 'the words'}”{_was(edit)}", [edit])
+        self._plan.add(
+            "erase", f"loses “{shortened(' '.join(lost), 200) or 'the words'}”{_was(edit)}", [edit], rests_on=[row]
+        )
 
     def _as_said(self, row: NoteRow, passage: Passage) -> Statement:
         person = person_of(passage.user or row.user, passage.speaker, self._traces.owners)
@@ -87,9 +89,7 @@ class Rewriting:
         text = self._plan.text(path) or ""
         start = frontmatter.read(text).body_start
         kept = "".join(line for line in text[start:].splitlines(True) if not self._lists_a_trace(line))
-        self._plan.add(
-            "erase", "it is listed here", [self._plan.write(path, _resealed(path, text, text[:start] + kept))]
-        )
+        self._rewrite(path, text[:start] + kept, "it is listed here")
 
     def _lists_a_trace(self, line: str) -> bool:
         targets = (posixpath.basename(re.split(r"[#|]", inner)[0]) for inner in links.WIKILINK.findall(line))
@@ -110,10 +110,11 @@ class Rewriting:
                 return f"[[{self._new_names[name]}{hash_mark}{rest}]]"
             return FORGOTTEN if ours and name in self._gone_names else link[0]
 
-        text = self._plan.text(path) or ""
-        self._plan.add(
-            "erase", "it links to it", [self._plan.write(path, _resealed(path, text, links.WIKILINK.sub(mended, text)))]
-        )
+        self._rewrite(path, links.WIKILINK.sub(mended, self._plan.text(path) or ""), "it links to it")
+
+    def _rewrite(self, path: str, text: str, reason: str) -> None:
+        edit = self._plan.write(path, _resealed(path, self._plan.text(path) or "", text))
+        self._plan.add("erase", reason, [edit], rests_on=[])
 
     def _renamed(self, row: NoteRow, stem: str = "") -> str:
         """The note's path, with this name if one is given, and in any case with a name that lacks the words."""

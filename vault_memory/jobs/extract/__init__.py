@@ -70,10 +70,10 @@ class _Extraction:
         index, versions = self._workspace.index, waiting_conversations(self._workspace)
         with index.read() as sql:
             conversations = sorted(lookup.notes(sql, versions).values(), key=lambda note: (note.at, note.path))
-        for conversation in conversations:
-            name, version = versions[conversation.row]
+        for row in (conversation.row for conversation in conversations):
+            name, version = versions[row]
             with index.read() as sql:
-                if not lookup.notes(sql, [conversation.row]):
+                if not (conversation := lookup.notes(sql, [row]).get(row)):
                     continue  # it was edited just now, and is met again under its new row
                 passages = lookup.passages_after(sql, conversation.row, self._last_block(name))
             yield conversation._replace(id=name), version, [said for said in passages if said.is_message]
@@ -92,7 +92,8 @@ class _Extraction:
         first = len(self._plan.changes)
         for said, thoughts in found.items():
             edits = [edit for one in thoughts for edit in plan_thought(self._plan, conversation, one, self._planned)]
-            self._plan.add("create", "a lasting statement", edits, ledger=[_key(conversation, said)])
+            sources = [conversation, *(note for one in thoughts for note in one.drawn_on)]
+            self._plan.add("create", "a lasting statement", edits, rests_on=sources, ledger=[_key(conversation, said)])
         self._run.apply(self._plan.changes[first:])
 
     def _unread(self, conversation: NoteRow, messages: list[PassageRow]) -> list[PassageRow]:

@@ -123,6 +123,7 @@ def _checked(item: Any, conversation: NoteRow, messages: list[PassageRow], nearb
         quote=quote[:_THOUGHT_CHARS],
         tags=list(filter(changing.may_llm_set_tag, tags))[:_MAX_TAGS],
         supersedes=replaced[:_MAX_REPLACED],
+        drawn_on=nearby,
     )
 
 

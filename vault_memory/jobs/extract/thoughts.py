@@ -25,6 +25,7 @@ class Extracted:
     quote: str = ""
     tags: list[str] = field(default_factory=list)
     supersedes: list[NoteRow] = field(default_factory=list)
+    drawn_on: list[NoteRow] = field(default_factory=list)  # the notes that its extractor was shown
 
 
 @dataclass(frozen=True)

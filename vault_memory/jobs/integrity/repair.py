@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.changes.run import Run
+from vault_memory.changes.versions import Version
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import FileError, InputError
 from vault_memory.core.results import Changed, Report
@@ -87,7 +88,7 @@ def _carry_out(run: Run, action: str, findings: list[Finding], progress: Progres
     if action not in _SIDECAR_ACTIONS:
         plan = Plan(workspace)
         with suppress(FileError):  # one that cannot be read cannot be backed up, so it stays
-            plan.add(action, reason, _edits(plan, action, findings[0].path))
+            _plan(plan, action, reason, findings[0].path)
         run.apply(plan.changes)  # the journal holds each file, and is read back before the file goes
         return bool(plan.changes)
     run.report.changes.append(Changed(action, reason, sorted({finding.path for finding in findings})[:10]))
@@ -104,13 +105,17 @@ def _carry_out(run: Run, action: str, findings: list[Finding], progress: Progres
     return True
 
 
-def _edits(plan: Plan, action: str, path: str) -> list[Edit]:
+def _plan(plan: Plan, action: str, reason: str, path: str) -> None:
+    data = plan.vault.read_bytes(path)[0]
+    edit, rests_on = Edit(path, data.decode("utf-8", "surrogateescape"), None, path), []
     if action == "mark-stale":
-        return [plan.update(path, {"status": "stale"})]
-    vault = plan.vault
-    data = vault.read_bytes(path)[0]
-    if action == "remove-copy":
+        if not plan.document(path).generated:  # it has been edited since the audit
+            return
+        edit = plan.update(path, {"status": "stale"})
+    elif action == "remove-copy":
         original = posixpath.join(posixpath.dirname(path), _COPY_MARK.sub("", posixpath.basename(path)))
-        if original == path or not vault.read_bytes(original)[0].startswith(data):
-            return []
-    return [Edit(path, data.decode("utf-8", "surrogateescape"), None, path)]
+        kept = plan.vault.read_bytes(original)[0]
+        if original == path or not kept.startswith(data):
+            return
+        rests_on = [Version.of(original, kept)]
+    plan.add(action, reason, [edit], rests_on=rests_on)

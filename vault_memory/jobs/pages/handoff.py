@@ -43,9 +43,12 @@ def write_handoff(workspace: Workspace, conversation_id: str, viewer: Viewer) ->
     with workspace.index.read() as sql:
         conversation = next(iter(lookup.notes_with_id(sql, conversation_id)), None)
         earlier = _handoffs(sql, viewer.place)
-    sections = _sections(_messages(workspace.index, conversation, viewer)) if conversation else {}
+        if not conversation:
+            return
+        cited = [thought for _, thought in lookup.citing(sql, [conversation.row])]  # they decide which messages count
+    sections = _sections(_messages(workspace.index, conversation, viewer))
     basis = "b" + digest(conversation_id, repr(sections))
-    if not conversation or not sections or any(row.basis == basis for row in earlier):
+    if not sections or any(row.basis == basis for row in earlier):
         return
     plan = Plan(workspace)
     body = "\n\n".join(
@@ -62,7 +65,7 @@ def write_handoff(workspace: Workspace, conversation_id: str, viewer: Viewer) ->
     }
     title = f"{viewer.place.project} (handoff)"
     edits = rewritten(plan, earlier, values, body) or [plan.create(kinds.HANDOFF, title, values, body)]
-    plan.add("handoff", "where the work stood", edits)
+    plan.add("handoff", "where the work stood", edits, rests_on=[conversation, *cited])
     Run(workspace, "handoff").apply(plan.changes)
 
 

@@ -44,15 +44,16 @@ def plan_topics(plan: Plan, least_similarity: float) -> None:
             del existing[topic]
             if topic.status in ("", "decayed"):
                 edits = rewritten(plan, [topic], _values(topic.title), _body(plan, members, len(theme)))
-                plan.add("update", "its theme's notes have changed", edits)
+                plan.add("update", "its theme's notes have changed", edits, rests_on=[topic, *members])
         elif key not in made:
             made.add(key)  # in the ledger, so a topic that is deleted stays deleted
             body = _body(plan, members, len(theme))
             created = plan.create(kinds.TOPIC, f"{name} (topic)", {"id": key, **_values(name)}, body)
-            plan.add("create", f"a theme of {len(theme)} notes", [created], ledger=[key])
+            plan.add("create", f"a theme of {len(theme)} notes", [created], rests_on=members, ledger=[key])
     for topic in existing:
         if topic.generated and not topic.status and graph:
-            plan.add("archive", "its notes no longer form a theme", [plan.archive(topic.path, {"status": "decayed"})])
+            edit = plan.archive(topic.path, {"status": "decayed"})
+            plan.add("archive", "its notes no longer form a theme", [edit], rests_on=[topic])
 
 
 def _graph(sql: Sql, notes: list[NoteRow], least: float) -> Graph:

@@ -29,5 +29,7 @@ def decay(night: Night) -> None:
             reason = f"it was not recalled in {UNUSED_DAYS} days"
         else:
             continue
-        night.plan.add("archive", reason, [night.plan.archive(note.path, {"status": "decayed"})], key)
+        night.plan.add(
+            "archive", reason, [night.plan.archive(note.path, {"status": "decayed"})], rests_on=[note], key=key
+        )
         night.retired.add(note.row)

@@ -35,7 +35,7 @@ def dream(night: Night) -> None:
         return
     for connection in connections[:1]:
         plan_derived(night.plan, kinds.DREAM, connection, notes, done)
-    night.plan.add("dream", "", [], ledger=[key])
+    night.plan.add("dream", "", [], rests_on=notes, ledger=[key])
 
 
 def _distant(sql: Sql, seed: NoteRow, retired: set[int]) -> list[NoteRow]:

@@ -95,5 +95,5 @@ def plan_merge(night: Night, merged: Statement, keeper: Statement, reason: str) 
         plan.update(path, values),
         plan.archive(merged.note.path, {"status": "merged", "merged_into": plan.link_to(path)}),
     ]
-    plan.add("merge", reason, edits, key=_key(merged))
+    plan.add("merge", reason, edits, rests_on=[merged.note, keeper.note], key=_key(merged))
     night.retired.add(merged.note.row)

@@ -29,6 +29,10 @@ class Pair:
     newer: Statement
     similarity: float
 
+    @property
+    def notes(self) -> list[NoteRow]:
+        return [self.older.note, self.newer.note]
+
     def key(self, action: str) -> str:
         return digest(action, *sorted((self.older.note.id, self.newer.note.id)))
 

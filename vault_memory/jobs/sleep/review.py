@@ -37,7 +37,7 @@ def apply_answers(night: Night) -> None:
         elif question["tick"] != " ":
             night.run.report.skipped.append(f"a ticked line in {path} was dropped: its notes have changed since")
         remaining = (plan.text(path) or "").replace(question[0].lstrip("\r\n"), "", 1)
-        plan.add("review", "a question is settled", [plan.write(path, remaining)])
+        plan.add("review", "a question is settled", [plan.write(path, remaining)], rests_on=pair.notes if pair else [])
 
 
 def _pair(night: Night, *identities: str) -> Pair | None:
@@ -54,13 +54,15 @@ def ask(night: Night) -> None:
         return
     plan, path, asked = night.plan, _path(night), ledger.read(night.plan.vault)
     text = plan.text(path) or _HEAD
-    room, lines = _MAX_OPEN - len(_QUESTION.findall(text)), dict[str, str]()
+    room, lines = _MAX_OPEN - len(_QUESTION.findall(text)), dict[str, tuple[str, Pair]]()
     for action, pair in night.doubts:
         if len(lines) < room and night.is_open(pair) and (key := pair.key("asked")) not in asked:
-            lines.setdefault(key, _line(night, action, pair))
+            lines.setdefault(key, (action, pair))
     if lines:
-        added = (("" if text.endswith("\n") else "\n") + "".join(lines.values())).replace("\n", note.newline_of(text))
-        plan.add("review", f"questions for you: {len(lines)}", [plan.write(path, text + added)], ledger=lines)
+        added = ("" if text.endswith("\n") else "\n") + "".join(_line(night, *doubt) for doubt in lines.values())
+        edit = plan.write(path, text + added.replace("\n", note.newline_of(text)))
+        quoted = [row for _, pair in lines.values() for row in pair.notes]
+        plan.add("review", f"questions for you: {len(lines)}", [edit], rests_on=quoted, ledger=lines)
 
 
 def _line(night: Night, action: str, pair: Pair) -> str:

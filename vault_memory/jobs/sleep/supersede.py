@@ -67,5 +67,5 @@ def _ask(night: Night, llm: Llm, pairs: list[Pair]) -> None:
 def plan_supersede(night: Night, pair: Pair, reason: str) -> None:
     plan, old, new = night.plan, pair.older.note.path, pair.newer.note.path
     edits = [plan.update(new, plan.extend(new, "supersedes", [plan.link_to(old)])), *plan.retire_superseded(old)]
-    plan.add("supersede", reason, edits, key=pair.key("supersede"))
+    plan.add("supersede", reason, edits, rests_on=pair.notes, key=pair.key("supersede"))
     night.retired.add(pair.older.note.row)

@@ -32,7 +32,7 @@ def plan_insights(plan: Plan, llm: Llm) -> None:
     for key in [key for key in keyed if key not in done][:_CALLS]:
         for proposed in llm.ask(_INSTRUCTIONS, shown(keyed[key]), "insights", list)[:2]:
             plan_derived(plan, kinds.INSIGHT, proposed, keyed[key], done)
-        plan.add("think", "", [], ledger=[key])
+        plan.add("think", "", [], rests_on=keyed[key], ledger=[key])
 
 
 def _neighbourhoods(sql: Sql) -> Iterator[dict[NoteRow, str]]:
