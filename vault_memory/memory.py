@@ -115,7 +115,6 @@ class Memory:
         if self._worker:
             self._worker.think_soon()
 
-    @healing
     def remember(
         self,
         text: str,
@@ -136,7 +135,6 @@ class Memory:
         """Appends the messages durably, and returns how many were new."""
         return capture(self._engine, conversation_id, messages, place or Place())
 
-    @healing
     def update(
         self,
         id: str,
@@ -151,19 +149,16 @@ class Memory:
     ) -> Note:
         return update(self._engine.workspace, id, Revision(text, old_text, append, tags, type, pinned, version), OWNER)
 
-    @healing
     def forget(self, id: str | Sequence[str], hard: bool = False, *, dry_run: bool = False) -> Report:
         """Archives, or with `hard` erases for good."""
         if hard:
             return erase(self._engine.workspace, _several(id), None, OWNER, dry_run)
         return archive(self._engine.workspace, _several(id), OWNER, dry_run)
 
-    @healing
     def forget_matching(self, phrase: str, *, confirm: bool = False) -> Report:
         """Erases every sentence that holds the phrase. Without `confirm` it only previews."""
         return erase(self._engine.workspace, [], phrase, OWNER, dry_run=not confirm)
 
-    @healing
     def restore(self, id: str | Sequence[str]) -> Report:
         return restore(self._engine.workspace, _several(id), OWNER)
 
@@ -204,7 +199,6 @@ class Memory:
     def ask(self, question: str, now: datetime | None = None) -> Answer:
         return ask(self._engine.sources, self._engine.llm, question, request_for(now, {}, unasked=True))
 
-    @healing
     def read(self, id: str) -> Note:
         return reading.read(self._engine.index, self._engine.vault, id, OWNER, times.now())
 
@@ -240,11 +234,9 @@ class Memory:
     def think(self, dry_run: bool = False) -> Report:
         return think(self._engine.workspace, self._engine.models, self._engine.llm, dry_run, self._progress)
 
-    @healing
     def undo(self, run: int | None = None, dry_run: bool = False) -> Report:
         return undo(self._engine.workspace, run, dry_run)
 
-    @healing
     def runs(self, limit: int = 20) -> list[PastRun]:
         return self._engine.state.journal.runs(limit)
 

@@ -1,10 +1,11 @@
 """The sidecar's databases: private, versioned, and replaced when they are ruined."""
 
 import shutil
+from contextlib import closing
 
 import apsw
 import pytest
-from helpers import day, sidecar
+from helpers import call, day, sidecar
 
 from vault_memory import VaultMemoryError
 
@@ -38,3 +39,32 @@ def test_a_state_from_a_newer_version_is_refused(open_memory, toy):
 def test_the_sidecar_is_for_its_owner_only(memory):
     memory.remember("x y", at=day(0))
     assert not [path for path in (sidecar(memory), *sidecar(memory).iterdir()) if path.stat().st_mode & 0o077]
+
+
+def _drop(memory, database, table):
+    with closing(apsw.Connection(str(sidecar(memory) / database))) as sql:
+        sql.execute(f"DROP TABLE {table}")
+
+
+@pytest.mark.parametrize(
+    ("database", "table"), [("index.db", "unlinked"), ("index.db", "links"), ("state.db", "steps")]
+)
+@pytest.mark.parametrize("by", ["Memory", "tool"])
+def test_an_edit_that_meets_a_ruined_database_is_made_once(memory, by, database, table):
+    note = memory.remember("Shopping.")
+    _drop(memory, database, table)
+    if by == "tool":
+        assert "updated" in call(memory.session("c"), "update", id=note.id, append="Milk.")
+    else:
+        memory.update(note.id, append="Milk.")
+    assert memory.read(note.id).text == "Shopping.\n\nMilk."
+
+
+def test_a_note_and_an_undo_that_meet_a_ruined_index_are_made_once(memory):
+    _drop(memory, "index.db", "unlinked")
+    note = memory.remember("Eggs.", "Shopping")
+    memory.update(note.id, append="Milk.")
+    memory.update(note.id, append="Tea.")
+    _drop(memory, "index.db", "unlinked")
+    memory.undo()
+    assert [memory.read(note.id).text for note in memory.recent()] == ["Eggs.\n\nMilk."]

@@ -116,12 +116,11 @@ class Session:
     def call_tool(self, name: str, arguments: object) -> str:
         """A JSON object, which has the key `error` if nothing was done."""
         try:
-            result = healing(Tools(self._engine, self._viewer, self._can_write, self._cite).call)(name, arguments)
+            result = Tools(self._engine, self._viewer, self._can_write, self._cite).call(name, arguments)
         except VaultMemoryError as error:
             result = {"error": str(error)}
         return json.dumps(result, ensure_ascii=False)
 
-    @healing
     def mirror(self, text: str, replaces: str = "", domain: str = "memory") -> None:
         """Copies an entry of the host's own memory. `replaces` is part of an older entry; no `text` removes that."""
         if self._writes:

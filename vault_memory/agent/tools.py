@@ -21,6 +21,7 @@ from vault_memory.recall.request import request_for
 from vault_memory.recall.search import search
 from vault_memory.runtime.engine import Engine
 from vault_memory.runtime.status import status
+from vault_memory.storage.database import healing
 from vault_memory.text import times
 from vault_memory.text.words import shortened
 from vault_memory.vault.markdown import without_embeds
@@ -53,6 +54,7 @@ class Tools:
         result: Result = getattr(self, f"_{verb}")(**given)
         return result
 
+    @healing
     def _search(
         self,
         query: str,
@@ -136,6 +138,7 @@ class Tools:
             "notices": report.notices[-10:],
         }
 
+    @healing
     def _list(
         self, topics: bool = False, topic: str | None = None, limit: int = 20, history: bool = False, **filters: Any
     ) -> Result:

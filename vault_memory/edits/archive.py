@@ -13,6 +13,7 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import MessageTarget, NoteTarget, Reader, Target
+from vault_memory.storage.database import healing
 from vault_memory.text import times
 from vault_memory.vault import conversation, links, note
 
@@ -40,6 +41,7 @@ def mark_message(plan: Plan, target: MessageTarget, archived: bool) -> Edit:
     return plan.write(path, conversation.marked(plan.text(path) or "", {target.block}, archived))
 
 
+@healing
 def _plan(workspace: Workspace, references: Sequence[str], viewer: Viewer, archived: bool) -> tuple[Plan, set[Target]]:
     limits.within(limits.BATCH_NOTES, len(references), "ids in one call")
     action, reason = ("archive", "asked to forget it") if archived else ("restore", "asked to restore it")

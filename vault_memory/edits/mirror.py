@@ -7,6 +7,7 @@ from vault_memory.index import lookup
 from vault_memory.index.live import Index
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
+from vault_memory.storage.database import healing
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.vault import kinds
 from vault_memory.vault.markdown import as_text
@@ -21,6 +22,7 @@ def mirror(workspace: Workspace, text: str, replaces: str, domain: str, viewer: 
         archive(workspace, [old], viewer)
 
 
+@healing
 def _entry_holding(index: Index, part: str, domain: str, viewer: Viewer) -> str | None:
     """The id of the latest such entry."""
     index.refresh()

@@ -20,6 +20,7 @@ from vault_memory.policy import changing, combining
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import checked_tags
 from vault_memory.recall.reading import NoteTarget, Reader, Target
+from vault_memory.storage.database import healing
 from vault_memory.text import times
 from vault_memory.vault import kinds, links, names, note
 from vault_memory.vault.frontmatter import Value
@@ -58,6 +59,7 @@ def remember(
     return [_as_note(plan.document(path)) for path in paths]
 
 
+@healing
 def _replaced_by(workspace: Workspace, thoughts: Sequence[Thought], viewer: Viewer) -> dict[str, Target]:
     workspace.index.refresh()
     references = [thought.replaces for thought in thoughts if thought.replaces is not None]
@@ -68,6 +70,7 @@ def _replaced_by(workspace: Workspace, thoughts: Sequence[Thought], viewer: View
         return {reference: changeable(reader, reference) for reference in references}
 
 
+@healing
 def _plan_all(
     workspace: Workspace, thoughts: Sequence[Thought], viewer: Viewer, replaced: dict[str, Target]
 ) -> tuple[Plan, list[str]]:

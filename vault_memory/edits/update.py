@@ -17,6 +17,7 @@ from vault_memory.policy import changing, combining
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import checked_tags
 from vault_memory.recall.reading import MessageTarget, Reader, Target, read, version_of
+from vault_memory.storage.database import healing
 from vault_memory.text import times
 from vault_memory.vault import frontmatter, note
 from vault_memory.vault.frontmatter import Value
@@ -55,6 +56,7 @@ def update(workspace: Workspace, reference: str, revision: Revision, viewer: Vie
     return read(workspace.index, workspace.vault, target.note.path, viewer, times.now())
 
 
+@healing
 def _find(workspace: Workspace, reference: str, viewer: Viewer) -> tuple[Target, list[MessageTarget]]:
     with workspace.index.current() as view:
         reader = Reader(view, viewer, times.now())

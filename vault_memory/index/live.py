@@ -12,7 +12,7 @@ from vault_memory.index.refresher import Refresher
 from vault_memory.index.sync import Progress, Syncer, SyncResult
 from vault_memory.index.views import View, Views
 from vault_memory.models.embedder import Models
-from vault_memory.storage.database import Database, Sql
+from vault_memory.storage.database import Database, Sql, healing
 from vault_memory.storage.settings_file import SettingsFile
 from vault_memory.storage.state import State
 from vault_memory.vault.folder import Vault
@@ -80,6 +80,7 @@ class Index:
     def listen(self, on_change: Callable[[], None]) -> None:
         self._refresher.on_change = on_change
 
+    @healing
     def refresh(self, sweep: bool = False, progress: Progress | None = None) -> SyncResult:
         """Folds changed files into everything but the vectors."""
         return self._refresher.refresh(sweep, progress)
@@ -132,6 +133,7 @@ class Index:
         self.sync()
         return result
 
+    @healing
     def scrub(self) -> None:
         """Afterwards, no text that has left the vault is anywhere in the index's files."""
         self.refresh(sweep=True)

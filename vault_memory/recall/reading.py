@@ -16,6 +16,7 @@ from vault_memory.policy import seeing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import Filters
 from vault_memory.recall.items import message_ref, status_of
+from vault_memory.storage.database import healing
 from vault_memory.text.digest import digest
 from vault_memory.text.times import from_epoch
 from vault_memory.text.words import shortened, storable
@@ -127,6 +128,7 @@ def version_of(text: str) -> str:
     return digest(text, length=8)
 
 
+@healing
 def read(index: Index, vault: Vault, reference: str, viewer: Viewer, now: datetime) -> Note:
     with index.current() as view:
         reader = Reader(view, viewer, now)

@@ -28,7 +28,10 @@ class DatabaseReplacedError(FileError):
 
 
 def healing(function: Callable[_P, _T]) -> Callable[_P, _T]:
-    """Repeats a call that found a ruined database: once for each of the two."""
+    """Repeats a call that found a ruined database: once for each of the two.
+
+    It is for reads, and for jobs, which plan afresh from the files. A caller's edit must never be repeated whole.
+    """
 
     @wraps(function)
     def call(*arguments: _P.args, **named: _P.kwargs) -> _T:

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vault_memory.core.errors import FileError
-from vault_memory.storage.database import Database, rows, value
+from vault_memory.storage.database import Database, healing, rows, value
 from vault_memory.text.times import DAY, from_epoch
 
 KEPT_DAYS = 90
@@ -41,6 +41,7 @@ class Journal:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    @healing
     def record(self, job: str, run: int | None, change: int, steps: Sequence[Step]) -> int:
         """Saves a change and reads it back. Returns the run's number, which is new if `run` is None."""
         with self._database.connection() as sql:
@@ -57,17 +58,20 @@ class Journal:
             raise FileError(self._database.path, "the backup did not read back, so nothing was changed")
         return number
 
+    @healing
     def runs(self, limit: int) -> list[PastRun]:
         files = "(SELECT count(DISTINCT path) FROM steps WHERE run = runs.id AND path != '')"
         with self._database.connection() as sql:
             found = rows(sql, f"SELECT id, job, at, {files}, undone FROM runs ORDER BY id DESC LIMIT ?", limit)
         return [PastRun(run, job, from_epoch(at), count, bool(undone)) for run, job, at, count, undone in found]
 
+    @healing
     def last_undoable(self) -> int | None:
         with self._database.connection() as sql:
             run: int | None = value(sql, f"SELECT max(id) FROM runs WHERE NOT undone AND job NOT IN {_ONLY_BY_NUMBER}")
         return run
 
+    @healing
     def can_undo(self, run: int) -> bool:
         with self._database.connection() as sql:
             return bool(rows(sql, "SELECT 1 FROM runs WHERE id = ? AND NOT undone", run))

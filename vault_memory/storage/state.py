@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from vault_memory.core.errors import FileError, VaultMemoryError
-from vault_memory.storage.database import Database, Sql, rows, value
+from vault_memory.storage.database import Database, Sql, healing, rows, value
 from vault_memory.storage.journal import Journal
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.times import DAY
@@ -52,6 +52,7 @@ class Marks:
         with self._database.connection() as sql:
             return value(sql, "SELECT value FROM marks WHERE kind = ? AND key = ?", self._kind, key) or ""
 
+    @healing
     def update(self, marks: Mapping[str, str]) -> None:
         """Sets these marks. An empty text removes one."""
         with self._database.write() as sql:

@@ -23,6 +23,7 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import NoteTarget, Reader
+from vault_memory.storage.database import healing
 from vault_memory.text import times
 from vault_memory.vault import kinds, links, scan
 from vault_memory.vault.folder import Vault
@@ -57,6 +58,7 @@ def erase(
     return run.report
 
 
+@healing
 def _find(
     workspace: Workspace, references: Sequence[str], phrase: str | None, viewer: Viewer, by_agent: bool
 ) -> tuple[Traces, list[NoteRow]]:
@@ -100,6 +102,7 @@ def _says_nothing_else(row: NoteRow, reader: Reader, traces: Traces) -> bool:
     return traces.erased_from(replace(said, text=own_words)) == FORGOTTEN
 
 
+@healing
 def _scrub_sidecar(workspace: Workspace, plan: Plan, erased: re.Pattern[str], identities: list[str]) -> None:
     touched = {path for change in plan.changes for edit in change.edits for path in (edit.path, edit.new_path)}
     words_or_ids = re.compile("|".join([erased.pattern, *map(re.escape, identities)]), re.IGNORECASE)
