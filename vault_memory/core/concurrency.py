@@ -33,7 +33,7 @@ class Guards(IntEnum):
     VAULT = auto()  # (file) our writes to the vault
     EMBEDDING = auto()  # the batch being embedded, so that two threads do not embed the same texts
     REFRESH = auto()  # what is known of the files. A query does not queue for it behind long work
-    VIEW = auto()  # the catalog
+    VIEW = auto()  # bringing the catalog up to date, but not reading it
     FILLER = auto()  # starting the VECTORS thread
     SETTINGS = auto()  # reloading the settings, and choosing the models by them
     MODEL_PROCESS = auto()  # starting and stopping the model process

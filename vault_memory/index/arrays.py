@@ -1,6 +1,7 @@
 """numpy helpers for the in-memory side of the index."""
 
-from typing import Any
+import copy
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -14,6 +15,14 @@ class Growing:
     def __init__(self, dtype: DTypeLike, *shape: int) -> None:
         self._store = np.zeros((0, *shape), dtype)
         self.array = self._store
+
+    def fork(self, to_overwrite: bool = False) -> Self:
+        """One that can be appended to, and if asked overwritten, without this one's `array` changing."""
+        forked = copy.copy(self)
+        if to_overwrite:
+            forked._store = self._store.copy()
+            forked.array = forked._store[: len(self.array)]
+        return forked
 
     def extend(self, values: Any) -> None:
         size = len(self.array)

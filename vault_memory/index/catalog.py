@@ -1,12 +1,15 @@
 """The index's notes and passages as arrays in memory, so that filtering and scoring are a few numpy calls.
 
 A passage's or note's position in these arrays is not its row id. Removed rows stay, marked as not alive.
+A catalog never changes once it is in use, so queries need no lock. An update makes another, which shares its memory.
 """
 
-from typing import Any
+import copy
+from typing import Any, Self
 
 import numpy as np
 
+from vault_memory.index import schema
 from vault_memory.index.arrays import Array, Growing, integers, positions_in
 from vault_memory.index.vectors import Vectors
 from vault_memory.storage.database import Sql, rows, value
@@ -56,6 +59,11 @@ class Columns:
     def __len__(self) -> int:
         return len(self["id"])
 
+    def fork(self, to_overwrite: str) -> Self:
+        forked = copy.copy(self)
+        forked._columns = {name: column.fork(name == to_overwrite) for name, column in self._columns.items()}
+        return forked
+
     def extend(self, columns: dict[str, Any]) -> None:
         for name, values in columns.items():
             self._columns[name].extend(values)
@@ -88,16 +96,31 @@ class Catalog:
             self._quotations = self.passages.positions(integers(value(sql, _QUOTATIONS))).reshape(-1, 2).T
         return self._quotations
 
-    def is_outdated(self, known: dict[str, object]) -> bool:
-        """Whether to start afresh: the index was rebuilt, or most of a large catalog is no longer alive."""
+    def updated(self, sql: Sql) -> "Catalog":
+        """The catalog of the index as this connection sees it: this one, if nothing has changed."""
+        known = schema.meta(sql)
+        if known == self._seen and (value(sql, "SELECT max(id) FROM passages") or 0) <= self.passages.last_id():
+            return self
+        newer = Catalog() if self._is_outdated(known) else self._fork()
+        newer._update(sql, known)
+        return newer
+
+    def _is_outdated(self, known: dict[str, object]) -> bool:
+        """Whether the index was rebuilt, or most of a large catalog is no longer alive."""
         if self._seen.get("epoch") != known["epoch"]:
             return True
         if self._seen.get("notes removed") == known.get("notes removed") or len(self.passages) < 1000:
             return False
         return bool(self.notes["alive"][self.passages["note"]].mean() < 0.5)
 
-    def update(self, sql: Sql, known: dict[str, object]) -> None:
-        seen, self._seen = self._seen, {}  # if this fails half way, the catalog counts as outdated
+    def _fork(self) -> "Catalog":
+        forked = copy.copy(self)
+        forked.notes, forked.passages = self.notes.fork("alive"), self.passages.fork("next")
+        forked.vectors, forked.speakers = self.vectors.fork(), self.speakers.copy()
+        return forked
+
+    def _update(self, sql: Sql, known: dict[str, object]) -> None:
+        seen, self._seen = self._seen, known
         notes_changed = known.get("notes changed") != seen.get("notes changed")
         if known.get("notes removed") != seen.get("notes removed") and len(self.notes):
             present = integers(value(sql, "SELECT group_concat(id) FROM notes"))
@@ -113,7 +136,6 @@ class Catalog:
             self.private_sources = self.passages.positions([passage for (passage,) in rows(sql, _PRIVATE_SOURCES)])
             self.made_from_private = self.notes.positions([note for (note,) in rows(sql, _MADE_FROM_PRIVATE)])
         self.vectors.update(sql, known)
-        self._seen = known
 
     def _coded(self, names: tuple[str, ...]) -> list[int]:
         return [self._codes.setdefault(name, len(self._codes)) for name in names]

@@ -57,9 +57,9 @@ class Index:
         """The tables as of one moment, for the functions in `lookup`."""
         return self.database.read()
 
-    def view(self) -> AbstractContextManager[View]:
+    def view(self, for_query: bool = False) -> AbstractContextManager[View]:
         """The tables and the catalog as of one moment."""
-        return self._views.open()
+        return self._views.open(for_query)
 
     @contextmanager
     def current(self) -> Iterator[View]:
@@ -123,7 +123,7 @@ class Index:
         self._remove_rebuild_files()
         try:
             result = fresh.sync(progress)
-            with self._refresher.lock, fresh.database.connection() as source, self.database.connection() as live:
+            with self._refresher.paused(), fresh.database.connection() as source, self.database.connection() as live:
                 with live.backup("main", source, "main") as copying:
                     copying.step()
                 live.wal_checkpoint()
@@ -138,7 +138,7 @@ class Index:
         """Afterwards, no text that has left the vault is anywhere in the index's files."""
         self.refresh(sweep=True)
         self._drop_unused_texts()
-        with self._refresher.lock:
+        with self._refresher.paused():
             with self.database.write() as sql:
                 fulltext.purge(sql)
             self.database.scrub()
@@ -150,7 +150,7 @@ class Index:
         self.database.close()
 
     def _drop_unused_texts(self) -> None:
-        with self._refresher.lock, self.database.write() as sql:
+        with self._refresher.lock, self.database.write() as sql:  # a text that is only moving is briefly unused too
             store.drop_unused_texts(sql)
 
     def _remove_rebuild_files(self) -> None:

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,7 @@ class Refresher:
         self._can_watch = True
         self._touched: set[str] = set()
         self._refreshes = 0
-        self._has_been_current = False
+        self._has_been_current = self._is_paused = False
         self._last_sweep: tuple[float, Ignore] | None = None  # when, and what it left out
 
     def touch(self, paths: Iterable[str]) -> None:
@@ -54,9 +55,9 @@ class Refresher:
             return result
 
     def catch_up(self, due: float) -> None:
-        """Refreshes before a query, but does not wait past `due` for another thread that is doing so."""
+        """Refreshes before a query. It waits until `due` for another thread's short refresh, and not for long work."""
         if not self.lock.acquire(0):
-            if self._has_been_current and self._syncer.is_busy:
+            if self._is_paused or (self._has_been_current and self._syncer.is_busy):
                 return
             with priority.waiting():
                 if not self.lock.acquire(max(due - time.monotonic(), 0)):
@@ -65,6 +66,16 @@ class Refresher:
             self.refresh()
         finally:
             self.lock.release()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For long work on the whole database. Meanwhile queries read the index as it is."""
+        with self.lock:
+            self._is_paused = True
+            try:
+                yield
+            finally:
+                self._is_paused = False
 
     def close(self) -> None:
         with self.lock:

@@ -4,7 +4,9 @@ sqlite-vec computes those cosines in the file, so a one-shot command or a huge v
 that keeps asking holds them in memory while they are few, which is several times faster and gives the same numbers.
 """
 
+import copy
 import json
+from typing import Self
 
 import numpy as np
 
@@ -48,6 +50,13 @@ class Vectors:
         self._signs: list[Growing] = []  # a column a word: scanning columns is four times faster than rows
         self._cache: tuple[Growing, Growing] | None = None
         self._embedded, self._queries = 0, 0
+
+    def fork(self) -> Self:
+        forked = copy.copy(self)
+        forked._first, forked._count = self._first.fork(to_overwrite=True), self._count.fork(to_overwrite=True)
+        forked._text, forked._signs = self._text.fork(), [column.fork() for column in self._signs]
+        forked._cache = self._cache and (self._cache[0].fork(), self._cache[1].fork())
+        return forked
 
     def make_room(self, text: int) -> None:
         self._first.grow_to(text + 1)
@@ -115,13 +124,13 @@ class Vectors:
         return vector.astype(np.float32) if vector.any() else None
 
     def warm(self, sql: Sql) -> None:
-        """Called once a query. From the second on, keeps the vectors in memory if they are few."""
+        """Called once a query, before it reads. From the second on, keeps the vectors in memory if they are few."""
         self._queries += 1
         total, dimensions = len(self._text.array), len(self._centre)
         if self._queries < 2 or not 0 < total * dimensions <= _CACHED_BYTES:
             self._cache = None
             return
-        data, lengths = self._cache = self._cache or (Growing(np.int8, dimensions), Growing(np.float64))
+        data, lengths = self._cache or (Growing(np.int8, dimensions), Growing(np.float64))
         data.reserve(total)
         for start in range(len(data.array), total, 512):
             positions = np.arange(start, min(start + 512, total))
@@ -129,6 +138,7 @@ class Vectors:
             vectors = stored(sql, texts * PARTS_PER_TEXT + positions - self._first.array[texts], dimensions)
             data.extend(vectors)
             lengths.extend(np.maximum(np.linalg.norm(vectors.astype(np.float64), axis=1), 1))
+        self._cache = data, lengths  # only now, as an earlier query may still be reading
 
     def _cosines(self, sql: Sql, query: Array, texts: Array, counts: Array) -> Array:
         if self._cache:

@@ -1,11 +1,10 @@
 """Reading the index: the database and the catalog in memory, as of one moment."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from vault_memory.core.concurrency import Guards, Lock
-from vault_memory.index import schema
 from vault_memory.index.catalog import Catalog
 from vault_memory.storage.database import Database, Sql
 
@@ -22,10 +21,12 @@ class Views:
         self.latest = Catalog()
 
     @contextmanager
-    def open(self) -> Iterator[View]:
-        with self._lock, self._database.read() as sql:
-            known = schema.meta(sql)
-            if self.latest.is_outdated(known):
-                self.latest = Catalog()
-            self.latest.update(sql, known)
-            yield View(sql, self.latest)
+    def open(self, for_query: bool) -> Iterator[View]:
+        """The lock is held only while the catalog is brought up to date, so any number of views can be open."""
+        with ExitStack() as reading:
+            with self._lock:
+                sql = reading.enter_context(self._database.read())
+                catalog = self.latest = self.latest.updated(sql)
+                if for_query:
+                    catalog.vectors.warm(sql)
+            yield View(sql, catalog)

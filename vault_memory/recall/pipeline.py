@@ -33,12 +33,11 @@ def ranking_for(sources: Sources, text: str, request: Request, limit: int = 10) 
     with priority.urgent():
         pending = PendingMeaning(sources, text)  # 1. Start the model
         _catch_up(sources.index, request, started)  # 2. Catch up
-        with sources.index.view() as view:
+        with sources.index.view(for_query=True) as view:
             seen = _in_scope(view, request)  # 3. Scope
             query = understand(text, request.now, view.catalog.speakers)  # 4. Understand
             pending.leave_out(query.speakers)
             keywords = match_keywords(view, query, seen)  # 5. Match keywords
-            view.catalog.vectors.warm(view.sql)
             meaning = pending.wait(started + request.seconds, query, view.catalog)
             candidates = gather(view, query, seen, keywords, meaning, limit)  # 6. Gather
             yield Ranking(candidates, sources.models.profile)  # 7. Score
