@@ -7,7 +7,6 @@ import os
 import threading
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -117,16 +116,7 @@ class VaultMemoryProvider(MemoryProvider):  # type: ignore[misc]
     def prefetch(self, query: str, **ignored: Any) -> str:
         if not query or not query.strip():
             return ""
-        session, recalled = self._session(), Future[str]()
-
-        def recall() -> None:
-            try:
-                recalled.set_result(session.context(without_recall(query), _RECALL_SECONDS))
-            except Exception as error:  # noqa: BLE001 - raised again below, in the hook
-                recalled.set_exception(error)
-
-        threading.Thread(target=recall, name="vault-memory-recall", daemon=True).start()
-        return recalled.result(_GIVE_UP_SECONDS)
+        return self._session().context(without_recall(query), _RECALL_SECONDS, give_up_after=_GIVE_UP_SECONDS)
 
     @_hook()
     def sync_turn(self, user_content: str, assistant_content: str, *, session_id: str = "", **ignored: Any) -> None:

@@ -1,11 +1,12 @@
 """An agent's view: tools, the system block and recall for each turn."""
 
 import json
+import threading
 
 import pytest
-from helpers import ATLAS, call, snapshot, texts, turn, write
+from helpers import ATLAS, PATIENCE, ToyEmbedder, call, eventually, snapshot, texts, turn, write
 
-from vault_memory import tool_schemas
+from vault_memory import BusyError, tool_schemas
 from vault_memory.text.words import estimated_tokens
 
 
@@ -148,3 +149,25 @@ def test_the_tools_are_few_and_plain():
         "status",
     ]
     assert not {"anyOf", "oneOf", "$ref"} & set(json.dumps(tool_schemas()).split('"'))
+
+
+def test_recall_that_was_given_up_on_does_not_count_as_shown(open_memory):
+    class Slow(ToyEmbedder):
+        def __call__(self, texts):
+            if texts == ["my boiler?"]:
+                asking.append(threading.current_thread())
+                released.wait()
+            return super().__call__(texts)
+
+    asking, released, memory = [], threading.Event(), open_memory(embedder=Slow())
+    memory.remember("The boiler is in the loft.")
+    earlier = memory.session("earlier", ATLAS)
+    earlier.record(turn("We decided to keep the old ids."))
+    earlier.hand_off()
+    session = memory.session("c", ATLAS)
+    with pytest.raises(BusyError, match="recall took over"):
+        session.context("my boiler?", give_up_after=0)
+    released.set()
+    eventually(lambda: asking)[0].join()
+    recalled = session.context("my boiler?", give_up_after=PATIENCE)
+    assert ("loft" in recalled, "old ids" in recalled) == (True, True)

@@ -10,10 +10,11 @@ from datetime import datetime
 
 from vault_memory.agent.tools import Tools
 from vault_memory.core import limits
+from vault_memory.core.concurrency import Thread, result_within
 from vault_memory.core.errors import VaultMemoryError
 from vault_memory.core.place import Place
 from vault_memory.edits.mirror import mirror
-from vault_memory.jobs.pages.handoff import take_handoff, write_handoff
+from vault_memory.jobs.pages.handoff import Offer, handoff_to_offer, write_handoff
 from vault_memory.policy import people
 from vault_memory.policy.people import Viewer
 from vault_memory.recall import context, overview
@@ -39,7 +40,7 @@ class SessionMemory:
     system_block: str = ""
     in_system_block: set[str] = field(default_factory=set)
     shown: set[str] = field(default_factory=set)
-    had_handoff: bool = False
+    has_begun: bool = False  # a handoff is offered only with the first message
     asked: Message | None = None  # the user's message in the turn that is under way
     recorded_early: dict[str, str] = field(default_factory=dict)  # the ids of such messages, by their text
 
@@ -89,14 +90,25 @@ class Session:
                 )
         return memory.system_block
 
-    @healing
-    def context(self, message: str, seconds: float = 4.0) -> str:
-        """Recall for this message, without what the conversation holds already. Past `seconds`, by keywords alone."""
-        now = times.now()
-        self._memory.asked = Message("user", message, at=now, id=secrets.token_hex(6))
-        lines = [*self._recalled(message, now, seconds), *self._handoff()]
-        self._memory.shown.update(line.key for line in lines)
-        self._engine.state.record_use((note for line in lines for note in line.notes), now.timestamp())
+    def context(self, message: str, seconds: float = 4.0, *, give_up_after: float | None = None) -> str:
+        """Recall for this message, without what the conversation holds already.
+
+        Past `seconds` it goes by keywords alone. Past `give_up_after` it raises BusyError, and nothing counts as shown.
+        """
+        now, memory, state = times.now(), self._memory, self._engine.state
+        memory.asked = Message("user", message, at=now, id=secrets.token_hex(6))
+
+        @healing
+        def find() -> tuple[list[Line], Offer | None]:
+            return self._recalled(message, now, seconds), self._handoff()
+
+        lines, handoff = find() if give_up_after is None else result_within(give_up_after, Thread.RECALL, find)
+        memory.shown.update(line.key for line in lines)
+        memory.has_begun = True
+        state.record_use((note for line in lines for note in line.notes), now.timestamp())
+        if handoff:
+            state.offered.update(handoff.mark)
+            lines.append(handoff.line)
         return context.block_of(lines)
 
     def record(self, messages: Sequence[Message]) -> None:
@@ -155,12 +167,11 @@ class Session:
         asked = message if len(message) <= 2 * half else message[:half] + message[-half:]
         return context.recalled_lines(engine.sources, asked, request, held)
 
-    def _handoff(self) -> list[Line]:
+    def _handoff(self) -> Offer | None:
         engine = self._engine
-        if self._memory.had_handoff or not (self._place.project and self._can_write and engine.settings.handoffs):
-            return []
-        self._memory.had_handoff = True
-        return take_handoff(engine.index, engine.state.offered, self._note, self._viewer)
+        if self._memory.has_begun or not (self._place.project and self._can_write and engine.settings.handoffs):
+            return None
+        return handoff_to_offer(engine.index, engine.state.offered, self._note, self._viewer)
 
     def _cite(self, text: str) -> str:
         """A link to the user's message, if the text was taken from it. The turn is not over, so it is recorded now."""

@@ -7,12 +7,15 @@ import contextvars
 import logging
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from enum import Enum, IntEnum, auto
 from pathlib import Path
+from typing import TypeVar
 
 from vault_memory.core.errors import BusyError
 
+_T = TypeVar("_T")
 _log = logging.getLogger(__name__)
 
 
@@ -20,6 +23,7 @@ class Thread(Enum):
     """Besides these, watchdog runs the threads that hear file events, and the model process has its own."""
 
     WORKER = auto()  # one for a started Memory: what follows a turn (runtime/turn.py)
+    RECALL = auto()  # one for each recall that a host will wait only so long for
     VECTORS = auto()  # while texts lack vectors: embeds them
     MODEL_WRITER = auto()  # one for a model process: sends it requests
     MODEL_READER = auto()  # one for a model process: hands out its replies
@@ -48,6 +52,22 @@ def start_thread(kind: Thread, work: Callable[[], None]) -> threading.Thread:
     thread = threading.Thread(target=contextvars.copy_context().run, args=[work], name=name, daemon=True)
     thread.start()
     return thread
+
+
+def result_within(seconds: float, kind: Thread, work: Callable[[], _T]) -> _T:
+    """Raises BusyError once the time is up. The work then runs on, and its result is dropped."""
+    result = Future[_T]()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
+            result.set_exception(error)
+
+    start_thread(kind, run).join(seconds)
+    if not result.done():
+        raise BusyError(f"{kind.name.lower()} took over {seconds:g} s")
+    return result.result()
 
 
 class _Held(threading.local):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import Run
@@ -37,6 +38,13 @@ _HEADING = re.compile(r"#+ .{1,30}|\W*[\w ]{1,30}:\W*")
 _Sections = dict[str, list[tuple[str, str]]]  # each line with the block of its message
 
 
+class Offer(NamedTuple):
+    """`mark` goes into `State.offered` once the line has reached the agent."""
+
+    line: Line
+    mark: dict[str, str]
+
+
 def write_handoff(workspace: Workspace, conversation_id: str, viewer: Viewer) -> None:
     """Writes nothing if nothing has changed, and never over a handoff that someone has edited."""
     workspace.index.refresh()
@@ -69,24 +77,24 @@ def write_handoff(workspace: Workspace, conversation_id: str, viewer: Viewer) ->
     Run(workspace, "handoff").apply(plan.changes)
 
 
-def take_handoff(index: Index, offered: Marks, conversation_id: str, viewer: Viewer) -> list[Line]:
+def handoff_to_offer(index: Index, offered: Marks, conversation_id: str, viewer: Viewer) -> Offer | None:
     """The project's latest handoff, unless it has been offered before or is this conversation's own."""
     with index.read() as sql:
         latest = next(iter(_handoffs(sql, viewer.place)), None)
         if not latest or not seeing.may_offer_handoff(latest, viewer):
-            return []
+            return None
         text = lookup.text_of(sql, latest.row)
         cited = [link.target for link in lookup.links_from(sql, [latest.row], "source")]
         source = next(iter(lookup.notes(sql, cited).values()), None)
     if (source and source.id == conversation_id) or offered.get(latest.id) == digest(text):
-        return []
-    offered.update({latest.id: digest(text)})
+        return None
+    mark = {latest.id: digest(text)}
     if latest.generated:  # from the messages as they are now, so that what was forgotten or corrected stays so
         sections = _sections(_messages(index, source, viewer)) if source else {}
         text = "\n".join(f"{name}: {' | '.join(line for line, _ in own)}" for name, own in reversed(sections.items()))
     said = shortened(links.WIKILINK.sub(lambda link: "" if "#^" in link[1] else link[1], text), _OFFERED_CHARS)
     head = f"- [{times.from_epoch(latest.at):%Y-%m-%d}, where work on this project stood, id {latest.id}]"
-    return [Line(inert(f"{head} {said}"))] if said else []
+    return Offer(Line(inert(f"{head} {said}")), mark) if said else None
 
 
 def _handoffs(sql: Sql, place: Place) -> list[NoteRow]:
