@@ -34,3 +34,26 @@ def test_the_worker_runs_a_job_when_it_is_due(open_memory, toy, settings, job):
     memory.start()
     eventually(lambda: getattr(memory.status(), job))
     assert [memory.status().last_think, memory.status().last_sleep].count(None) == 1
+
+
+@pytest.mark.parametrize(("job", "settings"), [("sleep", {"sleep_every_hours": 1}), ("think", {"think_every": 2})])
+def test_a_failed_job_shows_in_status_until_it_has_run_well(open_memory, toy, monkeypatch, caplog, job, settings):
+    def crash(*arguments, **named):
+        raise RuntimeError(f"cannot read {words}")
+
+    memory, words = open_memory(embedder=toy, **settings), "Zanzibar"
+    memory._engine.state.times.update({"began": str(time.time() - 7200)})
+    monkeypatch.setattr(f"vault_memory.runtime.turn.{job}", crash)
+    for _ in range(2):
+        memory.session("c").record(turn("hello"))
+    memory.start()
+    eventually(lambda: memory.status().reasons)
+    memory.session("c").record(turn("I live in Leeds."))
+    memory.close()  # the worker runs one more round first
+    assert ("RuntimeError" in caplog.text, "in crash" in caplog.text, words in caplog.text) == (True, True, False)
+
+    memory = open_memory(embedder=toy, **settings)
+    assert memory.status().reasons == [f"{job}ing: RuntimeError: cannot read Zanzibar"]
+    getattr(memory, job)()
+    memory.start()
+    eventually(lambda: memory.status().state == "ready")

@@ -8,7 +8,7 @@ from vault_memory.changes.run import Run
 from vault_memory.core.place import Place
 from vault_memory.jobs.extract import extract
 from vault_memory.jobs.sleep import is_due, sleep
-from vault_memory.jobs.think import think
+from vault_memory.jobs.think import THINKING, think
 from vault_memory.runtime.engine import Engine
 from vault_memory.vault.conversation import Message
 
@@ -25,21 +25,24 @@ def capture(engine: Engine, conversation_id: str, messages: Sequence[Message], p
 
 
 class AfterTurn:
-    """Each step goes by what is on disk, so one that is missed is caught up later. Once `stopping`, none takes long."""
+    """Each step goes by what is on disk, so one that is missed is caught up later. Once `stopping`, none takes long.
+
+    A step returns False if it had to leave its work undone, so that an earlier failure stays in `status`.
+    """
 
     def __init__(self, engine: Engine, stopping: Event) -> None:
         self._engine, self._stopping = engine, stopping
         self.think_wanted = False
         self._next_sweep = self._next_sleep = 0.0
         # Each under the name that `status` gives its trouble.
-        self.steps: dict[str, Callable[[], None]] = {
+        self.steps: dict[str, Callable[[], bool]] = {
             "indexing": self._index,  # 3. Index
             "extraction": self._extract,  # 4. Extract
-            "thinking": self._think,  # 5. Think, every so many turns
+            THINKING: self._think,  # 5. Think, every so many turns
             "sleeping": self._sleep,  # 6. Sleep, when it is overdue
         }
 
-    def _index(self) -> None:
+    def _index(self) -> bool:
         sweep = time.monotonic() >= self._next_sweep
         self._engine.index.refresh(sweep)
         if sweep:
@@ -47,27 +50,35 @@ class AfterTurn:
             self._engine.workspace.remove_temporary_files()
         if not self._stopping.is_set():
             self._engine.index.await_vectors(due=0)
+        return True
 
-    def _extract(self) -> None:
+    def _extract(self) -> bool:
         engine, settings, llm = self._engine, self._engine.settings, self._engine.llm
-        llm_must_wait = llm and (llm.resting or self._stopping.is_set())
-        if settings.extract and not settings.read_only and not llm_must_wait:
-            extract(Run(engine.workspace, "extract"), engine.sources, llm, wait=0)
+        if not settings.extract or settings.read_only:
+            return True
+        if llm and (llm.resting or self._stopping.is_set()):
+            return False
+        extract(Run(engine.workspace, "extract"), engine.sources, llm, wait=0)
+        return True
 
-    def _think(self) -> None:
+    def _think(self) -> bool:
         engine, settings, turns = self._engine, self._engine.settings, self._engine.state.count("turns")
+        if not settings.think_every or settings.read_only:
+            return True
         due = self.think_wanted or turns - int(engine.state.cursors.get("think") or 0) >= settings.think_every
-        if due and settings.think_every and not settings.read_only and not self._stopping.is_set():
-            self.think_wanted = False
-            engine.state.cursors.update({"think": str(turns)})
-            think(engine.workspace, engine.models, engine.llm, dry_run=False)
+        if not due or self._stopping.is_set():
+            return False
+        self.think_wanted = False
+        engine.state.cursors.update({"think": str(turns)})
+        think(engine.workspace, engine.models, engine.llm, dry_run=False)
+        return True
 
-    def _sleep(self) -> None:
+    def _sleep(self) -> bool:
         engine = self._engine
-        if (
-            is_due(engine.settings, engine.state)
-            and time.monotonic() > self._next_sleep
-            and not self._stopping.is_set()
-        ):
-            self._next_sleep = time.monotonic() + _SLEEP_RETRY_SECONDS
-            sleep(engine.workspace, engine.sources, engine.llm, dry_run=False)
+        if not is_due(engine.settings, engine.state):
+            return True
+        if time.monotonic() <= self._next_sleep or self._stopping.is_set():
+            return False
+        self._next_sleep = time.monotonic() + _SLEEP_RETRY_SECONDS
+        sleep(engine.workspace, engine.sources, engine.llm, dry_run=False)
+        return True

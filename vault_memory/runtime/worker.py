@@ -35,7 +35,7 @@ class Worker:
         self._thread.join(_STOP_SECONDS)
 
     def _loop(self) -> None:
-        self._attempt("loading the model", lambda: self._engine.index.load_model(wait=0))
+        self._attempt("loading the model", self._load_model)
         if not self._engine.llm:
             self._engine.state.report("llm", "")  # one that failed may have been turned off since
         while True:
@@ -49,12 +49,16 @@ class Worker:
                 self._wake.wait(SWEEP_SECONDS)
             self._stop.wait(_SETTLE_SECONDS)
 
-    def _attempt(self, name: str, step: Callable[[], None]) -> None:
+    def _load_model(self) -> bool:
+        self._engine.index.load_model(wait=0)
+        return True
+
+    def _attempt(self, name: str, step: Callable[[], bool]) -> None:
         if self._engine.closed.is_set():
             return
         try:
-            healing(step)()
-            self._engine.state.report(name, "")
+            if healing(step)():
+                self._engine.state.report(name, "")
         except BusyError:
             _log.debug("%s is left to another process", name)
         except Exception as error:  # noqa: BLE001 - the worker loop; status shows it

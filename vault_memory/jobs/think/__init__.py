@@ -13,6 +13,8 @@ from vault_memory.jobs.think.insights import plan_insights
 from vault_memory.models.embedder import Models
 from vault_memory.models.llm import Llm
 
+THINKING = "thinking"  # what `status` calls a run that crashed in the background
+
 
 def think(
     workspace: Workspace, models: Models, llm: Llm | None, dry_run: bool, progress: Progress | None = None
@@ -31,4 +33,6 @@ def think(
                 run.report.failures.append(f"no insights: {error}")
         run.apply(plan.changes)
         reports.finish(run)
+        if not dry_run:
+            workspace.state.report(THINKING, "")
     return run.report
