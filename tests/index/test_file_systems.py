@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import contextmanager
 
+import pytest
 from helpers import texts, write
 
 
@@ -61,3 +62,25 @@ def test_a_second_edit_within_one_tick_of_a_coarse_clock_is_seen(memory, vault, 
     file.write_text("A poodle.")
     memory.sync()
     assert texts(memory.search("poodle")) == ["A poodle."]
+
+
+@pytest.mark.parametrize("was_indexed", [True, False])
+@pytest.mark.parametrize("other_notes", [0, 250], ids=["swept", "watched"])
+def test_a_file_that_could_not_be_read_once_is_read_again(memory, vault, monkeypatch, was_indexed, other_notes):
+    def failing(path, *arguments, **named):
+        if str(path).endswith("Dog.md"):
+            raise OSError(5, "Input/output error")
+        return os_open(path, *arguments, **named)
+
+    for number in range(other_notes):
+        write(vault, f"n/{number}.md", f"number{number}")
+    if was_indexed:
+        write(vault, "Dog.md", "A beagle.")
+    for _ in range(3):
+        memory.sync()
+    os_open = os.open
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", failing)
+        write(vault, "Dog.md", "A poodle.")
+        assert "Input/output error" in memory.status().reasons[0]
+    assert (texts(memory.search("poodle"))[0], memory.status().state) == ("A poodle.", "ready")

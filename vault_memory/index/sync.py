@@ -47,6 +47,7 @@ class Syncer:
         self.has_new_notes = True  # as opposed to messages appended to a conversation
         self.last_sweep = Sweep()
         self._known: dict[str, Signature] = {}
+        self._unread: set[str] = set()  # tried again at every sync, though they have not changed
         self._version: tuple[object, object] = None, None
 
     @property
@@ -60,6 +61,11 @@ class Syncer:
                 paths = paths if version[0] == self._version[0] else None
                 found = rows(sql, "SELECT path, size, mtime, ctime, inode FROM files")
                 self._known, self._version = {row[0]: Signature._make(row[1:]) for row in found}, version
+        self._unread &= self._known.keys()
+        for path in [path for path in self._unread if self._hash_now(path)]:
+            self._unread.remove(path)
+            self._known[path] = _UNSURE
+            paths = None
         sweep, looked_at = self._look(ignore, paths)
         if paths is None and sweep.files == self._known:
             return SyncResult()
@@ -116,6 +122,7 @@ class Syncer:
             self._carried_ids.update(marks)
 
     def _hash_now(self, path: str) -> bytes:
+        """Empty if the file cannot be read."""
         try:
             return hashlib.sha256(self._vault.read_bytes(path)[0]).digest()
         except FileError:
@@ -167,7 +174,9 @@ class Syncer:
                 self._replace(sql, parse(path, decoded(path, data)), status, names)
                 result.indexed += 1
         except FileError as error:
-            if error.code != "unreadable":  # what could not be read today may still be there
+            if error.code == "unreadable":  # what could not be read today may still be there
+                self._unread.add(path)
+            else:
                 names |= forget_file(sql, path)
             sql.execute("DELETE FROM problems WHERE path = ?", (path,))
             sql.execute("INSERT INTO problems VALUES (?, ?, ?, ?)", (path, error.code, error.cause, error.line))
