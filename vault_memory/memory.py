@@ -62,7 +62,7 @@ class Memory:
         **settings: object,
     ) -> None:
         chat = llm or endpoint_from_environment()
-        self._engine = Engine(Path(path), settings, embedder, chat, keep_going, show_downloads=progress is not None)
+        self._parts = Engine(Path(path), settings, embedder, chat, keep_going, show_downloads=progress is not None)
         self._progress = progress
         self._worker: Worker | None = None
         self._engine.open(create)
@@ -74,8 +74,12 @@ class Memory:
         self.close()
 
     @property
+    def _engine(self) -> Engine:
+        return self._parts.if_open()
+
+    @property
     def path(self) -> Path:
-        return self._engine.vault.root
+        return self._parts.vault.root
 
     @property
     def sleep_every_hours(self) -> int:
@@ -88,7 +92,7 @@ class Memory:
 
     def report_trouble(self, part: str, trouble: str) -> None:
         """For a host that catches our errors: shows one in `status` or, with an empty text, clears it."""
-        self._engine.state.report(part, trouble)
+        self._parts.state.report(part, trouble)
 
     def start(self) -> None:
         """Until closed: watches the files, and indexes, extracts, thinks and sleeps in the background."""
@@ -97,7 +101,7 @@ class Memory:
     def close(self) -> None:
         if self._worker:
             self._worker.stop()
-        self._engine.close()
+        self._parts.close()
 
     def session(
         self,

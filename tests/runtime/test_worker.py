@@ -3,9 +3,9 @@
 import time
 
 import pytest
-from helpers import eventually, texts, turn
+from helpers import call, eventually, snapshot, texts, turn
 
-from vault_memory import BusyError
+from vault_memory import BusyError, VaultMemoryError
 
 
 def test_the_worker_catches_up_at_the_next_start_unless_extraction_is_off(memory, open_memory, toy):
@@ -57,3 +57,23 @@ def test_a_failed_job_shows_in_status_until_it_has_run_well(open_memory, toy, mo
     getattr(memory, job)()
     memory.start()
     eventually(lambda: memory.status().state == "ready")
+
+
+def test_a_closed_memory_and_its_sessions_refuse_to_work(memory, vault):
+    session = memory.session("c")
+    memory.close()
+    memory.close()
+    before = snapshot(vault)
+    for attempt in (
+        lambda: memory.remember("Tea."),
+        lambda: memory.record("c", turn("Tea.")),
+        lambda: memory.search("tea"),
+        memory.status,
+        memory.start,
+        lambda: session.record(turn("Tea.")),
+        lambda: session.context("tea"),
+    ):
+        with pytest.raises(VaultMemoryError, match="is closed"):
+            attempt()
+    assert "is closed" in call(session, "remember", text="Tea.")["error"]
+    assert (snapshot(vault), memory.path) == (before, vault)

@@ -58,13 +58,17 @@ class Session:
         name: str,
         think_soon: Callable[[], None],
     ) -> None:
-        self._engine, self._id, self._place, self._parent = engine, conversation_id, place, parent
+        self._parts, self._id, self._place, self._parent = engine, conversation_id, place, parent
         self._can_write, self._think_soon = can_write, think_soon
         self._note = note_id(conversation_id, place)
         self._memory = SessionMemory()
         if place.user:
             with suppress(VaultMemoryError):
                 engine.state.identities.update({place.user: shortened(name, 60) or place.user})
+
+    @property
+    def _engine(self) -> Engine:
+        return self._parts.if_open()
 
     @property
     def _viewer(self) -> Viewer:

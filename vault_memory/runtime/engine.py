@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from threading import Event
+from typing import Self
 
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core.concurrency import Guards, Lock
-from vault_memory.core.errors import FileError
+from vault_memory.core.errors import FileError, VaultMemoryError
 from vault_memory.core.settings import DEFAULT_MODEL, Settings
 from vault_memory.index.live import Index
 from vault_memory.models.backends import Embedder
@@ -78,6 +79,11 @@ class Engine:
     @property
     def sources(self) -> Sources:
         return Sources(self.index, self.models, self.settings)
+
+    def if_open(self) -> Self:
+        if self.closed.is_set():
+            raise VaultMemoryError(f"this Memory is closed; open {self.vault.root} again to use it")
+        return self
 
     def close(self) -> None:
         self.closed.set()
