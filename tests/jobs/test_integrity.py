@@ -5,7 +5,7 @@ import shutil
 
 import apsw
 import pytest
-from helpers import ToyEmbedder, sidecar, snapshot, turn, write
+from helpers import ToyEmbedder, edit, sidecar, snapshot, turn, write
 
 from vault_memory import Memory
 from vault_memory.core import limits
@@ -128,3 +128,11 @@ def test_a_repair_can_be_limited_and_undone(side, vault, open_memory, toy):
 def test_an_audit_that_is_cut_off_is_never_clean(side, open_memory, toy, budget):
     found = open_memory(embedder=toy).audit(**budget)
     assert (found.complete, found.clean) == (False, False)
+
+
+@pytest.mark.parametrize(("old", "new", "is_broken"), [("Lisbon", "Porto", False), ("Lisbon#^m", "Porto#^x", True)])
+def test_the_audit_calls_a_link_broken_only_if_reading_cannot_follow_it(memory, vault, old, new, is_broken):
+    memory.record("c", turn("I live in Lisbon."))
+    (path,) = memory.extract().changes[0].paths
+    edit(vault, path, old, new)
+    assert (not memory.read(path).links, "broken-link" in memory.audit().counts) == (is_broken, is_broken)

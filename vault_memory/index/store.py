@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import re
 import zlib
 from collections.abc import Iterable
 from datetime import time as clock
@@ -18,7 +17,8 @@ from vault_memory.vault.kinds import May
 from vault_memory.vault.note import FLAGS, RETIRED, Document
 from vault_memory.vault.passage import Passage
 
-_HOLDING_BLOCK = """SELECT n.path, n.id FROM names k JOIN notes n ON n.id = k.note
+_NAMED = "SELECT n.path FROM names k JOIN notes n ON n.id = k.note WHERE k.key = ? AND k.is_alias = ?"
+_HOLDING_BLOCK = """SELECT DISTINCT n.path FROM names k JOIN notes n ON n.id = k.note
     WHERE k.key > ?1 AND k.key < ?1 || '!' AND EXISTS (SELECT 1 FROM passages WHERE note = n.id AND block = ?2)"""
 
 
@@ -166,17 +166,21 @@ def resolve_links(sql: Sql, names: set[str]) -> None:
                UNION SELECT rowid FROM links WHERE resolved IS NULL)""",
         json.dumps(list(names)),
     )
-    named = "SELECT n.path, n.id FROM names k JOIN notes n ON n.id = k.note WHERE k.key = ? AND k.is_alias = ?"
     for link, target, block, source in found:
-        files = dict(rows(sql, named, posixpath.basename(links.name_key(target)), False))
-        choices = links.best_paths(target, source, list(files))
-        if not choices:
-            files = dict(rows(sql, named, links.name_key(target), True))
-            choices = sorted(files)
-        if not choices and block and (time := links.began(target)):  # a find-and-replace has changed its words too
-            files = dict(rows(sql, _HOLDING_BLOCK, time, block))
-            choices = sorted(files)
-        # Of two notes with one name, a link means the one in use.
-        current = [path for path in choices if not re.match(r"(Memory/)?archive/", path)] or choices
-        resolved = files[current[0]] if current else 0
-        sql.execute("UPDATE links SET resolved = ?, choices = ? WHERE rowid = ?", (resolved, len(current), link))
+        paths = links.resolve(target, block, source, _IndexedNames(sql))
+        resolved = value(sql, "SELECT id FROM notes WHERE path = ?", paths[0]) if paths else 0
+        sql.execute("UPDATE links SET resolved = ?, choices = ? WHERE rowid = ?", (resolved, len(paths), link))
+
+
+class _IndexedNames:
+    def __init__(self, sql: Sql) -> None:
+        self._sql = sql
+
+    def files_named(self, name: str) -> list[str]:
+        return [path for (path,) in rows(self._sql, _NAMED, name, False)]
+
+    def also_called(self, name: str) -> list[str]:
+        return [path for (path,) in rows(self._sql, _NAMED, name, True)]
+
+    def conversations_holding(self, time: str, block: str) -> list[str]:
+        return [path for (path,) in rows(self._sql, _HOLDING_BLOCK, time, block)]

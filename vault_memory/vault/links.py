@@ -4,9 +4,11 @@ import posixpath
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from typing import Protocol
 from urllib.parse import unquote
 
 WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,500})\]\]")
+_ARCHIVED = re.compile("(Memory/)?archive/")
 _MEDIA = re.compile(
     r"\.(png|jpe?g|gif|svg|webp|avif|bmp|ico|pdf|mp[34]|m4a|wav|ogg|webm|mov|mkv|zip|canvas|base|excalidraw)$", re.I
 )
@@ -68,6 +70,25 @@ def began(name: str) -> str:
 
 def stem(path: str) -> str:
     return unicodedata.normalize("NFC", posixpath.splitext(posixpath.basename(path))[0])
+
+
+class Names(Protocol):
+    """The paths of a vault's notes by what they are called. Each name is a `name_key`."""
+
+    def files_named(self, name: str) -> list[str]: ...
+
+    def also_called(self, name: str) -> list[str]: ...
+
+    def conversations_holding(self, time: str, block: str) -> list[str]: ...
+
+
+def resolve(target: str, block: str, source: str, names: Names) -> list[str]:
+    """The notes that a link in `source` may mean: none if it is broken, several if it is ambiguous."""
+    found = best_paths(target, source, names.files_named(posixpath.basename(name_key(target))))
+    found = found or sorted(names.also_called(name_key(target)))
+    if not found and block and (time := began(target)):  # a find-and-replace has changed the name's words too
+        found = sorted(names.conversations_holding(time, block))
+    return [path for path in found if not _ARCHIVED.match(path)] or found  # a link means the one in use
 
 
 def best_paths(target: str, source: str, candidates: list[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Checks on the vault's files. They read the files themselves, so they hold whatever state the index is in."""
 
 import graphlib
-import posixpath
 import re
 from collections import defaultdict
 
@@ -9,6 +8,7 @@ from vault_memory.core.errors import FileError
 from vault_memory.jobs.derived import basis_of
 from vault_memory.jobs.integrity.findings import Inspection
 from vault_memory.vault import links, scan
+from vault_memory.vault.conversation import messages
 from vault_memory.vault.folder import Vault
 from vault_memory.vault.links import Link
 from vault_memory.vault.note import RETIRED, Document, parse
@@ -22,6 +22,7 @@ class NoteChecks:
         self._notes: dict[str, Document] = {}
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_alias: dict[str, list[str]] = defaultdict(list)
+        self._by_time: dict[str, list[str]] = defaultdict(list)
 
     def run(self, sweep: scan.Sweep) -> None:
         for path, problem in sorted(sweep.skipped.items()):
@@ -51,6 +52,7 @@ class NoteChecks:
             self._by_alias[name].append(path)
         if note.is_conversation:  # by far the most text, and no later check needs it
             note.passages, note.body = [], ""
+            self._by_time[links.began(path)].append(path)
 
     def _is_retired(self, note: Document) -> bool:
         return self._vault.is_archived(note.path) or note.get("status").lower() in RETIRED
@@ -61,10 +63,18 @@ class NoteChecks:
             if note.get("id") and first.setdefault(note.get("id"), path) != path:
                 self._inspection.found("duplicate-id", path, f"has the same id as {first[note.get('id')]}", 2)
 
+    def files_named(self, name: str) -> list[str]:
+        return self._by_name.get(name, [])
+
+    def also_called(self, name: str) -> list[str]:
+        return self._by_alias.get(name, [])
+
+    def conversations_holding(self, time: str, block: str) -> list[str]:
+        begun_then = self._by_time.get(time, [])
+        return [path for path in begun_then if any(said.block == block for said in messages(self._vault.read(path)))]
+
     def _targets(self, link: Link, source: str) -> list[str]:
-        named = self._by_name.get(posixpath.basename(links.name_key(link.target)), [])
-        found = links.best_paths(link.target, source, named) or self._by_alias.get(links.name_key(link.target), [])
-        return [path for path in found if not self._vault.is_archived(path)] or found
+        return links.resolve(link.target, link.block, source, self)
 
     def _check_links(self) -> None:
         pages_need_no_file = all((self._vault.root / name).is_dir() for name in ("pages", "journals"))  # Logseq
