@@ -5,7 +5,10 @@ import json
 import pytest
 from helpers import ATLAS, GROUP, GUEST, OWNER, call, edit, turn, write
 
-from vault_memory import Place
+from vault_memory import Message, Place
+from vault_memory.policy.people import viewer_at
+from vault_memory.recall.request import request_for
+from vault_memory.recall.search import search
 
 
 def _all_routes(memory, place, ids):
@@ -126,3 +129,17 @@ def test_only_the_owners_own_chat_can_attach_a_file_from_the_vault(open_memory, 
     write(vault, "payslip.txt", "The salary is 91000.")
     assert ("saved" in call(session, "remember", text="A copy.", file="payslip.txt")) == allowed
     assert ("91000" in str(call(session, "search", query="salary"))) == allowed
+
+
+def test_what_a_guest_may_not_see_does_not_change_their_scores(memory):
+    def ranked():
+        request = request_for(None, {}, viewer=viewer_at(GUEST, ()))
+        return [(hit.text, hit.why) for hit in search(memory._engine.sources, "Marta cabin", request, 10, False)]
+
+    memory.record("own", [Message("user", "Marta has the cabin key."), Message("user", "The cabin is cold.")], GUEST)
+    memory.sync()
+    alone = ranked()
+    memory.record("hidden", [Message("user", "The cabin is sold.", "Marta")])
+    memory.remember("Marta's cabin.", "Cabin")
+    memory.sync()
+    assert ranked() == ranked() == alone

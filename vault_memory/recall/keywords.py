@@ -47,7 +47,8 @@ def _saturated(counts: Array, relative_length: Array) -> Array:
     return saturated
 
 
-def match_keywords(view: View, query: Query, seen: Array) -> KeywordMatches:
+def match_keywords(view: View, query: Query, seen: Array, speaking: dict[str, Array]) -> KeywordMatches:
+    """`speaking` has, for each person whom the query names, the notes in which they speak."""
     terms = list(query.terms)
     passages, notes = view.catalog.passages, view.catalog.notes
     note_lengths: Array = np.bincount(passages["note"], np.where(seen, passages["length"], 0), len(notes))
@@ -61,12 +62,15 @@ def match_keywords(view: View, query: Query, seen: Array) -> KeywordMatches:
         rarity=np.zeros(len(terms)),
         uses=np.zeros(len(terms), np.intp),
     )
+    spoken_in = np.zeros(len(notes), bool)
+    for own in speaking.values():
+        spoken_in[own] = True
     for number, term in enumerate(terms):
         ids, counts = _runs(fulltext.passage_uses(view.sql, term))
         at = passages.positions(ids)
         kept = (at >= 0) & seen[at]
         if query.names >> number & 1:  # where someone speaks, their name is only how the others address them
-            kept &= ~_notes_spoken_in(view, query.speakers)[passages["note"][at]]
+            kept &= ~spoken_in[passages["note"][at]]
         at, counts = at[kept], counts[kept]
         titled = fulltext.title_uses(view.sql, term)
         if len(titled):
@@ -84,13 +88,6 @@ def match_keywords(view: View, query: Query, seen: Array) -> KeywordMatches:
             in_note[holding], relative_length
         )
     return matches
-
-
-def _notes_spoken_in(view: View, speakers: list[str]) -> Array:
-    catalog, spoken_in = view.catalog, np.zeros(len(view.catalog.notes), bool)
-    for name in speakers:
-        spoken_in[catalog.passages["note"][catalog.passages["speaker"] == catalog.code(name)]] = True
-    return spoken_in
 
 
 def _runs(ordered: Array) -> tuple[Array, Array]:

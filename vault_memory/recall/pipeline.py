@@ -14,7 +14,7 @@ from vault_memory.recall.folding import Folding, hide_quotations
 from vault_memory.recall.items import Item
 from vault_memory.recall.keywords import match_keywords
 from vault_memory.recall.meaning import PendingMeaning
-from vault_memory.recall.query import clipped, understand
+from vault_memory.recall.query import clipped, speakers_named, understand
 from vault_memory.recall.ranking import Ranking
 from vault_memory.recall.repeats import Repeats
 from vault_memory.recall.request import Request, Sources
@@ -34,10 +34,10 @@ def ranking_for(sources: Sources, text: str, request: Request, limit: int = 10) 
         pending = PendingMeaning(sources, text)  # 1. Start the model
         _catch_up(sources.index, request, started)  # 2. Catch up
         with sources.index.view(for_query=True) as view:
-            seen = _in_scope(view, request)  # 3. Scope
-            query = understand(text, request.now, view.catalog.speakers)  # 4. Understand
+            seen, speaking = _in_scope(view, request, text)  # 3. Scope
+            query = understand(text, request.now, speaking)  # 4. Understand
             pending.leave_out(query.speakers)
-            keywords = match_keywords(view, query, seen)  # 5. Match keywords
+            keywords = match_keywords(view, query, seen, speaking)  # 5. Match keywords
             meaning = pending.wait(started + request.seconds, query, view.catalog)
             candidates = gather(view, query, seen, keywords, meaning, limit)  # 6. Gather
             yield Ranking(candidates, sources.models.profile)  # 7. Score
@@ -59,11 +59,17 @@ def _catch_up(index: Index, request: Request, started: float) -> None:
     index.await_vectors(due, request.await_appended)
 
 
-def _in_scope(view: View, request: Request) -> Array:
-    """A mask over all passages. What is outside it plays no part in any later step."""
-    seen = seeing.visible(view.catalog, request.viewer, request.now.timestamp(), request.history, request.unasked)
-    seen &= seeing.recallable(view.catalog)
+def _in_scope(view: View, request: Request, text: str) -> tuple[Array, dict[str, Array]]:
+    """A mask over all passages, and for each person whom the question names, the notes in which they speak.
+
+    What the asker may not see is in neither, and so plays no part in any later step.
+    """
+    catalog, passages = view.catalog, view.catalog.passages
+    seen = seeing.visible(catalog, request.viewer, request.now.timestamp(), request.history, request.unasked)
+    named = speakers_named(text, catalog.speakers)
+    spoken_in = {name: passages["note"][seen & (passages["speaker"] == catalog.code(name))] for name in named}
+    seen &= seeing.recallable(catalog)
     request.filters.narrow(view, seen)
     if not request.unasked:
         hide_quotations(view, seen)
-    return seen
+    return seen, {name: notes for name, notes in spoken_in.items() if len(notes)}

@@ -56,7 +56,7 @@ def clipped(text: str) -> str:
 def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query:
     lower = fold(text)
     periods, rest = find_periods(text, now)
-    speakers = _named(lower, known_speakers)
+    speakers = speakers_named(text, known_speakers)
     terms = _terms(text, rest, bool(periods))
     ordered = list((terms or fulltext.terms(text, stop_words=True)).items())
     if len(ordered) > MAX_TERMS:
@@ -104,16 +104,17 @@ def _about(lower: str, asks_past: bool) -> About:
 
 def without_speakers(text: str, known_speakers: Iterable[str]) -> str:
     """What the model is asked. People do not say their own name, so it only draws in the others' greetings."""
-    parts = [re.escape(part) for name in _named(fold(text), known_speakers) for part in name.split()]
+    parts = [re.escape(part) for name in speakers_named(text, known_speakers) for part in name.split()]
     if not parts:
         return text
     rest = re.sub(rf"\b(?:{'|'.join(parts)})(?:{LANGUAGE.words.after_name.pattern})?\b ?", "", text, flags=re.I)
     return rest if rest == text or content_words(rest) else text
 
 
-def _named(lower: str, known_speakers: Iterable[str]) -> list[str]:
+def speakers_named(text: str, known_speakers: Iterable[str]) -> list[str]:
+    lower = fold(text)
     words = set(re.findall(r"[^\W_]+", lower))
-    return sorted(name for name in list(known_speakers) if _is_named(name, words, lower))
+    return sorted(name for name in known_speakers if _is_named(name, words, lower))
 
 
 def _is_named(speaker: str, words: set[str], lower: str) -> bool:
