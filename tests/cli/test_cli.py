@@ -124,3 +124,10 @@ def test_mcp_serves_the_same_tools_beside_another_process(real, vault):
 
     anyio.run(use)
     assert "loft" in real.context("Where is my boiler?")
+
+
+@pytest.mark.parametrize("command", [[], ["search"], ["update"]])
+def test_help_shows_no_value_after_a_flag(run, command):
+    shown = run(*command, "--help")
+    assert "json" in shown
+    assert "bool" not in shown.lower()

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from vault_memory import __version__
 from vault_memory.core.errors import VaultMemoryError
@@ -23,8 +24,27 @@ if TYPE_CHECKING:
     from vault_memory.memory import Memory
 
 NOTHING, ERROR, INCOMPLETE = 1, 2, 3
+
+
+class _FlagsTakeNoValue:
+    """typer prints <bool> after a flag, as if it took one."""
+
+    def get_params(self, context: Any) -> list[Any]:
+        parameters: list[Any] = super().get_params(context)  # type: ignore[misc]
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""
+        return parameters
+
+
+class _Command(_FlagsTakeNoValue, TyperCommand): ...
+
+
+class _Group(_FlagsTakeNoValue, TyperGroup): ...
+
+
 app = typer.Typer(
-    help="Long-term memory, kept as Markdown notes.", no_args_is_help=True, pretty_exceptions_enable=False
+    cls=_Group, help="Long-term memory, kept as Markdown notes.", no_args_is_help=True, pretty_exceptions_enable=False
 )
 _Vault = Annotated[
     Path | None,
@@ -118,7 +138,7 @@ def command(
         ]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(name or function.__name__, help=function.__doc__, rich_help_panel=panel)(run)
+        app.command(name or function.__name__, cls=_Command, help=function.__doc__, rich_help_panel=panel)(run)
 
     return register
 
