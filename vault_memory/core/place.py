@@ -2,6 +2,8 @@
 
 from dataclasses import asdict, dataclass
 
+from vault_memory.core.errors import InputError
+
 
 @dataclass(frozen=True)
 class Place:
@@ -16,7 +18,7 @@ class Place:
 
     def __post_init__(self) -> None:
         if self.group and not self.channel:
-            raise ValueError("a group needs a channel id")
+            raise InputError("a group needs a channel id")
 
     @property
     def audience(self) -> str:
