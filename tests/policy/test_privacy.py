@@ -143,3 +143,14 @@ def test_what_a_guest_may_not_see_does_not_change_their_scores(memory):
     memory.remember("Marta's cabin.", "Cabin")
     memory.sync()
     assert ranked() == ranked() == alone
+
+
+def test_private_reaches_through_any_number_of_steps(memory, session, vault):
+    memory.record("c", turn("I live near the clinic."))
+    memory.extract()
+    write(vault, "One.md", "---\nderived_from: ['[[I live near the clinic]]', '[[Two]]']\n---\nMy clinic is close.")
+    write(vault, "Two.md", "---\nderived_from: ['[[One]]']\nattachment: '[[Three]]'\n---\nMy clinic is in reach.")
+    write(vault, "Three.md", "My clinic is on the map.")
+    assert all(word in memory.context("my clinic?") for word in ("close", "reach", "map"))
+    memory.update(memory.recent(type="conversation")[0].id, tags=["private"])
+    assert session.context("my clinic?") == ""

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from vault_memory.index import schema
+from vault_memory.index import descent, schema
 from vault_memory.index.arrays import Array, Growing, integers, positions_in
 from vault_memory.index.vectors import Vectors
 from vault_memory.storage.database import Sql, rows, value
@@ -24,23 +24,6 @@ _PASSAGE_COLUMNS = {
     "tiebreak": np.float64, "next": np.int32,
 }  # fmt: skip
 
-# Only a chain that starts at a note nobody supersedes hides anything, so a cycle cannot hide all its notes.
-_SUPERSEDED = """
-WITH RECURSIVE replaces AS (SELECT note, resolved, block FROM links WHERE kind = 'supersedes' AND resolved != note),
-hidden (note, block) AS (
-    SELECT resolved, block FROM replaces WHERE note NOT IN (SELECT resolved FROM replaces)
-    UNION SELECT r.resolved, r.block FROM replaces r JOIN hidden h ON r.note = h.note)
-SELECT h.note, (SELECT min(id) FROM passages p WHERE p.note = h.note AND p.block = h.block AND h.block != '')
-FROM hidden h JOIN notes n ON n.id = h.note WHERE h.block != '' OR NOT n.is_conversation"""
-
-_PRIVATE_SOURCES = """SELECT p.id FROM notes n CROSS JOIN links l ON l.note = n.id
-    CROSS JOIN passages p ON p.note = l.resolved AND p.block = l.block
-    WHERE n.private AND l.kind = 'source' AND l.block != ''"""
-_MADE_FROM_PRIVATE = """
-SELECT l.note FROM notes n CROSS JOIN links l ON l.resolved = n.id
-WHERE n.private AND l.kind IN ('source', 'derived_from')
-UNION SELECT l.resolved FROM notes n CROSS JOIN links l ON l.note = n.id
-WHERE n.private AND l.kind = 'attachment' AND l.resolved > 0"""
 _QUOTATIONS = """
 SELECT group_concat(own.id || ',' || said.id) FROM notes n
 CROSS JOIN links l ON l.note = n.id CROSS JOIN passages own ON own.note = n.id
@@ -130,11 +113,14 @@ class Catalog:
         while self._add_passages(sql):
             pass
         if notes_changed:
-            hidden, self._quotations = rows(sql, _SUPERSEDED), None
-            self.superseded_notes = self.notes.positions([note for note, passage in hidden if passage is None])
-            self.superseded_passages = self.passages.positions([passage for _, passage in hidden if passage])
-            self.private_sources = self.passages.positions([passage for (passage,) in rows(sql, _PRIVATE_SOURCES)])
-            self.made_from_private = self.notes.positions([note for (note,) in rows(sql, _MADE_FROM_PRIVATE)])
+            notes, messages = descent.superseded(sql)
+            self.superseded_notes, self.superseded_passages = (
+                self.notes.positions(notes),
+                self.passages.positions(messages),
+            )
+            self.private_sources = self.passages.positions(descent.private_sources(sql))
+            self.made_from_private = self.notes.positions(descent.made_from_private(sql))
+            self._quotations = None
         self.vectors.update(sql, known)
 
     def _coded(self, names: tuple[str, ...]) -> list[int]:
