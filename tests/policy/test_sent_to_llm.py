@@ -1,7 +1,7 @@
 """What the LLM is sent, and what its replies may change."""
 
 import pytest
-from helpers import API_KEY, GROUP, GUEST, ToyLlm, day, texts, turn, write
+from helpers import API_KEY, GROUP, GUEST, ToyLlm, day, remember_themes, texts, turn, write
 
 from vault_memory import Place
 
@@ -89,3 +89,30 @@ def test_a_dream_draws_on_no_other_chat_and_no_private_note(open_memory):
     (prompt,) = llm.prompts
     sent = [word for word in ("Biscuit", "Backups", "wine", "Picnic", "asthma") if word in prompt]
     assert sent == ["Biscuit", "Backups"]
+
+
+@pytest.mark.parametrize("job", ["think", "sleep"])
+@pytest.mark.parametrize("why", ["superseded", "expired", "made from private", "in use"])
+def test_jobs_work_only_from_notes_that_are_in_use(open_memory, vault, job, why):
+    heads = {"expired": "expires: 2020-01-01", "made from private": "source: '[[Diary]]'"}
+    memory = open_memory(llm=(llm := ToyLlm()))
+    write(vault, "Diary.md", "#private")
+    write(vault, "Dog vet.md", f"---\n{heads.get(why, '')}\n---\nMy dog Biscuit goes to the vet in Zanzibar.")
+    remember_themes(memory)
+    if why == "superseded":
+        memory.remember("Our dog sleeps indoors.", replaces="Dog vet", at=day(0))
+    getattr(memory, job)()
+    listed = "".join(file.read_text() for file in vault.glob("topics/*"))
+    assert llm.prompts
+    assert ("Zanzibar" in str(llm.prompts), "Dog vet" in listed) == (
+        why == "in use",
+        why == "in use" and job == "think",
+    )
+
+
+def test_a_note_is_not_merged_into_one_that_a_person_has_superseded(real, vault):
+    for number, title in enumerate(("In use", "Replaced")):
+        real.remember("We deploy on Fridays.", title, at=day(number))
+    write(vault, "Mine.md", "---\nsupersedes: '[[Replaced]]'\n---\nAsk Ana.")
+    real.sleep()
+    assert real.read("In use").status == ""

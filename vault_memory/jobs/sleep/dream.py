@@ -5,7 +5,7 @@ from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.derived import plan_derived, shown
 from vault_memory.jobs.sleep.night import Night
-from vault_memory.policy import combining, sending
+from vault_memory.policy import combining
 from vault_memory.policy.sending import Errand
 from vault_memory.storage.database import Sql
 from vault_memory.text.digest import digest
@@ -20,12 +20,12 @@ Reply as {"connections": [{"text": "...", "sources": [the ids of both notes]}]} 
 
 
 def dream(night: Night) -> None:
-    fresh = [note for note in night.changed if _may_read(note) and note.row not in night.retired]
+    fresh = [note for note in night.changed if _may_read(night, note)]
     if not night.llm or not fresh or night.run.report.failures:
         return
     seed, done = max(fresh, key=lambda note: (note.at, note.path)), ledger.read(night.plan.vault)
     with night.index.read() as sql:
-        notes = {note: lookup.text_of(sql, note.row) for note in (seed, *_distant(sql, seed, night.retired))}
+        notes = {note: lookup.text_of(sql, note.row) for note in (seed, *_distant(night, sql, seed))}
     if len(notes) < 2 or (key := digest("dreamt", seed.id)) in done:
         return
     try:
@@ -38,17 +38,15 @@ def dream(night: Night) -> None:
     night.plan.add("dream", "", [], rests_on=notes, ledger=[key])
 
 
-def _distant(sql: Sql, seed: NoteRow, retired: set[int]) -> list[NoteRow]:
+def _may_read(night: Night, note: NoteRow) -> bool:
+    return note.row not in night.retired and night.inputs.may_show_llm(note, Errand.SLEEP)
+
+
+def _distant(night: Night, sql: Sql, seed: NoteRow) -> list[NoteRow]:
     """Notes with no edge to the seed: first those two steps away, then an arbitrary but repeatable choice."""
     near = {other for other, _ in edges.neighbours(sql, seed.row)}
     beyond = {other for row in near for other, _ in edges.neighbours(sql, row)}
     recent = lookup.notes_after(sql, lookup.position(sql)[1] - _RECENT_ROWS)
-    others = {
-        note for note in (*lookup.notes(sql, beyond).values(), *recent) if note.row not in near | retired | {seed.row}
-    }
-    fit = [note for note in others if _may_read(note) and combining.may_dream_with(seed, note)]
+    others = {note for note in (*lookup.notes(sql, beyond).values(), *recent) if note.row not in near | {seed.row}}
+    fit = [note for note in others if _may_read(night, note) and combining.may_dream_with(seed, note)]
     return sorted(fit, key=lambda note: (note.row not in beyond, digest(seed.id, note.id)))[:_DISTANT_NOTES]
-
-
-def _may_read(note: NoteRow) -> bool:
-    return combining.may_draw_on(note) and sending.may_send_to_llm(note, Errand.SLEEP)

@@ -10,7 +10,7 @@ from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.models.embedder import Models
 from vault_memory.models.llm import Llm
-from vault_memory.policy import changing, combining
+from vault_memory.policy import combining
 from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
 from vault_memory.text.words import latin_share
@@ -44,6 +44,8 @@ class Night:
         self.run, self.models, self.llm, self.changed = run, models, llm, changed
         self.index, self.state, self.plan = run.workspace.index, run.workspace.state, Plan(run.workspace)
         self.undone, self.restored = self.state.undone.all(), self.state.restored.all()
+        with self.index.read() as sql:
+            self.inputs = combining.JobInputs(sql)
         self.retired: set[int] = set()  # the rows of the notes that this round's plan retires
         self.doubts: list[tuple[str, Pair]] = []  # for Review, each with the action in doubt
 
@@ -51,7 +53,7 @@ class Night:
         """By row, those of these notes that sleep may merge or retire."""
         found, owners = {}, self.run.workspace.settings.owners
         with self.index.read() as sql:
-            for note in filter(changing.may_tidy, lookup.notes(sql, rows).values()):
+            for note in filter(self.inputs.may_tidy, lookup.notes(sql, rows).values()):
                 priority.give_way()
                 passages = lookup.passages_of(sql, note.row)
                 if len(passages) == 1 and len(passages[0].text) <= _STATEMENT_CHARS and note.id not in self.restored:
@@ -62,7 +64,7 @@ class Night:
     def _pairs(self) -> list[Pair]:
         with self.index.read() as sql:
             found = edges.around(
-                sql, {note.row for note in self.changed if changing.may_tidy(note)}, self.models.profile.related
+                sql, {note.row for note in self.changed if self.inputs.may_tidy(note)}, self.models.profile.related
             )
         said = self.statements({row for edge in found for row in edge[:2]})
         alike = {(min(a, b), max(a, b)): score for a, b, score in found if a in said and b in said}

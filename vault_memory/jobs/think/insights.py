@@ -1,13 +1,14 @@
 """With an LLM: insights and tensions from the neighbourhoods of the newest notes."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from vault_memory.changes.plan import Plan
 from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.derived import basis_of, plan_derived, shown
 from vault_memory.models.llm import Llm
-from vault_memory.policy import combining, sending
+from vault_memory.policy import combining
 from vault_memory.policy.sending import Errand
 from vault_memory.storage.database import Sql
 from vault_memory.text.digest import digest
@@ -37,15 +38,12 @@ def plan_insights(plan: Plan, llm: Llm) -> None:
 
 def _neighbourhoods(sql: Sql) -> Iterator[dict[NoteRow, str]]:
     covered: set[int] = set()
-    for seed in sorted(filter(_may_read, lookup.all_notes(sql)), key=lambda note: -note.at)[:_NEWEST]:
+    may_read = partial(combining.JobInputs(sql).may_show_llm, errand=Errand.THINK)
+    for seed in sorted(filter(may_read, lookup.all_notes(sql)), key=lambda note: -note.at)[:_NEWEST]:
         similar = [other for other, _ in edges.neighbours(sql, seed.row)]
         linked = lookup.linked_pairs(sql, [seed.row]).ravel().tolist()[:_LINK_ENDS]
         near = lookup.notes(sql, {seed.row, *similar, *linked}).values()
-        notes = [note for note in near if _may_read(note) and combining.may_think_with(seed, note)]
+        notes = [note for note in near if may_read(note) and combining.may_think_with(seed, note)]
         if seed.row not in covered and len(notes) > 1:
             covered.update(note.row for note in notes)
             yield {note: lookup.text_of(sql, note.row) for note in sorted(notes, key=lambda note: (note.at, note.path))}
-
-
-def _may_read(note: NoteRow) -> bool:
-    return combining.may_draw_on(note) and sending.may_send_to_llm(note, Errand.THINK)
