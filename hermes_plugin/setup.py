@@ -9,7 +9,7 @@ from . import schedule
 from .vaults import open_vault
 
 # Without the embedding packages or sqlite-vec, memory still works by keyword.
-_NEEDED = ("apsw", "filelock", "frontmatter", "markdown_it", "numpy", "platformdirs", "watchdog", "yaml")
+_NEEDED = ("apsw", "filelock", "frontmatter", "markdown_it", "numpy", "pathspec", "platformdirs", "watchdog", "yaml")
 
 
 def missing_packages() -> list[str]:

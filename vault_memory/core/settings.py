@@ -55,16 +55,16 @@ def load_settings(toml: str, source: str, overrides: Mapping[str, object]) -> Se
         written = tomllib.loads(toml)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{source}: not valid TOML: {error}") from None
-    values = dict(_checked(name, value, source) for name, value in written.items())
+    values = dict(checked_setting(name, value, source) for name, value in written.items())
     for name in _FIELDS:
         variable = f"VAULT_MEMORY_{name.upper()}"
         if os.environ.get(variable):
-            values.update([_checked(name, os.environ[variable], variable)])
-    values.update(_checked(name, value, "Memory()") for name, value in overrides.items())
+            values.update([checked_setting(name, os.environ[variable], variable)])
+    values.update(checked_setting(name, value, "Memory()") for name, value in overrides.items())
     return Settings(**values)
 
 
-def _checked(written_name: str, value: object, source: str) -> tuple[str, Any]:
+def checked_setting(written_name: str, value: object, source: str) -> tuple[str, Any]:
     name = written_name.strip().lower().replace("-", "_")
     if name not in _FIELDS:
         guess = difflib.get_close_matches(name, _FIELDS, 1)

@@ -8,7 +8,7 @@ from vault_memory.core.concurrency import Guards, Lock
 from vault_memory.core.errors import FileError, InputError, VaultMemoryError
 from vault_memory.core.settings import Settings, load_settings
 from vault_memory.storage.state import State
-from vault_memory.vault import writes
+from vault_memory.vault import ignore, writes
 from vault_memory.vault.folder import Vault, decoded
 from vault_memory.vault.ignore import Ignore
 
@@ -34,13 +34,17 @@ class SettingsFile:
 
     @property
     def ignore(self) -> Ignore:
-        return self._vault.ignoring(self.current.ignore)
+        # In this order, as a migration rewrites the patterns before it says so.
+        as_before = bool(self.current.ignore) and self._vault.has_old_ignore_syntax()
+        return self._vault.ignoring(self.current.ignore, as_before)
 
     def _load(self, file: Path, exists: bool) -> Settings:
         try:
             with writes.naming(file):
                 toml = decoded(str(file), file.read_bytes()).removeprefix("\ufeff") if exists else ""
             settings = load_settings(toml, str(file), self._overrides)
+            if settings.ignore and not self._vault.has_old_ignore_syntax():
+                ignore.check(settings.ignore, str(file))
         except (InputError, FileError) as error:
             if not self._keep_going:
                 raise

@@ -1,6 +1,6 @@
 """The vault as a folder: where things go, its lock, and reading its files."""
 
-import glob
+import logging
 import os
 import stat
 from collections.abc import Callable, Iterator
@@ -10,8 +10,8 @@ from pathlib import Path
 
 from vault_memory.core import limits
 from vault_memory.core.concurrency import FileLock, Guards
-from vault_memory.core.errors import FileError, InputError
-from vault_memory.vault import scan, writes
+from vault_memory.core.errors import FileError, InputError, VaultMemoryError
+from vault_memory.vault import old_ignore, scan, writes
 from vault_memory.vault.ignore import Ignore
 from vault_memory.vault.note import CONVERSATION
 
@@ -22,6 +22,9 @@ ADOPTED_HOME = "Memory/"
 TEMPLATE = Path(__file__).resolve().parents[2] / "vault_template"
 _TEMPLATE_FILES = {"README.md": "README.md", "gitattributes": ".gitattributes", SETTINGS_FILE: SETTINGS_FILE}
 _LOCK_SECONDS = 30
+# In our own folder or, until we first write to the vault, in the sidecar: says that `ignore` is as in .gitignore.
+_IGNORE_SYNTAX = "ignore-syntax"
+_log = logging.getLogger(__name__)
 
 
 class Vault:
@@ -38,15 +41,18 @@ class Vault:
             return ADOPTED_HOME
         if (self.root / OWN_FOLDER).is_dir():
             return ""
-        ours = any((self.root / folder).is_dir() for folder in ("thoughts", "conversations"))
-        if ours and (self.root / SETTINGS_FILE).exists():  # a copy that left the dot files behind
-            return ""
-        if not self.root.is_dir():
+        if self._is_ours_at(self.root) or not self.root.is_dir():
             return ""
         with writes.naming(self.root):
             holds_notes = bool(scan.sweep(self.root).files)
         # Another process may have laid out the vault during the sweep.
         return ADOPTED_HOME if holds_notes and not (self.root / OWN_FOLDER).is_dir() else ""
+
+    @staticmethod
+    def _is_ours_at(folder: Path) -> bool:
+        """True even of a copy that left the dot files behind."""
+        has_notes = any((folder / name).is_dir() for name in ("thoughts", "conversations"))
+        return has_notes and (folder / SETTINGS_FILE).exists()
 
     @cached_property
     def _settings_files(self) -> list[Path]:
@@ -98,6 +104,7 @@ class Vault:
     def lay_out(self) -> None:
         """Adds whatever of the template is missing, and overwrites nothing."""
         with self._locked(), writes.naming(self.root):
+            self._migrate_ignore()
             self.own_folder.mkdir(parents=True, exist_ok=True)
             files = {self.root / self.home / name: TEMPLATE / source for source, name in _TEMPLATE_FILES.items()}
             files[self.find_settings()[0]] = files.pop(self.root / self.home / SETTINGS_FILE)
@@ -114,6 +121,7 @@ class Vault:
             self.require_present()
             if not (self.own_folder / "format").exists():
                 self.lay_out()
+            self._migrate_ignore()
             yield
 
     @contextmanager
@@ -128,9 +136,37 @@ class Vault:
                 raise
             yield
 
-    def ignoring(self, patterns: tuple[str, ...]) -> Ignore:
+    def ignoring(self, patterns: tuple[str, ...], as_before: bool) -> Ignore:
         """These patterns, and the files of ours that are never recalled."""
-        return Ignore((*patterns, *(f"/{glob.escape(self.home)}{name}" for name in ("README.md", "reports"))))
+        own_paths = tuple(f"{self.home}{name}".lower() for name in ("README.md", "reports"))
+        return (old_ignore.OldIgnore if as_before else Ignore)(patterns, own_paths)
+
+    def has_old_ignore_syntax(self) -> bool:
+        """Whether an earlier release has written to this vault or indexed it here, and it is not migrated yet."""
+        if (self.own_folder / _IGNORE_SYNTAX).exists():
+            return False
+        if self.own_folder.exists() or self._is_ours_at(self.root / self.home):
+            return True
+        return (self.sidecar / "index.db").exists() and not (self.sidecar / _IGNORE_SYNTAX).exists()
+
+    def note_if_unused(self) -> None:
+        """For a folder that we may index and never write to: notes that no earlier release has done so."""
+        if not self.own_folder.exists() and not self.has_old_ignore_syntax():
+            with suppress(OSError):
+                self.sidecar.mkdir(0o700, parents=True, exist_ok=True)
+                (self.sidecar / _IGNORE_SYNTAX).touch(0o600)
+
+    def _migrate_ignore(self) -> None:
+        if (self.own_folder / _IGNORE_SYNTAX).exists():
+            return
+        file, exists = self.find_settings()
+        try:
+            if exists and self.has_old_ignore_syntax():
+                old_ignore.migrate(self.root, file)
+        except (VaultMemoryError, ValueError, ImportError) as error:  # a turn is still written, and nothing is exposed
+            _log.warning("the ignore setting is read as before, as migrating it raised %s", type(error).__name__)
+        else:
+            writes.create(self.own_folder / _IGNORE_SYNTAX, b"gitignore\n")
 
     def is_archived(self, path: str) -> bool:
         return path.startswith(f"{self.home}archive/")

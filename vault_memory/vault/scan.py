@@ -55,7 +55,7 @@ def sweep(root: Path, ignore: Ignore = NOTHING) -> Sweep:
                     if name[0] == "." or name == "node_modules":
                         if name.startswith(TEMPORARY_PREFIX):
                             found.skipped[path] = Problem("temporary-file", "left by an interrupted write")
-                    elif ignore.hides(path):
+                    elif ignore.hides_entry(path, entry.is_dir()):
                         continue
                     elif entry.is_dir(follow_symlinks=False):
                         folders.append(path + "/")
