@@ -1,12 +1,14 @@
 """Archiving, restoring and erasing."""
 
 import json
+import os
 import threading
+from pathlib import Path
 
 import pytest
 from helpers import GROUP, GUEST, OWNER, ToyEmbedder, day, sidecar, snapshot, texts, turn, write
 
-from vault_memory import Message, Place
+from vault_memory import Message, Place, VaultMemoryError
 
 
 def _traces(memory, word="zanzibar"):
@@ -182,3 +184,42 @@ def test_erasing_a_thought_spares_a_like_sentence_of_its_message_and_the_rest_of
         "[forgotten] Give him 12 mg.",
         "[forgotten] My sister lives in York. Rex's dose?",
     ]
+
+
+def test_erasing_a_fact_about_one_project_spares_the_same_words_about_another(memory):
+    for project in ("atlas", "borealis"):
+        memory.session(project, Place(project=project)).mirror("I use Postgres in this project.")
+    memory.forget(memory.recent(project="atlas")[0].id, hard=True)
+    assert [line["project"] for line in memory.export()] == ["borealis"]
+
+
+def test_a_note_stays_private_when_the_sentence_with_its_tag_is_erased(memory, vault):
+    write(vault, "Zanzibar.md", "Seen in Zanzibar #private\n\nMy lithium dose is 900 mg.")
+    memory.forget_matching("Zanzibar", confirm=True)
+    assert (memory.context("my lithium dose?"), _traces(memory)) == ("", [])
+    assert "900 mg" in memory.search("lithium")[0].text
+
+
+def test_erasing_mends_the_links_to_what_it_renames_or_deletes_and_no_others(memory, vault):
+    for path in ("Work/Plan.md", "Home/Plan.md", "Dr Zanzibar.md"):
+        write(vault, path, "Notes.")
+    write(vault, "reports/Old.md", b"\xff")
+    note = memory.remember("See [[Work/Plan]] and [[Home/Plan]]. Ask [[Dr Zanzibar|my doctor]].", "Links")
+    memory.forget("Work/Plan.md", hard=True)
+    memory.forget_matching("Zanzibar", confirm=True)
+    (renamed,) = vault.glob("Note *.md")
+    assert memory.read(note.id).text == f"See [forgotten] and [[Home/Plan]]. Ask [[{renamed.stem}|my doctor]]."
+
+
+def test_an_erase_that_fails_half_way_leaves_no_trace_of_what_it_did_erase(memory, monkeypatch):
+    def unlink(file, **named):
+        if file.stem == "Second":
+            raise OSError(5, "Input/output error")
+        return os.unlink(file)
+
+    ids = [memory.remember(text, title).id for text, title in (("Zanzibar key.", "First"), ("Other key.", "Second"))]
+    memory.sync()
+    with monkeypatch.context() as patch, pytest.raises(VaultMemoryError, match="Input/output"):
+        patch.setattr(Path, "unlink", unlink)
+        memory.forget(ids, hard=True)
+    assert _traces(memory) == []

@@ -4,14 +4,14 @@ import os
 import posixpath
 import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vault_memory.changes.versions import Version
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core import priority
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
-from vault_memory.policy import people
+from vault_memory.policy import combining, people
 from vault_memory.text.digest import digest
 from vault_memory.vault import links, names, note
 from vault_memory.vault.frontmatter import Value
@@ -114,6 +114,13 @@ class Plan:
 
     def update(self, path: str, values: Mapping[str, Value], body: str | None = None, new_path: str = "") -> Edit:
         return self.write(path, note.revised(path, self.text(path) or "", values, body), new_path)
+
+    def kept_private(self, edit: Edit, before: NoteRow) -> Edit:
+        """The edit, with the tag `private` added if it took out the text in which that tag stood."""
+        tags = combining.inherited_tags([before])
+        if not tags or self.document(edit.new_path).flag("private"):
+            return edit
+        return replace(edit, after=self.update(edit.new_path, self.extend(edit.new_path, "tags", tags)).after)
 
     def archive(self, path: str, values: Mapping[str, Value]) -> Edit:
         """Moves a note under `archive/`. It keeps its name and folder, so links hold and it knows its way back."""

@@ -1,7 +1,7 @@
 """Changing a note, or correcting a message."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.changes.run import Run
@@ -12,8 +12,7 @@ from vault_memory.edits.archive import mark_message
 from vault_memory.edits.inputs import checked_text, checked_type
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.targets import changeable, sources_of
-from vault_memory.index.lookup import NoteRow
-from vault_memory.policy import changing, combining
+from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import checked_tags
 from vault_memory.recall.reading import MessageTarget, Reader, Target, read, version_of
@@ -48,7 +47,9 @@ def update(workspace: Workspace, reference: str, revision: Revision, viewer: Vie
         raise InputError(f"{reference} is {target.note.status}, so it is not recalled; read it to find the note in use")
     if target.note.is_conversation and (revision.text, revision.append, revision.type) != (None, None, None):
         raise InputError("a conversation's text cannot be replaced; give the id of one message in it")
-    edits = [_no_wider(plan, _revised(plan, target.note.path, revision), target.note, viewer)]
+    edits = [plan.kept_private(_revised(plan, target.note.path, revision), target.note)]
+    if not target.note.shared:
+        changing.require_may_share(viewer, plan.document(target.note.path))
     if revision.text is not None:
         edits += [mark_message(plan, source, archived=True) for source in sources]
     plan.add("update", "asked to change it", edits, rests_on=[target.note, *(source.note for source in sources)])
@@ -62,15 +63,6 @@ def _find(workspace: Workspace, reference: str, viewer: Viewer) -> tuple[Target,
         reader = Reader(view, viewer, times.now())
         target = changeable(reader, reference)
         return target, sources_of(reader, target)
-
-
-def _no_wider(plan: Plan, edit: Edit, before: NoteRow, viewer: Viewer) -> Edit:
-    """The edit, keeping the note private even if that was an inline tag in the text that it replaces."""
-    if not plan.document(edit.path).flag("private") and (tags := combining.inherited_tags([before])):
-        edit = replace(edit, after=plan.update(edit.path, plan.extend(edit.path, "tags", tags)).after)
-    if not before.shared:
-        changing.require_may_share(viewer, plan.document(edit.path))
-    return edit
 
 
 def _revised(plan: Plan, path: str, revision: Revision) -> Edit:
@@ -95,10 +87,7 @@ def _revised(plan: Plan, path: str, revision: Revision) -> Edit:
 def _new_values(document: note.Document, revision: Revision) -> dict[str, Value]:
     values: dict[str, Value] = {}
     if revision.tags is not None:
-        # Dropping `private` would widen who sees it, so that is left to a person's editor.
-        values["tags"] = [
-            *dict.fromkeys([*checked_tags("tags", revision.tags), *note.under_tag(document.tags, "private")])
-        ]
+        values["tags"] = [*dict.fromkeys([*checked_tags("tags", revision.tags), *changing.tags_that_stay(document)])]
     if revision.type is not None:
         values["type"] = checked_type(revision.type)
     if revision.pinned is not None:

@@ -87,6 +87,7 @@ class Statements:
     about_self: Cue = NEVER
     about_me: Cue = NEVER
     about_us: Cue = NEVER
+    points_here: Cue = NEVER  # what it means depends on where it is said
     has_subject: Cue = NEVER
     opens_with_pronoun: Cue = NEVER
     person: Cue = NEVER  # someone known by their tie to the speaker

@@ -4,7 +4,7 @@ from vault_memory.core.errors import InputError
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.policy.people import Viewer
 from vault_memory.vault.kinds import May
-from vault_memory.vault.note import FLAGS, Document
+from vault_memory.vault.note import FLAGS, Document, under_tag
 
 
 def may_change(viewer: Viewer, note: NoteRow, message: PassageRow | None = None) -> bool:
@@ -35,6 +35,11 @@ def require_may_share(viewer: Viewer, written: Document) -> None:
     """Sharing puts a note before every group, which is the owner's decision. An inline tag counts too."""
     if not viewer.owner and written.flag("shared"):
         raise InputError("only the vault's owner can tag a note shared; leave that tag out")
+
+
+def tags_that_stay(note: Document) -> list[str]:
+    """Dropping `private` would widen who sees a note, so that is left to a person's editor."""
+    return under_tag(note.tags, "private")
 
 
 def may_tidy(note: NoteRow) -> bool:

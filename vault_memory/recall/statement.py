@@ -30,7 +30,7 @@ class Statement:
         return says_the_same(self.text, other.text) and self.has_setting_of(other)
 
     def has_setting_of(self, other: Self) -> bool:
-        """Whether the same words would mean the same in both."""
+        """Whether both have the same subject and, if their wording depends on the date, the same day."""
         floats = wording(self.text).floats or wording(other.text).floats
         return self.has_subject_of(other) and (self.is_on_day_of(other) or not floats)
 
@@ -42,7 +42,7 @@ class Statement:
         ours, theirs = self.note, other.note
         if self.person != other.person:
             return False
-        if _CUES.about_me.search(self.text) and _CUES.about_me.search(other.text):
+        if all(_CUES.about_me.search(text) and not _CUES.points_here.search(text) for text in (self.text, other.text)):
             return True
         if ours.project != theirs.project and ours.project and theirs.project:
             return False
@@ -54,5 +54,5 @@ class Statement:
 
 
 def _title_words(note: NoteRow) -> set[str]:
-    """Of a title that someone chose."""
+    """The stems of a title that someone chose; none for a title made from the note's words."""
     return set(filter(str.isalpha, rough_stems(note.title))) if note.named and not note.is_conversation else set()

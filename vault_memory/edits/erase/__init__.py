@@ -47,11 +47,14 @@ def erase(
     with workspace.exclusive(Guards.JOB, _WAIT_SECONDS), workspace.exclusive(Guards.EXTRACTION, _WAIT_SECONDS):
         traces, holding = _find(workspace, references, phrase, viewer, by_agent)
         rewriting = Rewriting(plan, traces)
-        with nullcontext() if dry_run else workspace.writing():  # no turn is appended between reading and rewriting
-            rewriting.plan_all(holding)
-            run.insist(plan.changes)
+        try:
+            with nullcontext() if dry_run else workspace.writing():  # no turn is appended between read and rewrite
+                rewriting.plan_all(holding)
+                run.insist(plan.changes)
+        finally:  # what has left the files must leave the sidecar too, as a retry could not find it again
+            if not dry_run:
+                _scrub_sidecar(workspace, plan, rewriting.leftovers(), [row.id for row in traces.notes.values()])
         if not dry_run:
-            _scrub_sidecar(workspace, plan, rewriting.leftovers(), [row.id for row in traces.notes.values()])
             run.report.notices += _remaining(workspace.vault, traces.pattern(inside_words=True))
         if plan.changes:
             run.report.notices.append(_NOT_OURS)
@@ -96,7 +99,7 @@ def _holding_words(vault: Vault, notes: list[NoteRow], traces: Traces) -> list[N
 
 
 def _says_nothing_else(row: NoteRow, reader: Reader, traces: Traces) -> bool:
-    """Its links aside, which hold the names of other notes."""
+    """Whether erasing would leave nothing in the note but links."""
     said = statement_of(reader.view.sql, row, traces.owners)
     own_words = row.title if row.kind is kinds.TOPIC else links.WIKILINK.sub("", said.text)
     return traces.erased_from(replace(said, text=own_words)) == FORGOTTEN
@@ -107,8 +110,8 @@ def _scrub_sidecar(workspace: Workspace, plan: Plan, erased: re.Pattern[str], id
     touched = {path for change in plan.changes for edit in change.edits for path in (edit.path, edit.new_path)}
     words_or_ids = re.compile("|".join([erased.pattern, *map(re.escape, identities)]), re.IGNORECASE)
     workspace.state.journal.purge(words_or_ids, touched)
-    workspace.index.scrub()
     workspace.state.scrub(erased)
+    workspace.index.scrub()
     workspace.remove_temporary_files()
 
 

@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+from contextlib import suppress
 
 from vault_memory.changes.plan import Edit, Plan
+from vault_memory.core.errors import FileError
 from vault_memory.edits.erase.traces import FORGOTTEN, Traces
 from vault_memory.index.lookup import NoteRow
 from vault_memory.policy.people import person_of
@@ -23,8 +25,8 @@ _TIME_IN_NAME = len("2026-12-25 1403")
 class Rewriting:
     def __init__(self, plan: Plan, traces: Traces) -> None:
         self._plan, self._traces, self._pattern = plan, traces, traces.pattern()
-        self._gone_names = {links.name_key(links.stem(row.path)) for row in traces.notes.values()}
-        self._new_names: dict[str, str] = {}
+        self._gone = [row.path for row in traces.notes.values()]
+        self._new_names: dict[str, str] = {}  # by old path
 
     def plan_all(self, holding: list[NoteRow]) -> None:
         """Conversations first: their new names are needed to mend links. Deletions last, so a crash can be retried."""
@@ -33,8 +35,9 @@ class Rewriting:
                 self._clean_conversation(row)
         reports = f"{self._plan.vault.home}reports"
         for file in sorted((self._plan.vault.root / reports).glob("*.md")):
-            self._mend_links(f"{reports}/{file.name}", ours=False)
-            self._clean_list(f"{reports}/{file.name}")
+            with suppress(FileError):  # if it holds the words, the result names it
+                self._mend_links(f"{reports}/{file.name}", ours=False)
+                self._clean_list(f"{reports}/{file.name}")
         for row in (row for row in holding if not row.is_conversation):
             self._mend_links(row.path, ours=bool(row.origin) and not row.kind.is_page)
             if row.kind.is_page:
@@ -47,7 +50,7 @@ class Rewriting:
 
     def leftovers(self) -> re.Pattern[str]:
         """Matches the erased words, and the old names of files in a link or a path."""
-        old_names = "|".join(map(re.escape, (*self._gone_names, *self._new_names))) or "(?!)"
+        old_names = "|".join(re.escape(links.stem(path)) for path in (*self._gone, *self._new_names)) or "(?!)"
         return re.compile(rf"{self._pattern.pattern}|(?:\[\[|/)(?:{old_names})[].#|]", re.IGNORECASE)
 
     def _clean_conversation(self, row: NoteRow) -> None:
@@ -75,7 +78,7 @@ class Rewriting:
             head = _WORDED_KEYS.sub(lambda line: line[1] + self._pattern.sub(_unless_a_flag, line[2]), head)
             new_path = self._renamed(row)
         cleaned = _resealed(row.path, text, head + self._traces.erased_from(body))
-        edit = self._plan.write(row.path, cleaned, new_path)
+        edit = self._plan.kept_private(self._plan.write(row.path, cleaned, new_path), row)
         self._plan.add(
             "erase", f"loses “{shortened(' '.join(lost), 200) or 'the words'}”{_was(edit)}", [edit], rests_on=[row]
         )
@@ -92,11 +95,10 @@ class Rewriting:
         self._rewrite(path, text[:start] + kept, "it is listed here")
 
     def _lists_a_trace(self, line: str) -> bool:
-        targets = (posixpath.basename(re.split(r"[#|]", inner)[0]) for inner in links.WIKILINK.findall(line))
         return (
             bool(self._traces.phrase and self._pattern.search(line))
             or self._traces.is_listed_in(links.WIKILINK.sub("", line))
-            or any(links.name_key(target) in self._gone_names for target in targets)
+            or any(links.best_paths(_target(inner), "", self._gone) for inner in links.WIKILINK.findall(line))
             or any(f"#^{block}{ending}" in line for _, block in self._traces.messages for ending in "]|")
         )
 
@@ -104,11 +106,10 @@ class Rewriting:
         """Points links at renamed notes and, in our own notes, removes those to deleted ones: a name holds words."""
 
         def mended(link: re.Match[str]) -> str:
-            target, hash_mark, rest = link[1].partition("#")
-            name = links.name_key(posixpath.basename(target.partition("|")[0]))
-            if name in self._new_names:
-                return f"[[{self._new_names[name]}{hash_mark}{rest}]]"
-            return FORGOTTEN if ours and name in self._gone_names else link[0]
+            target = _target(link[1])
+            if renamed := links.best_paths(target, path, list(self._new_names)):
+                return f"[[{self._new_names[renamed[0]]}{link[1][len(target) :]}]]"
+            return FORGOTTEN if ours and links.best_paths(target, path, self._gone) else link[0]
 
         self._rewrite(path, links.WIKILINK.sub(mended, self._plan.text(path) or ""), "it links to it")
 
@@ -122,8 +123,12 @@ class Rewriting:
             return row.path
         if not stem or self._pattern.search(stem):
             stem = f"Note {digest(row.id)}"
-        self._new_names[links.name_key(links.stem(row.path))] = stem
+        self._new_names[row.path] = stem
         return posixpath.join(posixpath.dirname(row.path), f"{stem}.md")
+
+
+def _target(wikilink: str) -> str:
+    return re.split(r"[#|]", wikilink)[0]
 
 
 def _unless_a_flag(match: re.Match[str]) -> str:

@@ -36,6 +36,7 @@ STATEMENTS = Statements(
     about_self=cue(r"\b(?:i|my|we|our|me)\b"),
     about_me=cue(r"\b(?:i|my|the user)\b", flags=re.IGNORECASE),
     about_us=cue(r"\b(?:we|our)\b", flags=re.IGNORECASE),
+    points_here=cue(r"\b(?:this|these|here)\b", flags=re.IGNORECASE),
     has_subject=cue(r"^the\b|\b(?:i|my|we|our|is|are|has)\b", flags=re.IGNORECASE),
     opens_with_pronoun=cue(r"^(?:he|she|they)\b", flags=re.IGNORECASE),
     person=cue(
