@@ -9,6 +9,7 @@ from vault_memory import Message, Place
 from vault_memory.policy.people import viewer_at
 from vault_memory.recall.request import request_for
 from vault_memory.recall.search import search
+from vault_memory.vault.capture import block_of
 
 
 def _all_routes(memory, place, ids):
@@ -154,3 +155,16 @@ def test_private_reaches_through_any_number_of_steps(memory, session, vault):
     assert all(word in memory.context("my clinic?") for word in ("close", "reach", "map"))
     memory.update(memory.recent(type="conversation")[0].id, tags=["private"])
     assert session.context("my clinic?") == ""
+
+
+def test_a_message_and_its_reply_are_private_even_if_their_note_arrived_first(memory, vault):
+    memory.record("c", turn("Hello."))
+    (conversation,) = vault.glob("conversations/*/*/*.md")
+    write(vault, "Dose.md", f"---\nprivate: true\nsource: '[[{conversation.stem}#^{block_of('late')}]]'\n---\nDose.")
+    assert memory.context("my lithium dose?") == ""
+    memory.record(
+        "c", [Message("user", "My lithium dose is up.", id="late"), Message("assistant", "Lithium dose 900.")]
+    )
+    assert memory.context("my lithium dose?") == ""
+    (vault / "Dose.md").unlink()
+    assert "lithium dose" in memory.context("my lithium dose?")

@@ -1,7 +1,7 @@
 """What the LLM is sent, and what its replies may change."""
 
 import pytest
-from helpers import API_KEY, GROUP, GUEST, ToyLlm, day, remember_themes, texts, turn, write
+from helpers import API_KEY, GROUP, GUEST, ToyLlm, call, day, remember_themes, texts, turn, write
 
 from vault_memory import Place
 
@@ -116,3 +116,15 @@ def test_a_note_is_not_merged_into_one_that_a_person_has_superseded(real, vault)
     write(vault, "Mine.md", "---\nsupersedes: '[[Replaced]]'\n---\nAsk Ana.")
     real.sleep()
     assert real.read("In use").status == ""
+
+
+def test_extraction_sends_neither_what_a_private_note_came_from_nor_what_came_from_one(open_memory, toy, vault):
+    memory = open_memory(embedder=toy, llm=(llm := ToyLlm()))
+    write(vault, "Diary.md", "#private")
+    write(vault, "Clinic.md", "---\nsource: '[[Diary]]'\n---\nThe lithium clinic is in Leeds.")
+    session, said = memory.session("c"), "My lithium dose is 900 mg."
+    session.context(said)
+    call(session, "remember", text="Lithium dose: 900 mg.", tags=["private"])
+    session.record(turn(said, "Saved your lithium dose as private.") + turn("I live in Leeds now."))
+    memory.extract()
+    assert ("Leeds" in str(llm.prompts), "lithium" in str(llm.prompts)) == (True, False)

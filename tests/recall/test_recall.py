@@ -261,3 +261,10 @@ def test_only_the_same_fact_is_hidden_as_a_repeat(open_memory, first, second, sh
     memory.remember(**first, at=day(0))
     memory.remember(**second, at=day(1))
     assert len(memory.context("What does my son take?").splitlines()[1:]) == shown
+
+
+def test_superseding_a_message_that_is_gone_hides_no_other(memory, vault):
+    memory.record("c", turn("The boiler is in the loft."))
+    (conversation,) = vault.glob("conversations/*/*/*.md")
+    write(vault, "New.md", f"---\nsupersedes: '[[{conversation.stem}#^mgone]]'\n---\nTea.")
+    assert texts(memory.search("boiler"))[0] == "The boiler is in the loft."

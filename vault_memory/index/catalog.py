@@ -1,7 +1,7 @@
 """The index's notes and passages as arrays in memory, so that filtering and scoring are a few numpy calls.
 
 A passage's or note's position in these arrays is not its row id. Removed rows stay, marked as not alive.
-A catalog never changes once it is in use, so queries need no lock. An update makes another, which shares its memory.
+Its rows never change once it is in use, so queries need no lock. An update makes another, which shares its memory.
 """
 
 import copy
@@ -110,9 +110,11 @@ class Catalog:
             self.notes["alive"][:] = np.isin(self.notes["id"], present)
         if notes_changed:
             self._add_notes(sql)
+            self._quotations = None
+        passages_before = len(self.passages)
         while self._add_passages(sql):
             pass
-        if notes_changed:
+        if notes_changed or len(self.passages) > passages_before:  # a link may be older than the message that it names
             notes, messages = descent.superseded(sql)
             self.superseded_notes, self.superseded_passages = (
                 self.notes.positions(notes),
@@ -120,7 +122,6 @@ class Catalog:
             )
             self.private_sources = self.passages.positions(descent.private_sources(sql))
             self.made_from_private = self.notes.positions(descent.made_from_private(sql))
-            self._quotations = None
         self.vectors.update(sql, known)
 
     def _coded(self, names: tuple[str, ...]) -> list[int]:

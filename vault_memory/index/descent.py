@@ -8,10 +8,11 @@ WITH RECURSIVE replaces AS (SELECT note, resolved, block FROM links WHERE kind =
 hidden (note, block) AS (
     SELECT resolved, block FROM replaces WHERE note NOT IN (SELECT resolved FROM replaces)
     UNION SELECT r.resolved, r.block FROM replaces r JOIN hidden h ON r.note = h.note)
-SELECT h.note, (SELECT min(id) FROM passages p WHERE p.note = h.note AND p.block = h.block AND h.block != '')
+SELECT h.note, h.block != '' AND n.is_conversation,
+       (SELECT min(id) FROM passages p WHERE p.note = h.note AND p.block = h.block)
 FROM hidden h JOIN notes n ON n.id = h.note WHERE h.block != '' OR NOT n.is_conversation"""
-_PRIVATE_SOURCES = """SELECT p.id FROM notes n CROSS JOIN links l ON l.note = n.id
-    CROSS JOIN passages p ON p.note = l.resolved AND p.block = l.block
+_PRIVATE_SOURCES = """SELECT p.id, (SELECT min(id) FROM passages WHERE note = p.note AND id > p.id) FROM notes n
+    CROSS JOIN links l ON l.note = n.id CROSS JOIN passages p ON p.note = l.resolved AND p.block = l.block
     WHERE n.private AND l.kind = 'source' AND l.block != ''"""
 _MADE_FROM_PRIVATE = """
 WITH RECURSIVE private (note) AS (
@@ -26,12 +27,14 @@ SELECT note FROM private EXCEPT SELECT id FROM notes WHERE private"""
 def superseded(sql: Sql) -> tuple[list[int], list[int]]:
     """The notes, and the messages, that another note says it replaces."""
     found = rows(sql, _SUPERSEDED)
-    return [note for note, passage in found if passage is None], [passage for _, passage in found if passage]
+    return [note for note, is_message, _ in found if not is_message], [
+        row for _, is_message, row in found if is_message and row
+    ]
 
 
 def private_sources(sql: Sql) -> list[int]:
-    """The messages that private notes were made from."""
-    return [passage for (passage,) in rows(sql, _PRIVATE_SOURCES)]
+    """The messages that private notes were made from, and the replies to those, which may say the same."""
+    return [passage for pair in rows(sql, _PRIVATE_SOURCES) for passage in pair if passage]
 
 
 def made_from_private(sql: Sql) -> list[int]:

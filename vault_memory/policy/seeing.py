@@ -26,9 +26,8 @@ def visible(catalog: Catalog, viewer: Viewer, now: float, history: bool = False,
     seen: Array = allowed[passages["note"]]
     if not viewer.place.group and not viewer.owner:
         seen &= passages["user"] == catalog.code(viewer.place.user)
-    if unasked:  # the message that a private note was made from says the same, and so may the reply
-        replies = passages["next"][catalog.private_sources]
-        seen[catalog.private_sources] = seen[replies[replies >= 0]] = False
+    if unasked:
+        seen[catalog.private_sources] = False
     if not history:
         seen &= ~passages["archived"]
         seen[catalog.superseded_passages] = False

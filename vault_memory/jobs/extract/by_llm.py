@@ -48,13 +48,15 @@ class ByLlm:
         conversation = batch.conversation
         if not sending.may_send_to_llm(conversation, Errand.EXTRACT):
             return ByCues().extract(batch)
-        telling = batch.unread([said for said in batch.messages if said.role == "user" and _tells_something(said.text)])
+        with self._sources.index.read() as sql:
+            messages = sending.sendable_messages(sql, batch.messages)
+        telling = batch.unread([said for said in messages if said.role == "user" and _tells_something(said.text)])
         if not telling or self._dry_run:
             return {}
         bad_replies = f"bad replies {conversation.id} {telling[0].block}"
         if self._state.count(bad_replies) >= _BAD_REPLIES_BEFORE_CUES:
             return ByCues().extract(batch)
-        shown = [said for said in batch.messages if said in telling or said.role != "user"]
+        shown = [said for said in messages if said in telling or said.role != "user"]
         nearby = _nearby_notes(self._sources, conversation, telling)
         try:
             proposed = self._llm.ask(_INSTRUCTIONS, _prompt_data(shown, nearby), "thoughts", list)[:_MAX_THOUGHTS]
