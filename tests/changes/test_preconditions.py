@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from helpers import ATLAS, ToyLlm, an_insight, day, edit, remember_themes, snapshot, texts, turn
+from helpers import ATLAS, ToyLlm, an_insight, day, edit, remember_themes, snapshot, texts, turn, write
 
 from vault_memory import ConflictError
 from vault_memory.changes.plan import Plan
@@ -138,3 +138,16 @@ def test_a_runs_own_earlier_writes_are_no_conflict(real):
         keeper = real.remember("I row on Sundays.", tags=[tag], at=day(number))
     assert real.sleep().skipped == []
     assert (sorted(real.read(keeper.id).tags), len(real.recent())) == (list("abcd"), 1)
+
+
+def test_a_change_is_skipped_whole_if_the_path_that_it_moves_to_was_taken_meanwhile(open_memory, toy, vault):
+    def take_the_path(data):
+        write(vault, f"archive/{voucher.path}", "Mine.")
+        return []
+
+    memory = open_memory(embedder=toy, llm=ToyLlm(connections=take_the_path))
+    voucher = memory.remember("Voucher.", expires=day(0))
+    memory.remember("Backups run nightly."), memory.remember("Tea at four.")
+    before = (vault / voucher.path).read_bytes()
+    assert "was made meanwhile" in memory.sleep().skipped[0]
+    assert (vault / voucher.path).read_bytes() == before

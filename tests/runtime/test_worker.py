@@ -6,6 +6,7 @@ import pytest
 from helpers import call, eventually, snapshot, texts, turn
 
 from vault_memory import BusyError, VaultMemoryError
+from vault_memory.runtime import turn as steps
 
 
 def test_the_worker_catches_up_at_the_next_start_unless_extraction_is_off(memory, open_memory, toy):
@@ -77,3 +78,16 @@ def test_a_closed_memory_and_its_sessions_refuse_to_work(memory, vault):
             attempt()
     assert "is closed" in call(session, "remember", text="Tea.")["error"]
     assert (snapshot(vault), memory.path) == (before, vault)
+
+
+def test_a_think_that_found_another_job_running_is_made_up_for(open_memory, toy, monkeypatch):
+    def busy_once(*arguments, **named):
+        monkeypatch.setattr(steps, "think", think)
+        memory.record("c", turn("Still there?"))
+        raise BusyError
+
+    memory, think = open_memory(embedder=toy, think_every=1), steps.think
+    monkeypatch.setattr(steps, "think", busy_once)
+    memory.session("c").record(turn("hello"))
+    memory.start()
+    eventually(lambda: memory.status().last_think)

@@ -64,6 +64,8 @@ class Run:
         for edit in change.edits:
             if edit.path not in touched and current(vault, edit.path) != encoded(edit.before):
                 raise ConflictError(f"{edit.path} was edited meanwhile, so it was left alone; read it again")
+            if edit.new_path not in {edit.path, *touched} and current(vault, edit.new_path) is not None:
+                raise ConflictError(f"{edit.new_path} was made meanwhile, so {edit.path} was left alone")
             touched |= {edit.path, edit.new_path}
         for version in change.requires:
             self._preconditions.check(version)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from threading import Event
 
 from vault_memory.changes.run import Run
+from vault_memory.core.errors import BusyError
 from vault_memory.core.place import Place
 from vault_memory.jobs.extract import extract
 from vault_memory.jobs.sleep import is_due, sleep
@@ -49,7 +50,7 @@ class AfterTurn:
             self._next_sweep = time.monotonic() + SWEEP_SECONDS
             self._engine.workspace.remove_temporary_files()
         if not self._stopping.is_set():
-            self._engine.index.await_vectors(due=0)
+            self._engine.index.await_vectors(due=0)  # only starts on them
         return True
 
     def _extract(self) -> bool:
@@ -70,7 +71,11 @@ class AfterTurn:
             return False
         self.think_wanted = False
         engine.state.cursors.update({"think": str(turns)})
-        think(engine.workspace, engine.models, engine.llm, dry_run=False)
+        try:
+            think(engine.workspace, engine.models, engine.llm, dry_run=False)
+        except BusyError:
+            self.think_wanted = True
+            return False
         return True
 
     def _sleep(self) -> bool:
