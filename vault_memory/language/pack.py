@@ -1,30 +1,56 @@
 """The form of a language pack. Every field is optional: a language that lacks a cue simply never shows it."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+import sys
+from collections.abc import Callable, Mapping
 from enum import Enum, auto
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
-Cue = re.Pattern[str]
 WordSet = frozenset[str]
-NEVER = re.compile("(?!)")
 _NONE: WordSet = frozenset()
 
 
-def cue(*alternatives: str, flags: int = 0) -> Cue:
-    return re.compile("|".join(alternatives), flags)
+class Cue:
+    """A pattern that is compiled when first used, as compiling them all would slow a command's start."""
+
+    def __init__(self, *alternatives: str, flags: int = 0) -> None:
+        self.pattern, self.flags = "|".join(alternatives), flags
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, self.flags)
+
+    def search(self, text: str, start: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
+        return self._compiled.search(text, start, end)
+
+    def match(self, text: str, start: int = 0) -> re.Match[str] | None:
+        return self._compiled.match(text, start)
+
+    def fullmatch(self, text: str) -> re.Match[str] | None:
+        return self._compiled.fullmatch(text)
+
+    def findall(self, text: str) -> list[str]:
+        return self._compiled.findall(text)
+
+    def split(self, text: str) -> list[str]:
+        return self._compiled.split(text)
+
+    def sub(self, replacement: str | Callable[[re.Match[str]], str], text: str) -> str:
+        return self._compiled.sub(replacement, text)
+
+
+NEVER = Cue("(?!)")
 
 
 def words(listed: str) -> WordSet:
     return frozenset(listed.split())
 
 
-@dataclass(frozen=True)
-class Words:
+class Words(NamedTuple):
     stop: WordSet = _NONE
-    irregular_verbs: Mapping[str, str] = field(default_factory=dict)  # from a form that a stemmer misses to its base
-    other_forms: Mapping[str, str] = field(default_factory=dict)  # the same for plurals and spellings
+    irregular_verbs: Mapping[str, str] = {}  # from a form that a stemmer misses to its base
+    other_forms: Mapping[str, str] = {}  # the same for plurals and spellings
     plural_ending: tuple[str, ...] = ()
     contraction: Cue = NEVER  # left out of search terms
     after_name: Cue = NEVER  # an ending that belongs to the name before it
@@ -49,14 +75,13 @@ class Span(Enum):
     DAY = auto()  # day_name
 
 
-@dataclass(frozen=True)
-class Calendar:
-    months: Mapping[str, int] = field(default_factory=dict)  # every spelling, in lower case
-    weekdays: Mapping[str, int] = field(default_factory=dict)  # Monday is 0
-    seasons: Mapping[str, int] = field(default_factory=dict)  # the month that each begins with
-    day_names: Mapping[str, int] = field(default_factory=dict)  # how many days back
-    counts: Mapping[str, int] = field(default_factory=dict)
-    units: Mapping[str, str] = field(default_factory=dict)  # to day, weekend, week, month or year
+class Calendar(NamedTuple):
+    months: Mapping[str, int] = {}  # every spelling, in lower case
+    weekdays: Mapping[str, int] = {}  # Monday is 0
+    seasons: Mapping[str, int] = {}  # the month that each begins with
+    day_names: Mapping[str, int] = {}  # how many days back
+    counts: Mapping[str, int] = {}
+    units: Mapping[str, str] = {}  # to day, weekend, week, month or year
     dates: tuple[Cue, ...] = ()  # a whole date as typed in frontmatter, with a group for each part
     periods: tuple[tuple[str, Span], ...] = ()  # patterns for the time that a question names, tried in order
     may_name_period: Cue = NEVER  # a quick test, true of any text that one of `periods` matches
@@ -65,8 +90,7 @@ class Calendar:
     floating: Cue = NEVER  # a time that depends on the day when it is said
 
 
-@dataclass(frozen=True)
-class Questions:
+class Questions(NamedTuple):
     asks_when: Cue = NEVER
     asks_assistant: Cue = NEVER  # about what the assistant said
     asks_past: Cue = NEVER
@@ -80,8 +104,7 @@ class Questions:
     yes: Cue = NEVER
 
 
-@dataclass(frozen=True)
-class Statements:
+class Statements(NamedTuple):
     """Whom a statement is about, and whether it tells of a change."""
 
     about_self: Cue = NEVER
@@ -102,19 +125,18 @@ class Statements:
     property_of: tuple[Cue, ...] = ()  # an opening whose `subject` has one value at a time
 
 
-@dataclass(frozen=True)
-class Grammar:
+class Grammar(NamedTuple):
     """For telling whether two statements say the same (text/sameness.py)."""
 
-    contractions: Mapping[str, str] = field(default_factory=dict)  # written out
-    synonyms: Mapping[str, str] = field(default_factory=dict)
+    contractions: Mapping[str, str] = {}  # written out
+    synonyms: Mapping[str, str] = {}
     filler: Cue = NEVER  # an opening or ending that adds nothing
     light: WordSet = _NONE  # may come and go when a sentence is turned round
     optional: WordSet = _NONE  # may do so in any sentence
     recurring: WordSet = _NONE
-    auxiliaries: Mapping[str, str] = field(default_factory=dict)  # to be, have or do
-    first_person: Mapping[str, str] = field(default_factory=dict)  # to singular or plural
-    said_back: Mapping[str, str] = field(default_factory=dict)  # from how the user is addressed to how they speak
+    auxiliaries: Mapping[str, str] = {}  # to be, have or do
+    first_person: Mapping[str, str] = {}  # to singular or plural
+    said_back: Mapping[str, str] = {}  # from how the user is addressed to how they speak
     first_person_subjects: WordSet = _NONE
     definite: WordSet = _NONE
     indefinite: WordSet = _NONE
@@ -134,11 +156,10 @@ class Grammar:
     i_am: Cue = NEVER
 
 
-@dataclass(frozen=True)
-class Keeping:
+class Keeping(NamedTuple):
     """What in a message is worth a note or a line in a handoff, and what must not be kept."""
 
-    lasting: Mapping[str, Cue] = field(default_factory=dict)  # by the type of thought: how its sentence opens
+    lasting: Mapping[str, Cue] = {}  # by the type of thought: how its sentence opens
     lead_in: Cue = NEVER
     request_to_remember: Cue = NEVER  # an opening that a title does without
     does_not_stand_alone: Cue = NEVER
@@ -150,8 +171,7 @@ class Keeping:
     labelled_secrets: tuple[Cue, ...] = ()  # the groups label, joint and value; `password` within the label
 
 
-@dataclass(frozen=True)
-class Language:
+class Language(NamedTuple):
     words: Words = Words()
     calendar: Calendar = Calendar()
     questions: Questions = Questions()
@@ -169,13 +189,12 @@ def combined(*packs: Language) -> Language:
 
 
 def _joined(first: Any, second: Any) -> Any:
-    if is_dataclass(first):
-        parts = {part.name: _joined(getattr(first, part.name), getattr(second, part.name)) for part in fields(first)}
-        return type(second)(**parts)
-    if isinstance(first, re.Pattern):
+    if hasattr(first, "_fields"):  # a pack, or one of its parts
+        return type(first)(*map(_joined, first, second))
+    if isinstance(first, Cue):
         if NEVER in (first, second):
             return second if first is NEVER else first
-        return cue(first.pattern, second.pattern, flags=first.flags | second.flags)
+        return Cue(first.pattern, second.pattern, flags=first.flags | second.flags)
     if isinstance(first, dict):
         return first | second | {key: _joined(first[key], second[key]) for key in first.keys() & second.keys()}
     if isinstance(first, frozenset):

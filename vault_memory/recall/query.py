@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
+from functools import lru_cache
 
 from vault_memory.core import limits
 from vault_memory.core.errors import InputError
@@ -118,10 +119,14 @@ def speakers_named(text: str, known_speakers: Iterable[str]) -> list[str]:
 
 
 def _is_named(speaker: str, words: set[str], lower: str) -> bool:
-    name = fold(speaker)
+    name, parts = _name_and_parts(speaker)
     if UNSPACED.match(name):
         return len(name) > 1 and name in lower
-    parts = re.findall(r"[^\W_]+", name)
-    if not parts or name in LANGUAGE.words.roles or parts[0] in LANGUAGE.words.stop:
+    if not parts or parts[0] not in words or name in LANGUAGE.words.roles or parts[0] in LANGUAGE.words.stop:
         return False
-    return words.issuperset(parts) or (parts[0] in words and len(parts[0]) > 2 and all(map(str.isalpha, parts)))
+    return words.issuperset(parts) or (len(parts[0]) > 2 and all(map(str.isalpha, parts)))
+
+
+@lru_cache(maxsize=4096)
+def _name_and_parts(speaker: str) -> tuple[str, list[str]]:
+    return fold(speaker), re.findall(r"[^\W_]+", fold(speaker))

@@ -19,6 +19,7 @@ _ECHO_CHARS = 400
 _BARE_QUESTION_WORDS = 4
 _SAME_QUESTION_SHARE = 0.6  # of the words in either
 _BARE_REPLY_CHARS = 12
+_FILLER_CHARS = 40  # the same fact is at most this much longer
 
 
 class Repeats:
@@ -43,7 +44,8 @@ class Repeats:
         first, second = item.passage.text, other.passage.text
         if item.passage.is_message and len(first) <= _BARE_REPLY_CHARS:  # each "yes" answers a different question
             return False
-        if first != second and max(len(first), len(second)) > COMPARED_CHARS:
+        lengths = len(first), len(second)
+        if first != second and (max(lengths) > COMPARED_CHARS or max(lengths) - min(lengths) > _FILLER_CHARS):
             return False
         if 2 * len(item.words & other.words) < len(item.words):  # far cheaper than the test, and rules out nearly all
             return False

@@ -6,7 +6,7 @@ from typing import Self
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.language import LANGUAGE
 from vault_memory.policy.people import person_of
-from vault_memory.text.sameness import says_the_same, wording
+from vault_memory.text.sameness import says_the_same
 from vault_memory.text.times import from_epoch
 from vault_memory.text.words import rough_stems
 
@@ -31,7 +31,7 @@ class Statement:
 
     def has_setting_of(self, other: Self) -> bool:
         """Whether both have the same subject and, if their wording depends on the date, the same day."""
-        floats = wording(self.text).floats or wording(other.text).floats
+        floats = LANGUAGE.calendar.floating.search(f"{self.text}\n{other.text}".lower())
         return self.has_subject_of(other) and (self.is_on_day_of(other) or not floats)
 
     def is_on_day_of(self, other: Self) -> bool:

@@ -29,7 +29,6 @@ class Wording:
     recurs: bool
     tense: str
     asks: bool
-    floats: bool  # it names a time such as "yesterday", which depends on the day when it is said
 
     @property
     def text(self) -> str:
@@ -55,6 +54,8 @@ class Wording:
 
 def says_the_same(first: str, second: str) -> bool:
     """True only if they differ in no more than light words, inflections and an order that changes nothing."""
+    if first.split() == second.split():
+        return True
     a, b = wording(first), wording(second)
     if (a.words, a.asks, a.recurs) == (b.words, b.asks, b.recurs):
         return True
@@ -106,17 +107,15 @@ def wording(text: str) -> Wording:
         for word, has_capital in zip(words, capitalised, strict=True)
         if _is_plain(word) and ((has_capital and word not in LANGUAGE.words.stop) or word in _GRAMMAR.calendar_names)
     )
-    lower = " ".join(words)
     return Wording(
         words=words,
         content=tuple(_stem(word) for word in words if word not in _GRAMMAR.light or word in names),
         names=names,
         exact=tuple(word for word in words if not _is_plain(word)),
-        negations=negations(lower),
+        negations=negations(" ".join(words)),
         recurs=recurs,
         tense=_tense(words),
         asks=is_question(text),
-        floats=bool(LANGUAGE.calendar.floating.search(lower)),
     )
 
 

@@ -24,8 +24,7 @@ class Ignore:
 
     def hides_entry(self, path: str, is_folder: bool) -> bool:
         """For a sweep, which has not entered any folder that is left out."""
-        path = comparable(path)
-        return path in self.own_paths or (bool(self.patterns) and self._matches(path, is_folder))
+        return path.lower() in self.own_paths or (bool(self.patterns) and self._matches(comparable(path), is_folder))
 
     def _matches(self, path: str, is_folder: bool) -> bool:
         return _spec(self.patterns).match_file(f"{path}/" if is_folder else path)

@@ -2,7 +2,7 @@
 
 import re
 
-from vault_memory.language.pack import Calendar, Span, cue
+from vault_memory.language.pack import Calendar, Cue, Span
 
 MONTHS = (
     "january", "february", "march", "april", "may", "june",
@@ -41,7 +41,7 @@ CALENDAR = Calendar(
     day_names={"day before yesterday": 2, "yesterday": 1, "last night": 1, "today": 0, "this morning": 0},
     counts=_COUNTS,
     units={unit: unit for unit in ("day", "weekend", "week", "month", "year")},
-    dates=tuple(cue(_BEFORE_DATE + date + _CLOCK, flags=re.IGNORECASE) for date in _DATES),
+    dates=tuple(Cue(_BEFORE_DATE + date + _CLOCK, flags=re.IGNORECASE) for date in _DATES),
     periods=(
         (rf"{_YEAR}[-/](?P<month>[01]?\d)(?:[-/](?P<day>[0-3]?\d))?", Span.DATE),
         (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", Span.DATE),
@@ -58,18 +58,18 @@ CALENDAR = Calendar(
         (rf"(?:last|on) (?P<weekday>{WEEKDAY})", Span.WEEKDAY),
         ("(?P<day_name>day before yesterday|yesterday|last night|today|this morning)", Span.DAY),
     ),
-    may_name_period=cue(rf"\d|\b(?:{MONTH}|last|this|past|previous|ago)\b|day"),
+    may_name_period=Cue(rf"\d|\b(?:{MONTH}|last|this|past|previous|ago)\b|day"),
     open_ends=(
-        cue(
+        Cue(
             r"(?<!day )(?<!week )(?<!weekend )"
             r"\b(?:(?P<before>before)|(?P<until>until)|(?P<after>after)|(?P<since>since)) ?(?:the )?$"
         ),
     ),
-    tells_time=cue(
+    tells_time=Cue(
         rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|lately|since|{WEEKDAY}|(?:19|20)\d\d"
         rf"|{'|'.join(month for month in MONTHS if month != 'may')}|the other day|for \w+ (?:years|months|weeks)"
         r"|(?:last|next|this|past) "
         r"(?:night|morning|week|weekend|month|year|summer|winter|spring|fall|autumn|fri|sat|tues))\b"
     ),
-    floating=cue(r"\b(?:today|tonight|tomorrow|yesterday|ago|(?:this|last|next) \w+)\b"),
+    floating=Cue(r"\b(?:today|tonight|tomorrow|yesterday|ago|(?:this|last|next) \w+)\b"),
 )

@@ -3,7 +3,7 @@
 import re
 
 from vault_memory.language.english.calendar import MONTH, WEEKDAY
-from vault_memory.language.pack import Keeping, cue, words
+from vault_memory.language.pack import Cue, Keeping, words
 
 _NAME = r"(?-i:[A-Z])\w+"
 _RELATIVE = (
@@ -69,16 +69,16 @@ _COMMITMENTS = (
 _LASTING = {"fact": _FACTS, "preference": _PREFERENCES, "decision": _DECISIONS, "commitment": _COMMITMENTS}
 
 KEEPING = Keeping(
-    lasting={kind: cue(*openings, flags=re.IGNORECASE) for kind, openings in _LASTING.items()},
-    lead_in=cue(
+    lasting={kind: Cue(*openings, flags=re.IGNORECASE) for kind, openings in _LASTING.items()},
+    lead_in=Cue(
         r"^(?:(?:by the way|btw|fyi|also|and|but|so|oh|well|yes|yeah|no|ok|okay|actually|anyway|personally"
         r"|hi|hello|hey|(?:big|good) news|guess what|for (?:context|the record|reference)"
         r"|just so you know|note|update|correction|yesterday|today)[,:!]? +)+",
         flags=re.IGNORECASE,
     ),
-    request_to_remember=cue("^(?:please )?remember(?: that|:)? ", flags=re.IGNORECASE),
+    request_to_remember=Cue("^(?:please )?remember(?: that|:)? ", flags=re.IGNORECASE),
     # It leans on what was said before, is only supposed, or goes on into a request.
-    does_not_stand_alone=cue(
+    does_not_stand_alone=Cue(
         r"\b(?:if|maybe|perhaps|might|probably|would|could|wondering|suppose|thinking (?:of|about)|looking for|not sure"
         r"|curious|these(?! days)|those|this(?! (?:year|month|week))|them|they'll|ideas?|suggestions?"
         r"|recommendations?|tips?|options?|advice|sounds?|you|your|former|latter"
@@ -90,31 +90,31 @@ KEEPING = Keeping(
         r"|^(?:\S+ ){1,4}it\b|\b(?:that|there|too|it)\W*$",
         flags=re.IGNORECASE,
     ),
-    not_own_words=cue(
+    not_own_words=Cue(
         r"\b(?:translate|rewrite|rephrase|paraphrase|proofread|pretend|role-?play|imagine|act as|in character"
         r"|you are an?|(?:write|draft) (?:me )?(?:an?|the)|the following|(?:he|she|they) (?:said|wrote)"
         r"|hypothetical\w*)\b|^(?:dear|subject:) ",
         flags=re.IGNORECASE | re.MULTILINE,
     ),
     the_user=words("user"),
-    next_step=cue(
+    next_step=Cue(
         r"^\W*(?:the )?next\b|\bnext steps?\b",
         r"\b(?:tomorrow|next time|after that),? (?:we|i|let's)\b|\bpick (?:this |it )?up\b",
         flags=re.IGNORECASE,
     ),
-    open_item=cue(
+    open_item=Cue(
         r"\b(?:to-?do|still (?:need|have|has|open|fail|miss|pending|broken|to)\w*|unresolved"
         r"|not (?:yet )?(?:done|fixed|finished)|open (?:item|question|issue)|blocked (?:on|by)"
         r"|waiting (?:on|for)|(?:remains?|left) to)",
         flags=re.IGNORECASE,
     ),
-    decision=cue(
+    decision=Cue(
         r"\b(?:decided|decision|agreed|chose|settled on|go(?:ing)? with"
         r"|(?:let's|we'll|we will) (?:use|keep|drop|switch))\b",
         flags=re.IGNORECASE,
     ),
     labelled_secrets=(
-        cue(
+        Cue(
             r"""(?P<label>(?P<password>password|passwd|passphrase)|secret|token|(?:api|access|secret|private)[ _-]?key)
             (?P<joint>["']?[ \t]{0,3}[:=][ \t]{0,3} | (?:\ (?:for|to|on)(?:\ [\w.-]{1,30}){1,4}?)?\ is:?\ )
             (?P<value>"[^"\n]{4,200}" | '[^'\n]{4,200}' | [^\s"']{5,}[^\s"'.,;)])""",

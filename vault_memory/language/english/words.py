@@ -3,7 +3,7 @@
 import re
 
 from vault_memory.language.english.calendar import MONTHS, NUMBERS, WEEKDAYS
-from vault_memory.language.pack import Grammar, Words, cue, words
+from vault_memory.language.pack import Cue, Grammar, Words, words
 
 
 def _to_base(listed: str) -> dict[str, str]:
@@ -36,12 +36,12 @@ WORDS = Words(
         "child children,foot feet,man men,tooth teeth,woman women,favorite favourite,color colour,center centre"
     ),
     plural_ending=("s",),
-    contraction=cue(
+    contraction=Cue(
         r"\b(?:ca|wo|do|does|did|is|are|was|were|has|have|had|could|would|should)n't\b|'(?:s|m|re|ve|ll|d)\b"
     ),
-    after_name=cue("['’]s"),
-    abbreviation=cue(r"\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|e\.g|i\.e|[A-Z])\.$"),
-    negation=cue(r"\b(?:not|no|never|cannot|neither|nor|without|none|nothing|dont|doesnt|cant)\b|n['’]t\b"),
+    after_name=Cue("['’]s"),
+    abbreviation=Cue(r"\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|e\.g|i\.e|[A-Z])\.$"),
+    negation=Cue(r"\b(?:not|no|never|cannot|neither|nor|without|none|nothing|dont|doesnt|cant)\b|n['’]t\b"),
     small_talk=words("hello hi hey bye good morning night great cool nice sure yep nope go continue done lol"),
     pleasantries=words(
         """noted got sure great good right understood remember mind keep mentioned said told earlier know recall notes
@@ -76,7 +76,7 @@ GRAMMAR = Grammar(
         **_to_base("mother mum mom,father dad,children kids,starts begins,favourite favorite,colour color"),
         **{word: str(number) for number, word in enumerate(NUMBERS)},
     },
-    filler=cue(
+    filler=Cue(
         rf"^(?:(?:{_FILLER}|oh|um|so|yeah|and|also|remember that)[,:!]? +"
         r"|(?:well|ok|okay|again|note|remember|don't forget)[,:] +)+",
         rf",? (?:{_FILLER})(?=[.!]*$)",
@@ -98,15 +98,15 @@ GRAMMAR = Grammar(
     past=words("was were had did"),
     timeless=words("born"),
     calendar_names=frozenset((*MONTHS, *WEEKDAYS)),
-    possessive=cue("'s$"),
+    possessive=Cue("'s$"),
     # Inflections only: a stemmer also joins "employer" and "employee".
-    inflection=cue(r"(?<=...)(?:ing|ed|es|s|(?<!e)e|(?<=erg)(?:ic|y|ies))$"),
-    regular_past=cue("(?<=...)(?<!e)ed$"),
-    active_participle=cue("ing$"),
-    passive_participle=cue("ed$"),
-    order_matters=cue(
+    inflection=Cue(r"(?<=...)(?:ing|ed|es|s|(?<!e)e|(?<=erg)(?:ic|y|ies))$"),
+    regular_past=Cue("(?<=...)(?<!e)ed$"),
+    active_participle=Cue("ing$"),
+    passive_participle=Cue("ed$"),
+    order_matters=Cue(
         r"\b(?:than|over|instead|before|after|from|not|then|and|but|because|if)\b",
         r"^(?=.*\bprefer(?:s|ed|ing)?\b).*\bto\b",
     ),
-    i_am=cue(r"\bi am\b"),
+    i_am=Cue(r"\bi am\b"),
 )  # fmt: skip
