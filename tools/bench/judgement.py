@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from itertools import product
 from typing import Any
 from unittest import mock
 
@@ -34,9 +35,9 @@ def silence(memory: Memory, name: str, asked: list[tuple[str, Any]], facts: Any,
         log += [] if block else [f"silent {question}"]
 
 
-def changed_facts(facts: Any, as_chat: bool, tally: Tally, log: list[str]) -> None:
+def changed_facts(facts: Any, label: str, as_chat: bool, tally: Tally, log: list[str]) -> None:
     """All the facts and look-alikes are in one vault, and the update has to be the very first hit."""
-    name = "Facts said in chats" if as_chat else "Facts as notes"
+    name = f"{label} said in chats" if as_chat else f"{label} as notes"
     said = [change["old"] for change in facts["changes"]] + [text for pair in facts["distinct"][:10] for text in pair]
     with _empty_vault() as memory:
         for day, text in enumerate([*said, *(change["new"] for change in facts["changes"])]):
@@ -54,15 +55,15 @@ def changed_facts(facts: Any, as_chat: bool, tally: Tally, log: list[str]) -> No
         silence(memory, name, [(change["question"], None) for change in facts["changes"]], facts, tally, log)
 
 
-def merging(facts: Any, entailment: bool, tally: Tally, log: list[str]) -> None:
-    name = "With the models extra" if entailment else "Default install"
+def merging(facts: Any, label: str, entailment: bool, tally: Tally, log: list[str]) -> None:
+    name = f"{label}, with the models extra" if entailment else f"{label}, default install"
     with _empty_vault() as memory, mock.patch("vault_memory.jobs.sleep.merge.has_models_extra", lambda: entailment):
-        for kind, label in (("duplicates", "duplicates merged"), ("distinct", "look-alikes merged or retired")):
+        for kind, measure in (("duplicates", "duplicates merged"), ("distinct", "look-alikes merged or retired")):
             for pair in facts[kind]:
                 notes = [memory.remember(text, title=f"Note {at}") for at, text in enumerate(pair)]
                 memory.sleep()
                 retired = any(memory.read(note.id).status for note in notes)
-                tally[f"{name}: {label}"].append(retired)
+                tally[f"{name}: {measure}"].append(retired)
                 if retired == (kind == "distinct"):
                     log.append(f"{kind} {pair}")
                 memory.forget([note.id for note in notes])
@@ -74,14 +75,11 @@ def main() -> None:
     parser.add_argument("--merging", action="store_true", help="also measure merging; needs the models extra")
     parser.add_argument("--misses", action="store_true", help="list each miss")
     options = parser.parse_args()
-    bench, facts, tally, log = (
-        Workbench(options),
-        read_json(DATA / "facts.json"),
-        defaultdict[str, list[bool]](list),
-        list[str](),
-    )
-    for as_chat in (False, True):
-        changed_facts(facts, as_chat, tally, log)
+    bench, facts = Workbench(options), read_json(DATA / "facts.json")
+    sets = {"Facts": facts, "Held-out facts": facts | read_json(DATA / "held_out.json")}
+    tally, log = defaultdict[str, list[bool]](list), list[str]()
+    for (label, own), as_chat in product(sets.items(), (False, True)):
+        changed_facts(own, label, as_chat, tally, log)
     for haystack in bench.haystacks:
         with bench.open(haystack) as memory:
             silence(
@@ -92,8 +90,9 @@ def main() -> None:
                 tally,
                 log,
             )
-    for entailment in (False, True) if options.merging else ():
-        merging(facts, entailment, tally, log)
+    if options.merging:
+        for (label, own), entailment in product(sets.items(), (False, True)):
+            merging(own, label, entailment, tally, log)
     print_table(
         ["Measure", "Share", "Of"], [[name, f"{sum(own) / len(own):.1%}", str(len(own))] for name, own in tally.items()]
     )

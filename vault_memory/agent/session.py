@@ -84,7 +84,7 @@ class Session:
 
     @healing
     def system_block(self) -> str:
-        """The same bytes until `compressed`, so that the model's prompt cache holds."""
+        """The text for the system prompt. It stays the same until `compressed`, so that the prompt cache holds."""
         engine, memory = self._engine, self._memory
         if not memory.system_block:
             engine.index.catch_up(time.monotonic() + _SYSTEM_BLOCK_SECONDS)

@@ -70,7 +70,8 @@ class Plan:
     ) -> None:
         """Adds a change, unless it would change nothing.
 
-        `rests_on` is all that the decision came from, apart from what this plan has read of the files that it edits.
+        `rests_on` are the notes that led to the decision: if one changes first, the change is skipped. The edited
+        files need not be among them, as each edit is checked against its own file.
         """
         real = tuple(edit for edit in edits if edit.before != edit.after or edit.path != edit.new_path)
         if real or ledger:
@@ -139,7 +140,7 @@ class Plan:
         return self.update(path, values, new_path=self._unused(back))
 
     def retire_superseded(self, path: str) -> list[Edit]:
-        """Goes after the newer note's edit, whose `supersedes` is what counts. A person's own note is not touched."""
+        """Archives a note that another now names under `supersedes`. A person's own stays put: that link hides it."""
         return [self.archive(path, {"status": "superseded"})] if self.document(path).generated else []
 
     def extend(self, path: str, key: str, additions: Iterable[str]) -> dict[str, Value]:

@@ -17,7 +17,7 @@ class Growing:
         self.array = self._store
 
     def fork(self, to_overwrite: bool = False) -> Self:
-        """One that can be appended to, and if asked overwritten, without this one's `array` changing."""
+        """A copy to append to, which shares this one's memory. With `to_overwrite` it has memory of its own."""
         forked = copy.copy(self)
         if to_overwrite:
             forked._store = self._store.copy()

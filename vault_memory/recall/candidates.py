@@ -95,7 +95,10 @@ class Candidates:
         return next(iter(load_items(self.view, [previous])), None) if previous >= 0 and self.seen[previous] else None
 
     def lent_by(self, steps: int, values: Array | None = None) -> Array:
-        """The match, or other value, of the passage so many steps on; 0 if that is no candidate."""
+        """For each candidate, the value of its neighbour `steps` later in the note, or earlier if that is negative.
+
+        `values` are the candidates' matches unless given. A neighbour that is no candidate lends 0.
+        """
         by_position = np.zeros(len(self.seen) + 1)
         by_position[self.at] = self.match if values is None else values
         lent: Array = by_position[self.neighbours(steps)]

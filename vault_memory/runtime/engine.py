@@ -58,7 +58,7 @@ class Engine:
         if create or (create is None and not vault.home and not vault.own_folder.exists() and not read_only):
             make_private(vault.sidecar)
             vault.lay_out()
-        vault.note_if_unused()
+        vault.mark_ignore_syntax_in_sidecar()
 
     @property
     def settings(self) -> Settings:

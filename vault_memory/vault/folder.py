@@ -137,7 +137,7 @@ class Vault:
             yield
 
     def ignoring(self, patterns: tuple[str, ...], as_before: bool) -> Ignore:
-        """These patterns, and the files of ours that are never recalled."""
+        """What to leave out: these patterns, our README and our reports. `as_before` reads them in the old syntax."""
         own_paths = tuple(f"{self.home}{name}".lower() for name in ("README.md", "reports"))
         return (old_ignore.OldIgnore if as_before else Ignore)(patterns, own_paths)
 
@@ -149,8 +149,8 @@ class Vault:
             return True
         return (self.sidecar / "index.db").exists() and not (self.sidecar / _IGNORE_SYNTAX).exists()
 
-    def note_if_unused(self) -> None:
-        """For a folder that we may index and never write to: notes that no earlier release has done so."""
+    def mark_ignore_syntax_in_sidecar(self) -> None:
+        """A folder that we only ever read gets no marker of its own, and its index would pass for an old release's."""
         if not self.own_folder.exists() and not self.has_old_ignore_syntax():
             with suppress(OSError):
                 self.sidecar.mkdir(0o700, parents=True, exist_ok=True)
