@@ -33,7 +33,7 @@ class AfterTurn:
 
     def __init__(self, engine: Engine, stopping: Event) -> None:
         self._engine, self._stopping = engine, stopping
-        self.think_wanted = False
+        self.think_wanted = False  # set at compression, which does not wait for `think_every`
         self._next_sweep = self._next_sleep = 0.0
         # Each under the name that `status` gives its trouble.
         self.steps: dict[str, Callable[[], bool]] = {
