@@ -1,0 +1,128 @@
+"""Where notes go, what they are called, and when nothing is written."""
+
+import pytest
+from helpers import GUEST, OWNER, call, day, snapshot, texts, write
+
+from vault_memory import InputError
+from vault_memory.vault.writes import TEMPORARY_PREFIX
+
+
+def _paths(report):
+    return [path for change in report.changes for path in change.paths]
+
+
+@pytest.mark.parametrize(
+    ("adopted", "path", "archived"),
+    [
+        (False, "Work/Plan.md", "archive/Work/Plan.md"),
+        (False, "elsewhere/Plan.md", "archive/elsewhere/Plan.md"),
+        (True, "Work/Plan.md", "Memory/archive/elsewhere/Work/Plan.md"),
+        (True, "Memory/Work/Plan.md", "Memory/archive/Work/Plan.md"),
+    ],
+)
+def test_an_archived_note_finds_its_way_back(open_memory, toy, vault, adopted, path, archived):
+    if adopted:
+        write(vault, "Diary.md", "Rain.")
+    memory = open_memory(embedder=toy)
+    memory.remember("Tea at four.")
+    file = write(vault, path, "Paint the shed.")
+    before = snapshot(vault)
+    assert _paths(memory.restore(path)) == []
+    assert _paths(memory.forget(path)) == [archived]
+    assert _paths(memory.forget(archived)) == []
+    assert file.parent.is_dir()
+    assert _paths(memory.restore(archived)) == [path]
+    assert (snapshot(vault), list(vault.rglob("archive"))) == (before, [])
+
+
+def test_archiving_and_restoring_overwrite_no_note_of_the_same_name(memory, vault):
+    for text in ("First.", "Second.", "Third."):
+        write(vault, "Plan.md", text)
+        memory.forget("Plan.md")
+    write(vault, "Plan.md", "Fourth.")
+    memory.restore("archive/Plan.md")
+    assert snapshot(vault / "archive") == {"Plan 2.md": b"Second.", "Plan 3.md": b"Third."}
+    assert [(vault / name).read_text() for name in ("Plan.md", "Plan 2.md")] == ["Fourth.", "First."]
+
+
+def test_two_notes_archived_at_once_do_not_take_the_same_free_name(memory, vault):
+    for path in ("archive/Plan.md", "Plan.md", "Plan 2.md"):
+        write(vault, path, path)
+    memory.forget(["Plan.md", "Plan 2.md"])
+    assert sorted(snapshot(vault / "archive").values()) == [b"Plan 2.md", b"Plan.md", b"archive/Plan.md"]
+
+
+def test_a_new_note_takes_a_name_that_no_other_has_in_any_folder(session, vault):
+    write(vault, "Work/plan.md", "Mine.")
+    saved = call(session, "remember", items=[{"text": text, "title": "Plan"} for text in ("Paint.", "Sand.")])["saved"]
+    assert [note["path"] for note in saved] == ["thoughts/Plan 2.md", "thoughts/Plan 3.md"]
+
+
+@pytest.mark.parametrize(
+    ("place", "synced", "marked"), [(OWNER, False, False), (GUEST, False, True), (GUEST, True, True)]
+)
+def test_a_guests_note_has_part_of_its_id_in_its_name(open_memory, toy, vault, place, synced, marked):
+    if synced:
+        (vault.parent / ".stfolder").mkdir()
+    session = open_memory(embedder=toy, owners=[OWNER.user]).session("c", place)
+    (saved,) = call(session, "remember", text="Paint.", title="Plan")["saved"]
+    assert saved["path"] == (f"thoughts/Plan {saved['id'][:4]}.md" if marked else "thoughts/Plan.md")
+
+
+@pytest.mark.parametrize(
+    ("other", "link"), [("Home/Plan.md", "[[Work/Plan]]"), ("Home/Shed.md", "[[Plan]]")], ids=["name", "alias"]
+)
+def test_a_replaced_note_of_a_persons_stays_put_and_is_linked_without_ambiguity(memory, vault, other, link):
+    write(vault, other, "---\naliases: [Plan]\n---\nPaint the shed.")
+    mine = write(vault, "Work/Plan.md", "Paint the office.")
+    new = memory.remember("Paint nothing at work.", replaces="Work/Plan.md")
+    assert link in (vault / new.path).read_text()
+    assert mine.read_text() == "Paint the office."
+    assert sorted(texts(memory.search("paint"))) == ["Paint nothing at work.", "Paint the shed."]
+
+
+def test_an_update_that_changes_nothing_leaves_no_run_to_undo(memory):
+    memory.update(memory.remember("Tea at four.", tags=["food"]).id, tags=["food"])
+    assert [run.job for run in memory.runs()] == ["remember"]
+
+
+_REQUESTS = {
+    "remember": lambda memory, note: memory.remember("Tea at five."),
+    "update": lambda memory, note: memory.update(note.id, "Tea at five."),
+    "forget": lambda memory, note: memory.forget(note.id),
+    "erase": lambda memory, note: memory.forget(note.id, hard=True),
+    "restore": lambda memory, note: memory.restore(note.id),
+    "sleep": lambda memory, note: memory.sleep(),
+}
+
+
+@pytest.mark.parametrize("name", _REQUESTS)
+def test_a_read_only_vault_refuses_every_change(memory, open_memory, toy, vault, name):
+    note = memory.remember("Tea at four.")
+    before = snapshot(vault)
+    with pytest.raises(InputError, match="read-only"):
+        _REQUESTS[name](open_memory(embedder=toy, read_only=True), note)
+    assert snapshot(vault) == before
+
+
+def test_a_read_only_vault_still_previews(memory, open_memory, toy, vault):
+    note = memory.remember("Voucher.", expires=day(0))
+    before, reader = snapshot(vault), open_memory(embedder=toy, read_only=True)
+    for report in (reader.sleep(True), *(reader.forget(note.id, hard, dry_run=True) for hard in (False, True))):
+        assert report.changes
+    assert snapshot(vault) == before
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+def test_sync_removes_what_a_killed_writer_left_and_no_other_skipped_file(memory, open_memory, toy, vault, read_only):
+    memory.remember("Tea at four.")
+    left = write(vault, f"thoughts/{TEMPORARY_PREFIX}1234", "Tea at")
+    copy = write(vault, "Trips (conflicted copy).md", "Rome.")
+    open_memory(embedder=toy, read_only=read_only).sync()
+    assert (left.exists(), copy.exists()) == (read_only, True)
+
+
+def test_sync_adds_nothing_to_a_folder_of_someones_notes(open_memory, toy, vault):
+    write(vault, "Diary.md", "Rain.")
+    open_memory(embedder=toy).sync()
+    assert snapshot(vault) == {"Diary.md": b"Rain."}

@@ -1,0 +1,179 @@
+"""How far an erase reaches, and what it leaves as it was."""
+
+from dataclasses import replace
+
+import pytest
+from helpers import ATLAS, GROUP, GUEST, OWNER, call, day, edit, sidecar, snapshot, texts, turn, write
+
+from vault_memory import InputError, Message
+from vault_memory.vault.writes import TEMPORARY_PREFIX
+
+
+def _said(memory):
+    return sorted(line["text"] for line in memory.export())
+
+
+def _holding(memory, word="anzibar"):
+    files = snapshot(memory.path) | snapshot(sidecar(memory))
+    return [path for path, data in files.items() if word.encode() in data or word in path]
+
+
+@pytest.mark.parametrize("phrase", ["", " ", "z", "the", "of the", "zanzibar " * 120, 42], ids=lambda p: repr(p)[:9])
+def test_a_phrase_that_could_match_almost_anything_is_refused(memory, phrase):
+    with pytest.raises(InputError, match="the phrase must"):
+        memory.forget_matching(phrase, confirm=True)
+
+
+def test_too_many_ids_are_refused(memory):
+    with pytest.raises(InputError, match="ids in one call"):
+        memory.forget([memory.remember("Tea at four.").id] * 5000, hard=True)
+
+
+def test_a_phrase_that_is_nowhere_changes_and_reports_nothing(memory):
+    memory.remember("Tea at four.")
+    report = memory.forget_matching("Zanzibar", confirm=True)
+    assert (report.changes, report.notices, len(memory.runs())) == ([], [], 1)
+
+
+def test_a_preview_says_what_would_go_and_keeps_the_journal(memory, vault):
+    memory.update(memory.remember("Rome was hot.", "Zanzibar").id, append="Zanzibar was wet.")
+    before, runs = snapshot(vault), memory.runs()
+    report = memory.forget_matching("Zanzibar")
+    assert [change.reason for change in report.changes] == ["loses “Zanzibar was wet.”; it was thoughts/Zanzibar.md"]
+    assert (snapshot(vault), memory.runs()) == (before, runs)
+    assert "still holds" not in str(report.notices)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "head", "left"),
+    [
+        (
+            "Zanzibar",
+            "place: Zanzibar\ntags:\n  - zanzibar\n  - trip",
+            "place: forgotten\ntags:\n  - forgotten\n  - trip",
+        ),
+        ("private", "tags: [private, trip]", "tags: [private, trip]"),
+        ("true", "pinned: True", "pinned: True"),
+        ("recipe", "type: recipe", "type: recipe"),
+    ],
+)
+def test_a_phrase_leaves_the_properties_but_not_flags_or_the_type(memory, vault, phrase, head, left):
+    file = write(vault, "Trip.md", f"---\n{head}\n---\nRome was hot. It says {phrase} here.\n")
+    memory.forget_matching(phrase, confirm=True)
+    assert file.read_text() == f"---\n{left}\n---\nRome was hot. [forgotten]\n"
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "left"),
+    [
+        ("桑给巴尔", "罗马很热。我住在桑给巴尔岛。", "罗马很热。[forgotten]"),
+        ("Zanzibar", "Zanzibari food is good. Zanzibar is hot.", "Zanzibari food is good. [forgotten]"),
+    ],
+)
+def test_a_phrase_matches_whole_words_where_the_script_has_spaces(memory, vault, phrase, text, left):
+    file = write(vault, "Trip.md", text)
+    report = memory.forget_matching(phrase, confirm=True)
+    assert (file.read_text("utf-8"), "Trip.md still holds" in report.notices[0]) == (left, phrase in left)
+
+
+def test_erasing_a_fact_takes_it_out_of_our_notes_and_only_names_a_persons(memory, session, vault):
+    mine = write(vault, "Mine.md", "I live in Zanzibar. See [[Home]].")
+    ours = memory.remember("I live in Zanzibar. The boiler is new.")
+    report = memory.forget(memory.remember("I live in Zanzibar.", "Home").id, hard=True)
+    assert (_holding(memory)[0], mine.read_text()) == ("Mine.md", "I live in Zanzibar. See [[Home]].")
+    assert report.notices[:-1] == ["Mine.md still holds those words; look at it yourself"]
+    assert memory.read(ours.id).text == "[forgotten] The boiler is new."
+    assert "erased" in call(session, "forget", id=ours.id, hard=True)  # so it does not pass for edited by hand
+
+
+@pytest.mark.parametrize(
+    "text", ["Zanzibar.", "I live in Zanzibar. " + "More detail here. " * 40], ids=["word", "long"]
+)
+def test_a_single_word_or_a_long_text_is_not_erased_where_it_recurs(memory, text):
+    said = text.partition(".")[0] + "."
+    memory.record("c", [Message("user", said)])
+    memory.forget(memory.remember(text).id, hard=True)
+    assert _said(memory) == [said]
+
+
+@pytest.mark.parametrize("edited", [False, True])
+@pytest.mark.parametrize("made", ["attachment", "thought"])
+def test_what_was_made_from_a_note_goes_with_it_unless_a_person_has_edited_it(memory, vault, made, edited):
+    if made == "attachment":
+        target = memory.remember("Blood test.", attachment="I live in Leeds.")
+    else:
+        memory.record("c", turn("I live in Leeds."))
+        memory.extract()
+        (target,) = memory.recent(type="conversation")
+    (file,) = vault.glob(f"{made}s/*.md")
+    if edited:
+        edit(vault, file, "\nI live in Leeds.", "\nI live in Otley.")
+    memory.forget(target.id, hard=True)
+    assert file.exists() == edited
+
+
+def test_erasing_a_message_spares_the_other_messages_their_thoughts_and_the_files_name(memory, vault):
+    memory.record("c", turn("I live in Leeds.") + turn("I work in Zanzibar.", "Zanzibar! How lovely."))
+    memory.extract()
+    names = list(snapshot(vault / "conversations"))
+    memory.forget(memory.search("Zanzibar", type="conversation", speaker="user")[0].id, hard=True)
+    assert (texts(memory.recent()), list(snapshot(vault / "conversations"))) == (["I live in Leeds."], names)
+    assert "lovely" not in str(_said(memory))
+    assert "[forgotten]" not in texts(memory.search("forgotten"))
+
+
+def test_a_long_reply_loses_only_the_sentences_that_repeat_the_message(memory):
+    rest = " ".join(f"Step {number} is easy." for number in range(50))
+    memory.record("c", turn("I work in Zanzibar.", f"Zanzibar is far. {rest}"))
+    memory.forget(memory.search("Zanzibar", speaker="user")[0].id, hard=True)
+    assert f"[forgotten] {rest}" in _said(memory)
+
+
+def test_a_guests_erase_reaches_their_message_in_a_group_and_no_note_of_anyone_elses(memory, vault):
+    guest = memory.session("g", replace(GROUP, user=GUEST.user))
+    guest.record(turn("Hello all.") + turn("I work in Zanzibar."))
+    (saved,) = call(guest, "remember", text="Picnic on Sunday.")["saved"]
+    owners = memory.remember(f"See [[{saved['path'].removesuffix('.md')}]].", "Mine")
+    assert "erased" in call(guest, "forget", ids=[saved["id"], memory.search("Zanzibar")[0].id], hard=True)
+    assert (_holding(memory), memory.read(owners.id).text) == ([], owners.text)
+
+
+@pytest.mark.parametrize(("place", "left"), [(OWNER, 0), (GUEST, 1), (GROUP, 1)], ids=["owner", "guest", "group"])
+def test_only_an_owners_own_chat_erases_the_same_words_elsewhere(open_memory, toy, place, left):
+    memory = open_memory(embedder=toy, owners=[OWNER.user])
+    memory.record("c", turn("I live in Zanzibar."), place)
+    session = memory.session("d", place)
+    (saved,) = call(session, "remember", text="I live in Zanzibar.")["saved"]
+    assert "erased" in call(session, "forget", id=saved["id"], hard=True)
+    assert _said(memory).count("I live in Zanzibar.") == left
+
+
+@pytest.mark.parametrize(
+    ("by", "line"),
+    [("phrase", "- Went to Zanzibar"), ("id", "- I live in Zanzibar."), ("id", "- Merged [[Home|it]] today")],
+)
+def test_a_report_loses_the_lines_about_it_and_keeps_the_rest(memory, vault, by, line):
+    note = memory.remember("I live in Zanzibar.", "Home")
+    report = write(vault, "reports/Old.md", f"# Sleep\n{line}\n- Archived [[Voucher]]\n")
+    memory.forget(note.id, hard=True) if by == "id" else memory.forget_matching("Zanzibar", confirm=True)
+    assert report.read_text() == "# Sleep\n- Archived [[Voucher]]\n"
+
+
+def test_a_handoff_loses_the_line_and_keeps_the_rest(memory):
+    session = memory.session("monday", ATLAS)
+    session.record(turn("Port the importer.", at=day(0)) + turn("We decided on Zanzibar.") + turn("Next, the tests."))
+    session.hand_off()
+    memory.forget_matching("Zanzibar", confirm=True)
+    offered = memory.session("tuesday", ATLAS).context("hello")
+    assert ("Port the importer" in offered, "forgotten" in offered, _holding(memory)) == (True, False, [])
+
+
+def test_an_erase_removes_a_half_written_copy_and_spares_the_undo_of_other_notes(memory, vault):
+    memory.update(memory.remember("Tea at four.").id, "Tea at five.")
+    note = memory.remember("I live in Zanzibar.")
+    memory.update(note.id, "I live in Leeds.")
+    write(vault, f"thoughts/{TEMPORARY_PREFIX}1234", "I live in Zanzibar.")
+    memory.forget(note.id, hard=True)
+    assert _holding(memory) == []
+    memory.undo()
+    assert _said(memory) == ["Tea at four."]
