@@ -1,7 +1,7 @@
 """Where notes go, what they are called, and when nothing is written."""
 
 import pytest
-from helpers import GUEST, OWNER, call, day, snapshot, texts, write
+from helpers import GUEST, OWNER, ToyLlm, call, day, snapshot, texts, write
 
 from vault_memory import InputError
 from vault_memory.vault.writes import TEMPORARY_PREFIX
@@ -126,3 +126,40 @@ def test_sync_adds_nothing_to_a_folder_of_someones_notes(open_memory, toy, vault
     write(vault, "Diary.md", "Rain.")
     open_memory(embedder=toy).sync()
     assert snapshot(vault) == {"Diary.md": b"Rain."}
+
+
+def test_erasing_the_last_archived_note_leaves_no_folder_behind(memory, vault):
+    note = memory.remember("Tea at four.")
+    memory.forget(note.id)
+    memory.forget(note.id, hard=True)
+    assert not (vault / "archive").exists()
+
+
+def test_a_change_adds_no_private_tag_that_was_not_called_for(memory, vault):
+    file = write(vault, "Diary.md", "Rain. #private\n")
+    memory.update("Diary.md", "Sun.", old_text="Rain.")
+    assert file.read_text() == "Sun. #private\n"
+
+
+def test_a_capped_run_holds_back_all_that_follows_a_change_too_big_for_it(open_memory, toy):
+    memory = open_memory(embedder=toy, max_changes=1)
+    memory.remember("We use npm.", at=day(0))
+    memory.remember("We no longer use npm.", at=day(1))
+    memory.remember("Voucher.", expires=day(0))
+    report = memory.sleep()
+    assert (report.changes, report.notices) == ([], ["2 more changes wait for the next run (max_changes)"])
+
+
+def test_a_capped_run_still_leaves_its_report(open_memory, toy):
+    memory = open_memory(embedder=toy, max_changes=1)
+    for number in range(2):
+        memory.remember(f"Voucher {number}.", expires=day(0))
+    assert [change.action for change in memory.sleep().changes] == ["archive", "report"]
+
+
+def test_the_llm_is_not_asked_twice_about_notes_that_gave_it_no_idea(open_memory, toy):
+    memory = open_memory(embedder=toy, llm=(llm := ToyLlm()))
+    for walk in ("morning", "evening"):
+        memory.remember(f"The dog walks in the park each {walk}.")
+    memory.think(), memory.think()
+    assert len(llm.prompts) == 1

@@ -96,3 +96,12 @@ def test_a_read_only_vault_previews_an_undo_and_refuses_it(memory, open_memory, 
         reader.undo()
     assert snapshot(vault) == before
     assert memory.undo().changes
+
+
+def test_the_next_sleep_asks_again_a_question_that_was_undone(memory, vault):
+    memory.remember("My office is in the north tower.", at=day(0))
+    memory.remember("My office is in the south tower.", at=day(9))
+    for _ in range(2):
+        assert "review" in [change.action for change in memory.sleep().changes]
+        memory.undo()
+        assert not (vault / "reports/Review.md").exists()

@@ -1,9 +1,10 @@
 """How far an erase reaches, and what it leaves as it was."""
 
+import re
 from dataclasses import replace
 
 import pytest
-from helpers import ATLAS, GROUP, GUEST, OWNER, call, day, edit, sidecar, snapshot, texts, turn, write
+from helpers import ATLAS, GROUP, GUEST, OWNER, ToyLlm, call, day, edit, sidecar, snapshot, texts, turn, write
 
 from vault_memory import InputError, Message
 from vault_memory.vault.writes import TEMPORARY_PREFIX
@@ -177,3 +178,80 @@ def test_an_erase_removes_a_half_written_copy_and_spares_the_undo_of_other_notes
     assert _holding(memory) == []
     memory.undo()
     assert _said(memory) == ["Tea at four."]
+
+
+def test_erasing_a_message_takes_only_its_own_lines_from_a_page(memory, vault):
+    memory.record("c", [Message("user", "I work in Zanzibar."), Message("user", "The boiler is new.")])
+    (file,) = vault.glob("conversations/*/*/*.md")
+    gone, kept = (f"- Said [[{file.stem}#^{block}|here]]\n" for block in re.findall(r"\^(\w+)", file.read_text()))
+    report = write(vault, "reports/Old.md", gone + kept)
+    memory.forget(memory.search("Zanzibar")[0].id, hard=True)
+    (renamed,) = vault.glob("conversations/*/*/*.md")
+    assert (report.read_text(), _holding(memory)) == (kept.replace(file.stem, renamed.stem), [])
+
+
+def test_a_topic_loses_the_line_of_an_erased_note_and_keeps_the_rest(memory, vault):
+    said = ("Divorce lawyer.", "Divorce hearing.", "Divorce papers.", "Loan rate.", "Loan term.", "Loan broker.")
+    notes = [memory.remember(text) for text in said]
+    memory.think()
+    memory.forget(notes[0].id, hard=True)
+    page = memory.read("topics/Divorce (topic).md").text
+    assert [word for word in ("lawyer", "forgotten", "hearing", "papers") if word in page] == ["hearing", "papers"]
+
+
+@pytest.mark.parametrize(("user", "left"), [(GUEST.user, 0), ("telegram:3", 1)], ids=["same person", "neighbour"])
+def test_erasing_a_message_reaches_its_repeat_in_a_group_only_if_the_same_person_said_it(memory, user, left):
+    memory.record("own", [Message("user", "I live in Zanzibar.")], GUEST)
+    (said,) = memory.search("Zanzibar")
+    memory.record("g", [Message("user", "Hello all.")], GROUP)
+    memory.record("g", [Message("user", "I live in Zanzibar.")], replace(GROUP, user=user))
+    memory.forget(said.id, hard=True)
+    assert _said(memory).count(said.text) == left
+
+
+def test_a_persons_note_that_says_only_the_same_is_not_deleted(memory, vault):
+    mine = write(vault, "Mine.md", "I live in Zanzibar.")
+    memory.forget(memory.remember("I live in Zanzibar.").id, hard=True)
+    assert mine.read_text() == "I live in Zanzibar."
+
+
+@pytest.mark.parametrize("link", ["source: '[[Rome]]'", "source: '[[Missing]]'", "attachment: '[[Missing]]'"])
+def test_erasing_a_note_spares_a_note_that_it_cites_and_minds_no_broken_link(memory, vault, link):
+    memory.remember("Rome was hot.", "Rome")
+    write(vault, "Trip.md", f"---\n{link}\n---\nZanzibar was wet.")
+    memory.forget("Trip.md", hard=True)
+    assert _said(memory) == ["Rome was hot."]
+
+
+def test_a_message_goes_whole_if_it_is_named_along_with_its_thought(memory):
+    memory.record("c", [Message("user", "I live in Zanzibar. The boiler rattles at night.")])
+    (said,) = memory.search("boiler")
+    memory.extract()
+    memory.forget([said.id, memory.recent()[0].id], hard=True)
+    assert _holding(memory, "boiler") == []
+
+
+def test_erasing_a_thought_in_other_words_takes_the_message_that_it_came_from(open_memory, toy):
+    thought = {"message": 1, "quote": "off to Zanzibar", "text": "Plans a long holiday on the island of Zanzibar."}
+    memory = open_memory(embedder=toy, llm=ToyLlm(thoughts=lambda data: [thought]))
+    memory.record("c", [Message("user", "Bags are packed. We are off to Zanzibar soon.")])
+    memory.extract()
+    edit(memory.path, memory.recent()[0].path, f"\n{thought['text']}", "\nTravels abroad.")
+    memory.forget(memory.recent()[0].id, hard=True)
+    assert _holding(memory) == []
+
+
+def test_a_name_that_holds_the_words_leaves_the_journal_with_the_links_to_it(memory, vault):
+    write(vault, "Zanzibar.md", "Rain.")
+    note = memory.remember("See [[Zanzibar]].", "Links")
+    memory.update(note.id, "See nothing.")
+    memory.forget("Zanzibar.md", hard=True)
+    assert _holding(memory) == []
+
+
+def test_a_conversation_is_renamed_if_only_its_name_holds_the_phrase(memory, vault):
+    memory.record("c", turn("Hello."))
+    (file,) = vault.glob("conversations/*/*/*.md")
+    file.rename(file.with_stem("Zanzibar"))
+    memory.forget_matching("Zanzibar", confirm=True)
+    assert (_said(memory), _holding(memory)) == (["Hello.", "OK."], [])

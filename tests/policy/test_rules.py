@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
-from helpers import GROUP, GUEST, OWNER, ToyLlm, call, day, edit, snapshot, turn, write
+from helpers import GROUP, GUEST, OWNER, ToyLlm, an_insight, call, day, edit, snapshot, texts, turn, write
 
 from vault_memory import Message, Place
 
@@ -161,3 +161,28 @@ def test_an_often_recalled_note_becomes_core_unless_it_is_pinned_private_or_reti
         assert memory.context("my bike?", now=datetime.now() - timedelta(ago))
     write(vault, "Bike.md", f"---\n{head}\n---\nMy bike is a Brompton.")
     assert ("Bike.md is now a core note" in memory.sleep().notices) == (not head)
+
+
+@pytest.mark.parametrize(("job", "key"), [("think", "insights"), ("sleep", "connections")])
+@pytest.mark.parametrize(
+    ("place", "tags", "seen_by"),
+    [(ANN, [], set(PLACES)), (GUEST, [], {"local", "owner", "ann"}), (OWNER, ["private"], {"local", "owner"})],
+    ids=["group", "guest", "private"],
+)
+def test_what_a_job_draws_from_notes_is_seen_where_they_are(open_memory, toy, job, key, place, tags, seen_by):
+    memory = open_memory(embedder=toy, owners=[OWNER.user], llm=ToyLlm(**{key: an_insight}))
+    session = memory.session("c", place)
+    for text in ("The dog walks in the park each morning.", "The dog walks in the park at noon.", "Tea is at four."):
+        call(session, "remember", text=text, tags=tags)
+    getattr(memory, job)()
+    drawn = next(note for note in memory.recent() if note.type in ("insight", "dream"))
+    readers = {name for name, at in PLACES.items() if "error" not in call(memory.session("d", at), "read", id=drawn.id)}
+    assert (drawn.tags, readers) == (tags, seen_by)
+
+
+@pytest.mark.parametrize("how", ["forgotten", "corrected"])
+def test_a_forgotten_or_corrected_message_is_found_only_in_history(memory, how):
+    memory.record("c", [Message("user", "The picnic is on Sunday.")])
+    (said,) = memory.search("picnic")
+    memory.forget(said.id) if how == "forgotten" else memory.update(said.id, "Lunch was called off.")
+    assert [said.text in texts(memory.search("picnic", history=history)) for history in (False, True)] == [False, True]
