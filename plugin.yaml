@@ -5,10 +5,12 @@ kind: exclusive
 # The same list as in pyproject.toml; a test keeps the two equal.
 pip_dependencies:
   - "apsw>=3.51.3,<4"
+  - "detect-secrets>=1.5,<2"
   - "filelock>=3.16,<5"
   - "httpx>=0.27,<1"
   - "huggingface-hub>=0.34,<3"
   - "markdown-it-py>=3,<5"
+  - "mnemonic>=0.21,<1"
   - "numpy>=2,<3"
   - "onnxruntime>=1.20,<2"
   - "pathspec>=1,<2"

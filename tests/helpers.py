@@ -71,6 +71,12 @@ def sidecar(memory):
     return Path(memory.status().sidecar)
 
 
+def on_disk(memory, word):
+    """The files of the vault and its sidecar that hold the word, in their name or their bytes."""
+    files = {**snapshot(memory.path), **snapshot(sidecar(memory))}
+    return [name for name, data in files.items() if word.lower().encode() in (name.encode() + data).lower()]
+
+
 def eventually(condition):
     """For work in the background. The limit is only there to end a test that has failed."""
     due = time.monotonic() + 60

@@ -15,6 +15,7 @@ from vault_memory.core.place import Place
 from vault_memory.core.results import Hit, Imported, Note, Report
 from vault_memory.edits.archive import archive, restore
 from vault_memory.edits.erase import erase
+from vault_memory.edits.pause import pause, resume
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.update import Revision, update
 from vault_memory.importers.export import export
@@ -138,6 +139,13 @@ class Memory:
     def record(self, conversation_id: str, messages: Sequence[Message], place: Place | None = None) -> int:
         """Appends the messages durably, and returns how many were new."""
         return capture(self._engine, conversation_id, messages, place or Place())
+
+    def pause(self, conversation: str | None = None) -> str:
+        """Stops saving a conversation, by default the latest. Returns its id."""
+        return pause(self._engine.workspace, conversation)
+
+    def resume(self, conversation: str | None = None) -> str:
+        return resume(self._engine.workspace, conversation)
 
     def update(
         self,

@@ -9,6 +9,7 @@ from helpers import API_KEY, PATIENCE, day, sidecar, snapshot, texts, turn
 
 from vault_memory import Place
 from vault_memory.jobs.extract.cues import lasting_statements
+from vault_memory.text.voices import read_voices
 
 
 @pytest.mark.parametrize(
@@ -42,7 +43,7 @@ def test_a_lasting_statement_is_kept_whole(sentence):
     ],
 )
 def test_junk_is_not_kept(message):
-    assert lasting_statements(message) == []
+    assert lasting_statements(read_voices(message).own) == []
 
 
 def test_one_fact_about_the_user_cites_the_users_message(memory):

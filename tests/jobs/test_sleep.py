@@ -36,6 +36,10 @@ def test_entailment_merges_more_and_still_no_look_alike(open_memory, tmp_path):
     assert not any(_retired(open_memory(tmp_path / "other"), FACTS["distinct"]))
 
 
+def test_entailment_alone_does_not_merge_what_differs_in_one_word(open_memory):
+    assert _retired(open_memory(), [["User speaks Portuguese fluently.", "User reads Portuguese fluently."]]) == [False]
+
+
 def test_an_uncalibrated_model_never_merges(memory):
     assert _retired(memory, [["I like tea.", "I like tea."]]) == [False]
 
@@ -133,8 +137,8 @@ def test_a_ticked_question_is_applied_and_reports_are_not_recalled(real, vault):
     edit(
         vault,
         "reports/Review.md",
-        "- [ ] Retire [[My favourite author is Le Guin]]",
-        "- [x] Retire [[My favourite author is Le Guin]]",
+        "- [ ] Is [[My favourite author is Le Guin]]",
+        "- [x] Is [[My favourite author is Le Guin]]",
     )
     real.sleep()
     assert texts(real.read(notes[5].id).history) == texts(notes[4:])

@@ -21,7 +21,7 @@ def test_think_keeps_a_topic_for_each_theme(real, vault):
 
 
 def test_insights_cite_inherit_privacy_go_stale_and_are_never_input(open_memory, server, vault):
-    memory = open_memory(llm=server.endpoint())
+    memory = open_memory(llm=server.endpoint(), llm_sees_private=True)
     remember_themes(memory, tags=["private"])
     server.answer(insights=an_insight)
     memory.think()

@@ -112,7 +112,7 @@ def test_the_llm_cannot_pin_share_or_hide_a_thought(open_memory, toy):
         ("", {"local", "owner"}),
         (f"user: '{OWNER.user}'", {"local", "owner"}),
         (f"user: '{GUEST.user}'", {"ann"}),
-        (f"user: '{GUEST.user}'\nshared: true", set(PLACES)),
+        (f"user: '{GUEST.user}'\nshared: true", {"ann", "ann in group"}),
     ],
     ids=["local", "owner's", "guest's", "guest's, shared"],
 )
@@ -170,7 +170,7 @@ def test_an_often_recalled_note_becomes_core_unless_it_is_pinned_private_or_reti
     ids=["group", "guest", "private"],
 )
 def test_what_a_job_draws_from_notes_is_seen_where_they_are(open_memory, toy, job, key, place, tags, seen_by):
-    memory = open_memory(embedder=toy, owners=[OWNER.user], llm=ToyLlm(**{key: an_insight}))
+    memory = open_memory(embedder=toy, owners=[OWNER.user], llm=ToyLlm(**{key: an_insight}), llm_sees_private=True)
     session = memory.session("c", place)
     for text in ("The dog walks in the park each morning.", "The dog walks in the park at noon.", "Tea is at four."):
         call(session, "remember", text=text, tags=tags)

@@ -50,9 +50,14 @@ def test_some_differences_rule_out_a_merge_whatever_a_model_says(first, second):
         ("I row on Sundays.", "I row every Sunday."),
         ("User plays the cello.", "The user plays cello."),
         ("The backup runs every night.", "Every night the backup runs."),
+        ("I study law.", "User studies law."),
+        ("Birthday is 14 March.", "User's birthday is on March 14th."),
+        ("Has a daughter named Amara.", "My daughter's name is Amara."),
+        ("User speaks French and German.", "User speaks German and French."),
+        ("Takes 10mg of lisinopril daily.", "I take 10 mg of lisinopril every day."),
     ],
 )
-def test_fillers_case_and_harmless_order_make_no_difference(first, second):
+def test_fillers_case_harmless_order_and_stock_phrasings_make_no_difference(first, second):
     assert says_the_same(first, second)
     assert says_the_same(second, first)
 

@@ -11,6 +11,7 @@ from corpora import DATA, locomo, longmemeval, read_json
 
 from vault_memory.jobs.extract.cues import lasting_statements
 from vault_memory.text.digest import digest
+from vault_memory.text.voices import read_voices
 
 _SAMPLE = 100
 
@@ -21,7 +22,12 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     options = parser.parse_args()
     haystacks = locomo(options.file) if options.set == "locomo" else longmemeval(options.file, answerable_only=False)
-    messages = {message.text for haystack in haystacks for message in haystack.messages if message.role == "user"}
+    messages = {
+        read_voices(message.text).own
+        for haystack in haystacks
+        for message in haystack.messages
+        if message.role == "user"
+    }
     taken = sorted({sentence for message in messages for _, sentence in lasting_statements(message)}, key=digest)
     labels, sample = read_json(DATA / "extraction_labels.json"), taken[:_SAMPLE]
     for sentence in sample:

@@ -6,9 +6,9 @@ from vault_memory.core.errors import ModelError
 from vault_memory.core.results import Hit
 from vault_memory.models.llm import Llm
 from vault_memory.policy import sending
-from vault_memory.policy.sending import Errand
 from vault_memory.recall.request import Request, Sources
 from vault_memory.recall.search import best_items
+from vault_memory.text.attribution import said_by, with_label
 from vault_memory.text.words import shortened
 
 _RECORDS = 14
@@ -32,12 +32,12 @@ def ask(sources: Sources, llm: Llm | None, question: str, request: Request) -> A
             "ask needs an LLM: set VAULT_MEMORY_LLM_URL and VAULT_MEMORY_LLM_MODEL. `search` works without one"
         )
     found = best_items(sources, question, request, _RECORDS)
-    hits = dict(enumerate((item.hit() for item in found if sending.may_send_to_llm(item.note, Errand.ANSWER)), 1))
+    hits = dict(enumerate((item.hit() for item in found if sending.may_send_to_llm(item.note, sources.settings)), 1))
     records = [
         {
             "number": number,
             "date": f"{hit.at:%Y-%m-%d}",
-            "from": shortened(hit.speaker or hit.role or hit.title, 80),
+            "from": with_label(said_by(hit.role, hit.speaker, hit.guest) or shortened(hit.title, 80), hit.others),
             "text": shortened(hit.text, 1000),
         }
         for number, hit in hits.items()

@@ -105,12 +105,14 @@ _TOOLS: dict[str, tuple[str, Schema]] = {
         ),
     ),
     "forget": (
-        "Archive notes or messages that are wrong or unwanted, so that they are no longer recalled.",
+        "Archive notes or messages that are wrong or unwanted, so that they are no longer recalled. "
+        "Or pause the saving of this conversation.",
         _object(
             {
                 "id": _ID,
                 "ids": _texts("Several at once."),
                 "hard": _flag("Erase for good. Only when the user asks for that."),
+                "pause_capture": _flag("True: save nothing more of this conversation. False: resume. Needs no id."),
             }
         ),
     ),

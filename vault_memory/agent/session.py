@@ -1,13 +1,13 @@
 """One conversation's use of a vault: what it is shown, what it adds and what it may see."""
 
 import json
-import secrets
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
+from vault_memory.agent.keeping import Keeping
 from vault_memory.agent.tools import Tools
 from vault_memory.core import limits
 from vault_memory.core.concurrency import Thread, result_within
@@ -22,12 +22,10 @@ from vault_memory.recall.context import Line
 from vault_memory.recall.items import Item
 from vault_memory.recall.request import request_for
 from vault_memory.runtime.engine import Engine
-from vault_memory.runtime.turn import capture
 from vault_memory.storage.database import healing
 from vault_memory.text import times
-from vault_memory.text.words import rough_stems, shortened
-from vault_memory.vault import links
-from vault_memory.vault.capture import block_of, note_id
+from vault_memory.text.words import shortened
+from vault_memory.vault.capture import note_id
 from vault_memory.vault.conversation import Message
 
 _SYSTEM_BLOCK_SECONDS = 3
@@ -35,14 +33,12 @@ _SYSTEM_BLOCK_SECONDS = 3
 
 @dataclass
 class SessionMemory:
-    """All that a session knows between calls, as plain data. Items are known by their keys."""
+    """What a session has shown, as plain data. Items are known by their keys."""
 
     system_block: str = ""
     in_system_block: set[str] = field(default_factory=set)
     shown: set[str] = field(default_factory=set)
     has_begun: bool = False  # a handoff is offered only with the first message
-    asked: Message | None = None  # the user's message in the turn that is under way
-    recorded_early: dict[str, str] = field(default_factory=dict)  # the ids of such messages, by their text
 
 
 class Session:
@@ -58,10 +54,11 @@ class Session:
         name: str,
         think_soon: Callable[[], None],
     ) -> None:
-        self._parts, self._id, self._place, self._parent = engine, conversation_id, place, parent
+        self._parts, self._place = engine, place
         self._can_write, self._think_soon = can_write, think_soon
         self._note = note_id(conversation_id, place)
         self._memory = SessionMemory()
+        self._keeping = Keeping(engine, conversation_id, place, parent, can_write)
         if place.user:
             with suppress(VaultMemoryError):
                 engine.state.identities.update({place.user: shortened(name, 60) or place.user})
@@ -74,14 +71,6 @@ class Session:
     def _viewer(self) -> Viewer:
         return people.viewer_at(self._place, self._engine.settings.owners)
 
-    @property
-    def _writes(self) -> bool:
-        return self._can_write and not self._engine.settings.read_only
-
-    @property
-    def _captures(self) -> bool:
-        return self._writes and self._engine.settings.capture
-
     @healing
     def system_block(self) -> str:
         """The text for the system prompt. It stays the same until `compressed`, so that the prompt cache holds."""
@@ -90,17 +79,17 @@ class Session:
             engine.index.catch_up(time.monotonic() + _SYSTEM_BLOCK_SECONDS)
             with engine.index.view() as view:
                 memory.system_block, memory.in_system_block = overview.system_block(
-                    view, engine.settings, engine.state.core.all(), self._viewer, times.now(), self._writes
+                    view, engine.settings, engine.state.core.all(), self._viewer, times.now(), self._keeping.writes
                 )
         return memory.system_block
 
     def context(self, message: str, seconds: float = 4.0, *, give_up_after: float | None = None) -> str:
-        """Recall for this message, without what the conversation holds already.
+        """Recall for this message, without what the conversation holds already, and a notice if it is not saved.
 
         Past `seconds` it goes by keywords alone. Past `give_up_after` it raises BusyError, and nothing counts as shown.
         """
         now, memory, state = times.now(), self._memory, self._engine.state
-        memory.asked = Message("user", message, at=now, id=secrets.token_hex(6))
+        notice = self._keeping.begin_turn(message, now)
 
         @healing
         def find() -> tuple[list[Line], Offer | None]:
@@ -113,39 +102,31 @@ class Session:
         if handoff:
             state.offered.update(handoff.mark)
             lines.append(handoff.line)
-        return context.block_of(lines)
+        return "\n\n".join(filter(None, [context.block_of(lines), notice]))
 
     def record(self, messages: Sequence[Message]) -> None:
-        """Appends one turn, durably, unless this session or the vault's settings forbid it."""
-        memory = self._memory
-        if memory.asked and any(said.text == memory.asked.text for said in messages):
-            memory.asked = None
-        if self._captures:
-            turn = [
-                replace(said, id=memory.recorded_early.pop(said.text, said.id)) if said.role == "user" else said
-                for said in messages
-            ]
-            capture(self._engine, self._id, turn, self._place, self._parent)
-            with suppress(VaultMemoryError):  # the turn is kept; only the count for think is lost
-                self._engine.state.count("turns", add=1)
+        """Appends one turn, durably, unless the speaker, this session or the vault's settings forbid it."""
+        self._parts.if_open()
+        self._keeping.record(messages)
 
     def call_tool(self, name: str, arguments: object) -> str:
         """A JSON object, which has the key `error` if nothing was done."""
         try:
-            result = Tools(self._engine, self._viewer, self._can_write, self._cite).call(name, arguments)
+            result = Tools(self._engine, self._viewer, self._can_write, self._keeping).call(name, arguments)
         except VaultMemoryError as error:
             result = {"error": str(error)}
         return json.dumps(result, ensure_ascii=False)
 
     def mirror(self, text: str, replaces: str = "", domain: str = "memory") -> None:
         """Copies an entry of the host's own memory. `replaces` is part of an older entry; no `text` removes that."""
-        if self._writes:
-            mirror(self._engine.workspace, text, replaces, domain, self._viewer)
+        if self._keeping.writes:
+            kept = "" if self._keeping.is_off_the_record else self._keeping.masked(text)
+            mirror(self._engine.workspace, kept, replaces, domain, self._viewer)
 
     @healing
     def hand_off(self) -> None:
         """Notes where the project's work stands. Calling it again changes nothing."""
-        if self._captures and self._place.project and self._engine.settings.handoffs:
+        if self._keeping.captures and self._place.project and self._engine.settings.handoffs:
             write_handoff(self._engine.workspace, self._note, self._viewer)
 
     def compressed(self) -> None:
@@ -153,7 +134,7 @@ class Session:
         self._memory.shown.clear()
         self._memory.system_block = ""
         self._engine.state.compressed.update({self._note: str(time.time())})
-        if self._engine.llm and self._writes:
+        if self._engine.llm and self._keeping.writes:
             self._think_soon()
 
     def _recalled(self, message: str, now: datetime, seconds: float) -> list[Line]:
@@ -176,14 +157,3 @@ class Session:
         if self._memory.has_begun or not (self._place.project and self._can_write and engine.settings.handoffs):
             return None
         return handoff_to_offer(engine.index, engine.state.offered, self._note, self._viewer)
-
-    def _cite(self, text: str) -> str:
-        """A link to the user's message, if the text was taken from it. The turn is not over, so it is recorded now."""
-        asked, stems = self._memory.asked, rough_stems(text[:2000])
-        if not (asked and asked.id and self._captures and stems):
-            return ""
-        if 3 * len(stems & rough_stems(asked.text[:5000])) < len(stems):
-            return ""
-        capture(self._engine, self._id, [asked], self._place, self._parent)
-        self._memory.recorded_early[asked.text] = asked.id
-        return links.wikilink(links.stem(self._engine.recorder.latest_path), block_of(asked.id))

@@ -1,14 +1,15 @@
 """What each tool does. Results are small, since a model pays for every token of them."""
 
-import posixpath
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from vault_memory.agent.keeping import Keeping
 from vault_memory.agent.schemas import PREFIX, checked_arguments
+from vault_memory.core import limits
 from vault_memory.core.errors import InputError
 from vault_memory.core.results import Note, plain
 from vault_memory.edits.archive import archive
+from vault_memory.edits.attachments import attachable
 from vault_memory.edits.erase import erase
 from vault_memory.edits.inputs import checked_time
 from vault_memory.edits.remember import Thought, remember
@@ -23,10 +24,13 @@ from vault_memory.runtime.engine import Engine
 from vault_memory.runtime.status import status
 from vault_memory.storage.database import healing
 from vault_memory.text import times
+from vault_memory.text.attribution import said_by
+from vault_memory.text.withholding import Forgotten
 from vault_memory.text.words import shortened
 from vault_memory.vault.markdown import without_embeds
 
 Result = dict[str, Any]
+_WRITTEN = ("text", "title", "append", "attachment")
 _HIT_CHARS = 1000
 _PAGE_CHARS = 8000
 _SEARCH_SECONDS = 20.0
@@ -34,25 +38,33 @@ _SEARCH_SECONDS = 20.0
 
 def _listed(note: Note) -> Result:
     shown = {"id": note.id, "date": f"{note.at:%Y-%m-%d}", "type": note.type, "path": note.path, "text": note.text}
-    return shown | {key: item for key, item in (("tags", note.tags), ("status", note.status)) if item}
+    whose = f"guest {note.guest}" if note.guest else ""
+    optional = {"from": whose, "holds": note.others, "tags": note.tags, "status": note.status}
+    return shown | {key: item for key, item in optional.items() if item}
 
 
 @dataclass(frozen=True)
 class Tools:
-    """`cite` gives a link to the user's message that a text was taken from, or an empty string."""
-
     engine: Engine
     viewer: Viewer
     can_write: bool
-    cite: Callable[[str], str]
+    keeping: Keeping
 
     def call(self, name: str, arguments: object) -> Result:
         given = checked_arguments(name, arguments)
         verb = name.removeprefix(PREFIX)
         if verb in ("remember", "update", "forget") and not self.can_write:
             raise InputError("memory can be searched but not changed from a scheduled or delegated run")
+        if verb in ("remember", "update"):
+            self.keeping.require_on_the_record()
+            given = self._masked(given)
         result: Result = getattr(self, f"_{verb}")(**given)
         return result
+
+    def _masked(self, arguments: Result) -> Result:
+        texts = {key: self.keeping.masked(arguments[key]) for key in _WRITTEN if key in arguments}
+        items = {"items": list(map(self._masked, arguments["items"]))} if "items" in arguments else {}
+        return arguments | texts | items
 
     @healing
     def _search(
@@ -74,10 +86,10 @@ class Tools:
             {
                 "id": hit.id,
                 "date": f"{hit.at:%Y-%m-%d}",
-                "from": hit.speaker or hit.role or hit.path,
+                "from": said_by(hit.role, hit.speaker, hit.guest) or hit.path or f"{hit.type} note",
                 "text": shortened(hit.text, _HIT_CHARS),
             }
-            | ({"status": hit.status} if hit.status else {})
+            | {key: item for key, item in (("holds", hit.others), ("status", hit.status)) if item}
             for hit in hits
         ]
         trouble = self.engine.state.troubles().get("model")
@@ -97,35 +109,43 @@ class Tools:
         if bool(items) == bool(single) or (single and "text" not in single):
             raise InputError("give text for one note, or items for several, but not both")
         given = items or [single]
-        notes = remember(self.engine.workspace, [self._thought(**item) for item in given], self.viewer, self.cite)
+        notes = remember(
+            self.engine.workspace, [self._thought(**item) for item in given], self.viewer, self.keeping.cite
+        )
         return {"saved": [{"id": note.id, "path": note.path} for note in notes]}
 
     def _thought(self, text: str, expires: str | None = None, file: str | None = None, **rest: Any) -> Thought:
         if file is not None:
-            rest["attachment"] = self._text_of(file, "attachment" in rest)
+            if "attachment" in rest:
+                raise InputError("give file or attachment, not both")
+            attached = attachable(self.engine.workspace, file, self.viewer)
+            tags = [*rest.get("tags", ()), *(["private"] if attached.is_private else [])]
+            rest |= {"attachment": attached.text, "attached_from": attached.note, "tags": tags}
         return Thought(without_embeds(text), expires=checked_time(expires, "expires"), **rest)
-
-    def _text_of(self, file: str, has_attachment: bool) -> str:
-        vault, path = self.engine.vault, posixpath.normpath(file.replace("\\", "/"))
-        path = path.removeprefix(f"{vault.root.as_posix()}/")
-        out_of_reach = (
-            "/." in f"/{path}" or not path.isprintable() or self.engine.workspace.settings_file.ignore.hides(path)
-        )
-        if has_attachment or out_of_reach or not seeing.may_see_files(self.viewer) or not vault.file(path).is_file():
-            raise InputError(
-                "file must be a text file in the vault, in the owner's own chat; pass the text as attachment instead"
-            )
-        return vault.read(path).removeprefix("\ufeff")
 
     def _update(self, id: str, **changes: Any) -> Result:
         changes |= {key: without_embeds(changes[key]) for key in ("text", "append") if key in changes}
         note = update(self.engine.workspace, id, Revision(**changes), self.viewer)
         return {"updated": {"id": note.id, "path": note.path, "version": note.version}}
 
-    def _forget(self, id: str | None = None, ids: list[str] | None = None, hard: bool = False) -> Result:
+    def _forget(
+        self, id: str | None = None, ids: list[str] | None = None, hard: bool = False, pause_capture: bool | None = None
+    ) -> Result:
         references = [*([] if id is None else [id]), *(ids or ())]
-        if not references:
-            raise InputError("give id, or ids for several")
+        if not references and pause_capture is None:
+            raise InputError("give id, or ids for several, or pause_capture")
+        limits.within(limits.BATCH_NOTES, len(references), "ids in one call")
+        result: Result = {}
+        if references:
+            said = reading.opening_words(self.engine.index, references, self.viewer)
+            result = self._archive_or_erase(references, hard)
+            self.keeping.note_forgotten(Forgotten(said, is_erased=hard))
+        if pause_capture is not None:
+            self.keeping.set_paused(pause_capture, self.viewer)
+            result["capture"] = "paused" if pause_capture else "on"
+        return result
+
+    def _archive_or_erase(self, references: list[str], hard: bool) -> Result:
         if not hard:
             archive(self.engine.workspace, references, self.viewer)
             return {"archived": references}
@@ -153,4 +173,5 @@ class Tools:
 
     def _status(self) -> Result:
         found = status(self.engine)
-        return dict(plain(found)) if seeing.may_see_files(self.viewer) else {"state": found.state}
+        shown = dict(plain(found)) if seeing.may_see_files(self.viewer) else {"state": found.state}
+        return shown | ({"capture": "paused"} if self.keeping.is_paused else {})

@@ -106,12 +106,12 @@ class Plan:
         self._names.add(links.name_key(links.stem(path)))
         return path
 
-    def create(self, kind: NoteKind, title: str, values: Mapping[str, Value], body: str) -> Edit:
+    def create(self, kind: NoteKind, title: str, values: Mapping[str, Value], body: str, head: str = "") -> Edit:
         values = {"id": new_id(), **values, "origin": kind.origin}
         if people.is_guest(str(values.get("user") or ""), self.workspace.settings.owners) and not self.vault.is_synced:
             # A name ending in " 2" would tell a guest that such a note exists.
             title = f"{names.file_stem(title, 65)} {str(values['id'])[:4]}"
-        return self.write(self.free_path(kind.folder, title, str(values["id"])), note.compose(values, body))
+        return self.write(self.free_path(kind.folder, title, str(values["id"])), note.compose(values, body, head))
 
     def update(self, path: str, values: Mapping[str, Value], body: str | None = None, new_path: str = "") -> Edit:
         return self.write(path, note.revised(path, self.text(path) or "", values, body), new_path)

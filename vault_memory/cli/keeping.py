@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from vault_memory.cli.frame import DryRun, Outcome, command
-from vault_memory.cli.printing import dim, reported
+from vault_memory.cli.printing import dim, harmless, reported
 from vault_memory.cli.recalling import Id
 from vault_memory.core.errors import InputError
 
@@ -109,3 +109,22 @@ def forget(
 def restore(memory: "Memory", ids: Annotated[list[str], Argument(show_default=False)]) -> Outcome:
     """Bring back what was archived, merged or superseded."""
     return reported(memory.restore(ids))
+
+
+_Conversation = Annotated[
+    str | None, Argument(help="Its id in the assistant, or its note's id or name.", show_default=False)
+]
+
+
+@command(PANEL)
+def pause(memory: "Memory", conversation: _Conversation = None) -> Outcome:
+    """Stop saving a conversation: by default, the latest."""
+    paused = memory.pause(conversation)
+    return Outcome({"paused": paused}, harmless(f"Nothing more of {paused} is saved, until `vault-memory resume`."))
+
+
+@command(PANEL)
+def resume(memory: "Memory", conversation: _Conversation = None) -> Outcome:
+    """Save a paused conversation again, from here on."""
+    resumed = memory.resume(conversation)
+    return Outcome({"resumed": resumed}, harmless(f"{resumed} is being saved again."))

@@ -7,6 +7,7 @@ from typer import style
 
 from vault_memory.cli.frame import ERROR, NOTHING, Outcome
 from vault_memory.core.results import Hit, Note, Report
+from vault_memory.text.attribution import said_by, with_label
 
 if TYPE_CHECKING:
     from vault_memory.runtime.status import Status
@@ -29,7 +30,7 @@ def one_line(text: str, limit: int) -> str:
 
 
 def hit_lines(hit: Hit, explain: bool = False) -> str:
-    who = f"{harmless(hit.speaker or hit.role)}: " if hit.speaker or hit.role else ""
+    who = _who(with_label(said_by(hit.role, hit.speaker, hit.guest), hit.others))
     lines = [
         f"{style(f'{hit.at:%Y-%m-%d}', fg='cyan')}  {_marked(hit.status)}{who}{one_line(hit.text, 300)}",
         dim(f"            {hit.id}  {hit.path}:{hit.line}"),
@@ -42,7 +43,12 @@ def hit_lines(hit: Hit, explain: bool = False) -> str:
 
 def note_line(note: Note) -> str:
     date = style(f"{note.at:%Y-%m-%d}", fg="cyan")
-    return f"{date}  {dim(note.id)}  {_marked(note.status)}{one_line(note.text or note.title, 100)}"
+    who = _who(said_by("", "", note.guest))
+    return f"{date}  {dim(note.id)}  {_marked(note.status)}{who}{one_line(note.text or note.title, 100)}"
+
+
+def _who(name: str) -> str:
+    return f"{harmless(name)}: " if name else ""
 
 
 def _marked(status: str) -> str:
@@ -91,6 +97,9 @@ def status_lines(status: "Status") -> str:
         "Last run": ", ".join(last),
     }
     lines = [f"{name:<9}{text}" for name, text in fields.items() if text]
+    lines += [
+        harmless(f"Paused   {name} is not being saved; `vault-memory resume {name}` goes on") for name in status.paused
+    ]
     for who in status.identities:
         standing = (
             "an owner"

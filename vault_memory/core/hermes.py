@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import quote
 
 from vault_memory.core.errors import FileError
 from vault_memory.core.place import Place
@@ -44,7 +45,11 @@ def place_in_hermes(session: Mapping[str, object]) -> Place:
         return Place(platform, profile, project=_project_of(folder))
     group = kind.lower() not in ("", "dm", "private", "direct")
     channel = f"{platform}:{chat or 'unknown'}" if chat or group else ""
-    return Place(platform, profile, f"{platform}:{user or chat or 'anonymous'}", channel, group, _project_of(folder))
+    # A caller of the API server has no id but the session key that it chooses, which may hold any character.
+    caller = quote(str(session.get("gateway_session_key") or session.get("session_key") or ""), ":@", errors="replace")
+    return Place(
+        platform, profile, f"{platform}:{user or chat or caller or 'anonymous'}", channel, group, _project_of(folder)
+    )
 
 
 def _project_of(folder: str) -> str:

@@ -7,7 +7,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Hit:
-    """One message, or one passage of a note. `why` holds each signal's part of `score`."""
+    """One message, or one passage of a note. `why` holds each signal's part of `score`.
+
+    `guest` is the id of the guest who said it or was answered. `others` labels what is not the speaker's own in it.
+    """
 
     id: str
     path: str
@@ -22,11 +25,16 @@ class Hit:
     status: str
     line: int
     why: dict[str, float]
+    guest: str = ""
+    others: str = ""
 
 
 @dataclass(frozen=True)
 class Note:
-    """A note, or one message. `status` is empty while it is in use. Only `read` fills in the last four."""
+    """A note, or one message. `status` is empty while it is in use. Only `read` fills in `version` and the lists.
+
+    `guest` and `others` are as in a Hit.
+    """
 
     id: str
     path: str
@@ -40,6 +48,8 @@ class Note:
     links: list["Note"] = field(default_factory=list)
     backlinks: list["Note"] = field(default_factory=list)
     history: list["Note"] = field(default_factory=list)
+    guest: str = ""
+    others: str = ""
 
 
 @dataclass(frozen=True)

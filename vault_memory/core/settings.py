@@ -35,6 +35,7 @@ class Settings:
     context_tokens: int = _ranged(800, 100, 2400)  # Hermes may cut recall off at 10,000 characters
     system_tokens: int = _ranged(600, 200, 4000)
     llm_daily_calls: int = _ranged(200, 0, 100_000)
+    llm_sees_private: bool = False
     think_every: int = _ranged(50, 0, 100_000)
     sleep_every_hours: int = _ranged(24, 0, 720)
     max_changes: int = _ranged(500, 1, 1_000_000)

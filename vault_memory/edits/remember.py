@@ -4,14 +4,16 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
-from vault_memory.changes.plan import Edit, Plan
+from vault_memory.changes.plan import Edit, Plan, new_id
 from vault_memory.changes.run import Run
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core import limits
 from vault_memory.core.errors import InputError
 from vault_memory.core.place import Place
 from vault_memory.core.results import Note
+from vault_memory.edits.given_keys import split_given
 from vault_memory.edits.inputs import checked_label, checked_text, checked_type
 from vault_memory.edits.targets import changeable
 from vault_memory.index import lookup
@@ -23,8 +25,18 @@ from vault_memory.recall.reading import NoteTarget, Reader, Target
 from vault_memory.storage.database import healing
 from vault_memory.text import times
 from vault_memory.vault import kinds, links, names, note
+from vault_memory.vault.citations import citation_keys
 from vault_memory.vault.frontmatter import Value
-from vault_memory.vault.markdown import verbatim
+from vault_memory.vault.markdown import split_comments, verbatim
+
+
+class Source(NamedTuple):
+    """The message that a thought was taken from."""
+
+    link: str
+    conversation: str  # its note's id
+    block: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -39,13 +51,17 @@ class Thought:
     replaces: str | None = None
     attachment: str | None = None
     kind: kinds.NoteKind = kinds.REMEMBERED
-    source: str = ""
+    source: Source | None = None
+    attached_from: str = ""  # the path of the note that the attachment is a copy of
 
 
 def remember(
-    workspace: Workspace, thoughts: Sequence[Thought], viewer: Viewer, cite: Callable[[str], str] | None = None
+    workspace: Workspace,
+    thoughts: Sequence[Thought],
+    viewer: Viewer,
+    cite: Callable[[str], Source | None] | None = None,
 ) -> list[Note]:
-    """All are checked before any is written. `cite` gives the link to a text's source, and may write that source."""
+    """All are checked before any is written. `cite` gives a text's source, and may write it."""
     limits.within(limits.BATCH_NOTES, len(thoughts), "notes in one call")
     run = Run(workspace, "replace" if any(thought.replaces for thought in thoughts) else "remember")
     replaced = _replaced_by(workspace, thoughts, viewer)
@@ -80,51 +96,68 @@ def _plan_all(
 
 def _plan(plan: Plan, thought: Thought, viewer: Viewer, replaced: Target | None) -> str:
     """Returns the note's path."""
-    text, title = checked_text(thought.text), checked_label(thought.title, "title")
-    tags = checked_tags("tags", thought.tags)
-    for name, moment in (("at", thought.at), ("expires", thought.expires)):
-        if not isinstance(moment, datetime | None):
-            raise InputError(f"{name} must be a datetime, not {moment!r}")
-    is_plain = not (title or thought.at or thought.expires or thought.attachment or replaced)
-    if is_plain and (twin := _said_within_a_day(plan, text, tags, thought.type, viewer.place)):
+    given = split_given(checked_text(thought.text), viewer)
+    tags = [*dict.fromkeys([*checked_tags("tags", thought.tags), *given.tags])]
+    values = _values(thought, given.values, viewer.place)
+    is_plain = not (values["title"] or thought.at or thought.expires or thought.attachment or replaced or given.head)
+    if is_plain and (twin := _said_within_a_day(plan, given.body, tags, thought.type, viewer.place)):
         return twin.path
     if isinstance(replaced, NoteTarget) and replaced.note.is_conversation:
         raise InputError("a whole conversation cannot be replaced; give the id of one message in it")
     if replaced:
         tags = [*dict.fromkeys([*tags, *combining.inherited_tags([replaced.note])])]
-    when = times.zoned(thought.at).isoformat(timespec="seconds")
-    values: dict[str, Value] = {
-        "type": checked_type(thought.type),
-        "title": title,
-        "domain": checked_label(thought.domain, "domain"),
-        "created": when,
-        "expires": times.stamp(thought.expires),
-        "tags": tags,
-        "pinned": bool(replaced and replaced.note.pinned),
-        "source": thought.source,
-        **viewer.place.frontmatter(),
-        "origin": thought.kind.origin,
-    }
-    title, edits = title or names.title_of(text), list[Edit]()
-    if thought.attachment is not None:
-        own: dict[str, Value] = {
-            "type": "attachment",
-            "tags": note.parse("", note.compose({"tags": tags}, text)).tags,  # those inside the text too
-            "origin": kinds.ATTACHMENT.origin,
-            "created": when,
-            **viewer.place.frontmatter(),
+        values |= {
+            "pinned": bool(replaced.note.pinned),
+            "supersedes": [plan.link_to(replaced.note.path, replaced.block)],
         }
-        body = verbatim(checked_text(thought.attachment, "attachment"))
-        edits.append(plan.create(kinds.ATTACHMENT, f"{names.file_stem(title, 55)} (attachment)", own, body))
+    title, edits = str(values["title"] or names.title_of(given.body)), list[Edit]()
+    if thought.attachment is not None:
+        all_tags = note.parse("", note.compose({"tags": tags}, given.body)).tags  # those inside the text too
+        own: dict[str, Value] = {"tags": all_tags, "created": values["created"], **viewer.place.frontmatter()}
+        edits.append(_attachment(plan, thought, title, own))
         values["attachment"] = links.wikilink(links.stem(edits[0].path))
-    if replaced:
-        values["supersedes"] = [plan.link_to(replaced.note.path, replaced.block)]
-    edits.append(created := plan.create(thought.kind, title, values, text))
-    changing.require_may_share(viewer, plan.document(created.path))
+    values["tags"] = tags
+    written = {key: item for key, item in values.items() if item or key in given.values}
+    edits.append(created := plan.create(thought.kind, title, written, given.body, given.head))
+    document = plan.document(created.path)
+    changing.require_may_share(viewer, document)
     if isinstance(replaced, NoteTarget):
         edits += plan.retire_superseded(replaced.note.path)
-    plan.add("create", "asked to remember it", edits, rests_on=[replaced.note] if replaced else [])
+    keys = citation_keys(*thought.source[1:], document.get("id"), document.text) if thought.source else []
+    plan.add("create", "asked to remember it", edits, rests_on=[replaced.note] if replaced else [], ledger=keys)
     return created.path
+
+
+def _values(thought: Thought, given: dict[str, Value], place: Place) -> dict[str, Value]:
+    """An argument wins over the same key in the text's own frontmatter."""
+    for name, moment in (("at", thought.at), ("expires", thought.expires)):
+        if not isinstance(moment, datetime | None):
+            raise InputError(f"{name} must be a datetime, not {moment!r}")
+    when, kind = times.zoned(thought.at).isoformat(timespec="seconds"), checked_type(thought.type)
+    values: dict[str, Value] = {
+        "id": new_id(),
+        "type": given.get("type", kind) if kind == Thought.type else kind,
+        "title": checked_label(thought.title, "title") or given.get("title"),
+        "domain": checked_label(thought.domain, "domain"),
+        "created": when if thought.at else given.get("created", when),
+        "expires": times.stamp(thought.expires),
+        "tags": [],
+        "pinned": False,
+        "source": thought.source.link if thought.source else "",
+        **place.frontmatter(),
+        "origin": thought.kind.origin,
+    }
+    return values | {key: item for key, item in given.items() if not values.get(key)}
+
+
+def _attachment(plan: Plan, thought: Thought, title: str, values: dict[str, Value]) -> Edit:
+    text = checked_text(thought.attachment, "attachment")
+    if thought.attached_from:
+        values |= {"source": plan.link_to(thought.attached_from)}
+        if note.parse("", note.compose(values, "")).flag("shared"):  # in a copy they would be plain text
+            text = split_comments(text)[0]
+    name = f"{names.file_stem(title, 55)} (attachment)"
+    return plan.create(kinds.ATTACHMENT, name, {"type": "attachment", **values}, verbatim(text))
 
 
 def _said_within_a_day(plan: Plan, text: str, tags: list[str], type: str, place: Place) -> NoteRow | None:

@@ -9,6 +9,7 @@ from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import ConflictError, InputError
 from vault_memory.core.results import Note
 from vault_memory.edits.archive import mark_message
+from vault_memory.edits.given_keys import private_tag
 from vault_memory.edits.inputs import checked_text, checked_type
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.targets import changeable, sources_of
@@ -18,6 +19,7 @@ from vault_memory.recall.filters import checked_tags
 from vault_memory.recall.reading import MessageTarget, Reader, Target, read, version_of
 from vault_memory.storage.database import healing
 from vault_memory.text import times
+from vault_memory.text.typos import only_respells
 from vault_memory.vault import frontmatter, note
 from vault_memory.vault.frontmatter import Value
 
@@ -94,7 +96,11 @@ def _new_values(document: note.Document, revision: Revision) -> dict[str, Value]
         values["pinned"] = revision.pinned
         if not revision.pinned and "pinned" in document.values.get("tags", ()) and revision.tags is None:
             values["tags"] = [tag for tag in document.values["tags"] if tag != "pinned"]
-    if document.generated and revision.text is not None:
+    if private_tag(revision.text or ""):
+        values["private"] = True
+    is_rewritten = document.generated and revision.text is not None
+    # A typo that is put right makes a fact no newer.
+    if is_rewritten and not only_respells(document.body, _new_text(document.body, revision) or ""):
         values |= {"created": times.now().isoformat(), "quote": None}
     return values
 

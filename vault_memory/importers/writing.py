@@ -20,6 +20,7 @@ from vault_memory.text.words import shortened, storable
 from vault_memory.vault import conversation, kinds, ledger, links, names, note
 from vault_memory.vault.capture import Recorder, block_of, note_id
 from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.intake import Intake, checked_conversation_id
 from vault_memory.vault.ledger import erased_key
 from vault_memory.vault.markdown import without_embeds
 
@@ -103,14 +104,19 @@ class Writing:
         return note.compose(values, links.WIKILINK.sub(relinked, imported.body))
 
     def write_conversation(self, imported: ImportedConversation) -> None:
-        identity = note_id(imported.id, imported.place)
+        try:
+            identity = note_id(checked_conversation_id(imported.id), imported.place)
+            kept = Intake().kept(imported.messages)
+        except InputError as error:
+            self._result.skipped.append(f"conversation {shortened(imported.id, 60)}: {error}")
+            return
         with self._workspace.index.read() as sql:
             held = [said for row in lookup.notes_with_id(sql, identity) for said in lookup.passages_of(sql, row.row)]
         # What was captured as it was said has other ids, so it is told by its words.
         words, blocks = Counter((said.role, said.text.strip()) for said in held), {said.block for said in held}
         fresh, repeats = [], Counter[tuple[str, str]]()
-        for message in imported.messages:
-            said = message.role.lower(), storable(mask_secrets(message.text)).strip()
+        for message in kept:
+            said = message.role, storable(message.text).strip()
             repeats[said] += 1
             name = message.id or digest(*said, str(repeats[said]))
             if (
@@ -119,17 +125,12 @@ class Writing:
                 and self._done.isdisjoint([erased_key(identity), erased_key(identity, said[1])])
             ):
                 fresh.append(replace(message, id=name))
-        self._result.already_there += len(imported.messages) - len(fresh)
-        try:
-            paths = (
-                []
-                if self._result.dry_run
-                else self._recorder.record(imported.id, fresh, imported.place, imported.parent, imported.tags)
-            )
-        except InputError as error:
-            self._result.skipped.append(f"conversation {shortened(imported.id, 60)}: {error}")
+        self._result.already_there += len(kept) - len(fresh)
+        if self._result.dry_run:
+            self._result.messages += len(fresh)
             return
-        self._result.messages += len(fresh) if self._result.dry_run else len(paths)
+        paths = self._recorder.record(imported.id, fresh, imported.place, imported.parent, imported.tags)
+        self._result.messages += len(paths)
         archived = {block_of(name) for name in imported.archived if name}
         for path in set(paths) if archived else ():
             plan = Plan(self._workspace)

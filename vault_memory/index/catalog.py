@@ -16,12 +16,12 @@ from vault_memory.storage.database import Sql, rows, value
 
 _NOTE_COLUMNS = {
     "id": np.int64, "group": np.int32, "retired": bool, "expires": np.float64, "private": bool, "shared": bool,
-    "recalled": bool, "alive": bool,
+    "recalled": bool, "user": np.int32, "alive": bool,
 }  # fmt: skip
 _PASSAGE_COLUMNS = {
     "id": np.int64, "note": np.intp, "text": np.intp, "previous": np.int32, "role": np.int32, "speaker": np.int32,
     "user": np.int32, "at": np.float64, "archived": bool, "length": np.float32, "traits": np.uint8,
-    "tiebreak": np.float64, "next": np.int32,
+    "tiebreak": np.float64, "aside": bool, "next": np.int32,
 }  # fmt: skip
 
 _QUOTATIONS = """
@@ -64,7 +64,8 @@ class Catalog:
         self.vectors = Vectors()
         self.speakers: set[str] = set()
         self.superseded_notes = self.superseded_passages = np.zeros(0, np.intp)
-        self.private_sources = self.made_from_private = np.zeros(0, np.intp)
+        self.notes_made_private = self.passages_made_private = np.zeros(0, np.intp)
+        self.owners: tuple[str, ...] = ()
         self._quotations: Array | None = None
         self._codes = {"": 0}
         self._seen: dict[str, object] = {}
@@ -79,12 +80,13 @@ class Catalog:
             self._quotations = self.passages.positions(integers(value(sql, _QUOTATIONS))).reshape(-1, 2).T
         return self._quotations
 
-    def updated(self, sql: Sql) -> "Catalog":
+    def updated(self, sql: Sql, owners: tuple[str, ...]) -> "Catalog":
         """The catalog of the index as this connection sees it: this one, if nothing has changed."""
-        known = schema.meta(sql)
+        known = schema.meta(sql) | {"owners": owners}
         if known == self._seen and (value(sql, "SELECT max(id) FROM passages") or 0) <= self.passages.last_id():
             return self
         newer = Catalog() if self._is_outdated(known) else self._fork()
+        newer.owners = owners
         newer._update(sql, known)
         return newer
 
@@ -114,15 +116,16 @@ class Catalog:
         passages_before = len(self.passages)
         while self._add_passages(sql):
             pass
-        if notes_changed or len(self.passages) > passages_before:  # a link may be older than the message that it names
-            notes, messages = descent.superseded(sql)
-            self.superseded_notes, self.superseded_passages = (
-                self.notes.positions(notes),
-                self.passages.positions(messages),
+        has_grown = len(self.passages) > passages_before  # a link may be older than the message that it names
+        if notes_changed or has_grown or known["owners"] != seen.get("owners"):
+            self.superseded_notes, self.superseded_passages = self._positions(*descent.superseded(sql))
+            self.notes_made_private, self.passages_made_private = self._positions(
+                *descent.made_private(sql, self.owners)
             )
-            self.private_sources = self.passages.positions(descent.private_sources(sql))
-            self.made_from_private = self.notes.positions(descent.made_from_private(sql))
         self.vectors.update(sql, known)
+
+    def _positions(self, notes: list[int], passages: list[int]) -> tuple[Array, Array]:
+        return self.notes.positions(notes), self.passages.positions(passages)
 
     def _coded(self, names: tuple[str, ...]) -> list[int]:
         return [self._codes.setdefault(name, len(self._codes)) for name in names]
@@ -131,18 +134,18 @@ class Catalog:
         found = rows(
             sql,
             """SELECT id, iif(in_group, 'group ' || channel, ''), status != '', ifnull(expires, 1e18), private, shared,
-                      recalled, 1 FROM notes WHERE id > ? ORDER BY id""",
+                      recalled, user, 1 FROM notes WHERE id > ? ORDER BY id""",
             self.notes.last_id(),
         )
         if found:
             columns: dict[str, Any] = dict(zip(_NOTE_COLUMNS, zip(*found, strict=True), strict=True))
-            self.notes.extend(columns | {"group": self._coded(columns["group"])})
+            self.notes.extend(columns | {name: self._coded(columns[name]) for name in ("group", "user")})
 
     def _add_passages(self, sql: Sql) -> bool:
         found = rows(
             sql,
-            """SELECT id, note, text, previous, role, speaker, user, at, archived, length, traits, tiebreak / 4.3e18, -1
-               FROM passages WHERE id > ? ORDER BY id LIMIT 2000""",
+            """SELECT id, note, text, previous, role, speaker, user, at, archived, length, traits, tiebreak / 4.3e18,
+                      aside, -1 FROM passages WHERE id > ? ORDER BY id LIMIT 2000""",
             self.passages.last_id(),
         )
         if not found:

@@ -1,5 +1,7 @@
 """What follows for a note or message from the links of others. Each function returns row ids."""
 
+import json
+
 from vault_memory.storage.database import Sql, rows
 
 # Only a chain that starts at a note nobody supersedes hides anything, so a cycle cannot hide all its notes.
@@ -11,17 +13,27 @@ hidden (note, block) AS (
 SELECT h.note, h.block != '' AND n.is_conversation,
        (SELECT min(id) FROM passages p WHERE p.note = h.note AND p.block = h.block)
 FROM hidden h JOIN notes n ON n.id = h.note WHERE h.block != '' OR NOT n.is_conversation"""
-_PRIVATE_SOURCES = """SELECT p.id, (SELECT min(id) FROM passages WHERE note = p.note AND id > p.id) FROM notes n
-    CROSS JOIN links l ON l.note = n.id CROSS JOIN passages p ON p.note = l.resolved AND p.block = l.block
-    WHERE n.private AND l.kind = 'source' AND l.block != ''"""
-_MADE_FROM_PRIVATE = """
-WITH RECURSIVE private (note) AS (
+# Only one's own private note hides a retelling, or a guest could silence the owner's. ?1 lists the owners' ids.
+_RETOLD = """retold AS (
+    SELECT p.id, p.note, p.block, p.role FROM retellings r CROSS JOIN notes n ON n.id = r.note
+    CROSS JOIN passages p ON p.id = r.passage WHERE NOT (n.in_group AND n.user = '') AND (p.user = n.user
+        OR p.user IN (SELECT value FROM json_each(?1)) AND n.user IN (SELECT value FROM json_each(?1))))"""
+_PRIVATE = f"""WITH RECURSIVE {_RETOLD}, private (note) AS (
     SELECT id FROM notes WHERE private
+    UNION SELECT r.note FROM retold r CROSS JOIN notes n ON n.id = r.note WHERE NOT n.is_conversation
     UNION SELECT l.note FROM private p CROSS JOIN links l ON l.resolved = p.note
           WHERE l.kind IN ('source', 'derived_from')
     UNION SELECT l.resolved FROM private p CROSS JOIN links l ON l.note = p.note
-          WHERE l.kind = 'attachment' AND l.resolved > 0)
-SELECT note FROM private EXCEPT SELECT id FROM notes WHERE private"""
+          WHERE l.kind IN ('attachment', 'supersedes') AND l.resolved > 0 AND l.block = ''),
+said (id, note, role) AS (
+    SELECT id, note, role FROM retold WHERE block != ''
+    UNION SELECT m.id, m.note, m.role FROM private p CROSS JOIN links l ON l.note = p.note
+          CROSS JOIN passages m ON m.note = l.resolved AND m.block = l.block
+          WHERE l.kind IN ('source', 'supersedes') AND l.block != '')
+SELECT 0, note FROM private WHERE note NOT IN (SELECT id FROM notes WHERE private)
+UNION SELECT 1, id FROM said
+UNION SELECT 1, (SELECT min(id) FROM passages WHERE note = said.note AND id > said.id) FROM said
+      WHERE role != 'assistant'"""
 
 
 def superseded(sql: Sql) -> tuple[list[int], list[int]]:
@@ -32,11 +44,15 @@ def superseded(sql: Sql) -> tuple[list[int], list[int]]:
     ]
 
 
-def private_sources(sql: Sql) -> list[int]:
-    """The messages that private notes were made from, and the replies to those, which may say the same."""
-    return [passage for pair in rows(sql, _PRIVATE_SOURCES) for passage in pair if passage]
+def made_private(sql: Sql, owners: tuple[str, ...]) -> tuple[list[int], list[int]]:
+    """The notes, and the messages, that are not marked private but hold what a private note does.
 
-
-def made_from_private(sql: Sql) -> list[int]:
-    """The notes that are not marked private, but come from one that is, in any number of steps."""
-    return [note for (note,) in rows(sql, _MADE_FROM_PRIVATE)]
+    They are its sources with the replies to them, its attachments and earlier versions, whatever says it again, and
+    what was made from any of those notes, in any number of steps.
+    """
+    if not rows(sql, "SELECT 1 FROM notes WHERE private LIMIT 1"):
+        return [], []
+    found = rows(sql, _PRIVATE, json.dumps(["", *owners]))
+    return [row for is_message, row in found if not is_message], [
+        row for is_message, row in found if is_message and row
+    ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from threading import Event
 
@@ -9,12 +10,13 @@ from vault_memory.core.errors import ModelError, VaultMemoryError
 from vault_memory.index import edges, embedding, fulltext, lookup, schema, store
 from vault_memory.index.filler import VectorFiller
 from vault_memory.index.refresher import Refresher
-from vault_memory.index.sync import Progress, Syncer, SyncResult
+from vault_memory.index.sync import SCRUB_WANTED, Progress, Syncer, SyncResult
 from vault_memory.index.views import View, Views
 from vault_memory.models.embedder import Models
 from vault_memory.storage.database import Database, Sql, healing
 from vault_memory.storage.settings_file import SettingsFile
 from vault_memory.storage.state import State
+from vault_memory.vault.citations import Citations
 from vault_memory.vault.folder import Vault
 from vault_memory.vault.note import Problem
 
@@ -32,12 +34,13 @@ class Index:
         file: str = "index.db",
     ) -> None:
         self._another = partial(Index, vault, state, settings, models, closed)
-        self._models = models
+        self._models, self._settings, self._state = models, settings, state
+        self.citations = Citations(vault)
         self.database = Database(vault.sidecar / file, schema.prepare)
         self._syncer = Syncer(vault, self.database, state.carried_ids, closed)
         self._refresher = Refresher(vault, settings, self._syncer, closed)
         self._filler = VectorFiller(self.database, state, models, closed)
-        self._views = Views(self.database)
+        self._views = Views(self.database, lambda: settings.current.owners)
 
     @property
     def uses_vectors(self) -> bool:
@@ -102,6 +105,7 @@ class Index:
         """Returns once keywords and vectors match the files."""
         result = self.refresh(sweep, progress)
         self._drop_unused_texts()
+        self.scrub_ignored()
         if self.uses_vectors:
             with suppress(ModelError):  # keywords still work, and status says why vectors do not
                 self._filler.fill(result, progress, is_urgent=lambda: True)
@@ -143,6 +147,17 @@ class Index:
                 fulltext.purge(sql)
             self.database.scrub()
         self._remove_rebuild_files()
+
+    def scrub_ignored(self) -> None:
+        """If files have become ignored since the last call, takes their text out of the sidecar, undo included."""
+        with self.read() as sql:
+            if not schema.meta(sql).get(SCRUB_WANTED):
+                return
+        self._state.journal.purge_paths(replace(self._settings.ignore, own_paths=()).hides)
+        self._state.database.scrub()
+        self.scrub()
+        with self.database.write() as sql:
+            schema.set_meta(sql, SCRUB_WANTED, 0)
 
     def close(self) -> None:
         self._refresher.close()

@@ -3,9 +3,13 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from vault_memory.core.place import Place
+from vault_memory.index import fulltext
 from vault_memory.index.arrays import Array, integers
 from vault_memory.index.store import hash_of
 from vault_memory.storage.database import Sql, rows, value
@@ -17,9 +21,10 @@ _EACH = "(SELECT value FROM json_each(?))"
 _ID = "iif(EXISTS (SELECT 1 FROM notes o WHERE o.claimed_id = n.claimed_id AND o.id != n.id), n.path_id, n.claimed_id)"
 _NOTE = f"""SELECT n.id, {_ID}, n.path, n.title, n.type, n.domain, n.origin, n.platform, n.profile, n.user, n.channel,
     n.in_group, n.project, n.tags, n.status, n.at, n.modified, n.expires, n.pinned, n.private, n.shared, n.generated,
-    n.is_conversation, n.basis, n.named, ifnull(f.size, 0), f.hash FROM notes n LEFT JOIN files f USING (path)"""
+    n.is_conversation, n.basis, n.named, n.reworded, ifnull(f.size, 0), f.hash
+    FROM notes n LEFT JOIN files f USING (path)"""
 _PASSAGE = """SELECT p.id, p.note, b.body, p.heading, p.block, p.message_id, p.role, p.speaker, p.user, p.at,
-    p.archived, p.line FROM passages p JOIN bodies b ON b.passage = p.id"""
+    p.archived, p.line, p.others, b.own, p.aside FROM passages p JOIN bodies b ON b.passage = p.id"""
 _TEXT_FIELDS = ("type", "domain", "origin", "platform", "profile", "channel", "project")
 
 
@@ -49,6 +54,7 @@ class NoteRow(NamedTuple):
     is_conversation: bool
     basis: str
     named: bool
+    reworded: bool  # we wrote it, and a person has since changed what it says
     size: int  # of the file as it was indexed
     hash: bytes
 
@@ -84,6 +90,13 @@ class PassageRow(NamedTuple):
     at: float
     archived: bool
     line: int
+    others: str  # what it holds besides its speaker's own words, as a label
+    own: str | None  # those words, if they are not all of it
+    is_aside: bool
+
+    @property
+    def own_text(self) -> str:
+        return self.text if self.own is None else self.own
 
     @property
     def is_message(self) -> bool:
@@ -210,8 +223,19 @@ def passages_after(sql: Sql, note: int, block: str) -> list[PassageRow]:
     return sorted(passages(sql, integers(ids)).values())
 
 
+def said_since(sql: Sql, at: float, user: str, terms: list[str]) -> list[PassageRow]:
+    """What this user has said or noted since then that has all of these terms, and is in use."""
+    if not terms:
+        return []
+    having = reduce(np.intersect1d, (fulltext.passage_uses(sql, term) for term in terms))
+    in_use = "NOT p.archived AND p.note IN (SELECT id FROM notes WHERE id = p.note AND status = '')"
+    condition = f"p.id IN {_EACH} AND p.at > ? AND p.user = ? AND p.role IN ('', 'user') AND {in_use}"
+    return list(map(PassageRow._make, rows(sql, f"{_PASSAGE} WHERE {condition}", _listed(having), at, user)))
+
+
 def text_of(sql: Sql, note: int) -> str:
-    return "\n\n".join(passage.text for passage in passages_of(sql, note))
+    """Without the asides of a note that others may see."""
+    return "\n\n".join(passage.text for passage in passages_of(sql, note) if not passage.is_aside)
 
 
 def _links(sql: Sql, condition: str, *bindings: Any) -> list[LinkRow]:

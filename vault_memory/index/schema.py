@@ -11,7 +11,7 @@ import apsw
 
 from vault_memory.storage.database import Sql, rows
 
-VERSION = 1
+VERSION = 2
 TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* Co M*")
 PARTS_PER_TEXT = 128  # a vector's id is its text's id times this, plus its number
 
@@ -27,7 +27,7 @@ CREATE INDEX problems_by_path ON problems (path);
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, claimed_id TEXT, path_id TEXT, title, type, domain, origin,
     platform, profile, user, channel, in_group, project, tags, status, at, modified, dated, expires,
-    pinned, private, shared, generated, is_conversation, recalled, basis, named);
+    pinned, private, shared, generated, is_conversation, recalled, basis, named, reworded);
 CREATE INDEX notes_by_claimed_id ON notes (claimed_id);
 CREATE INDEX notes_by_path_id ON notes (path_id);
 CREATE INDEX notes_by_origin ON notes (origin);
@@ -48,10 +48,14 @@ CREATE TABLE unlinked (note INTEGER PRIMARY KEY);
 
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER, text INTEGER, previous INTEGER, role, speaker, user,
-    at, archived, length, traits, tiebreak, block TEXT, message_id, line, heading);
+    at, archived, length, traits, tiebreak, block TEXT, message_id, line, heading, others, carry, aside);
 CREATE INDEX passages_by_note ON passages (note, block);
 CREATE INDEX passages_by_text ON passages (text);
-CREATE TABLE bodies (passage INTEGER PRIMARY KEY, body TEXT);
+CREATE TABLE bodies (passage INTEGER PRIMARY KEY, body TEXT, own TEXT);
+CREATE TABLE private_statements (note INTEGER, terms TEXT);
+CREATE INDEX private_statements_by_note ON private_statements (note);
+CREATE TABLE retellings (note INTEGER, passage INTEGER, PRIMARY KEY (note, passage)) WITHOUT ROWID;
+CREATE INDEX retellings_by_passage ON retellings (passage);
 CREATE VIRTUAL TABLE words USING {_FULL_TEXT};
 CREATE VIRTUAL TABLE word_uses USING fts5vocab(words, instance);
 CREATE VIRTUAL TABLE titles USING {_FULL_TEXT};

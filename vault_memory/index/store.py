@@ -9,14 +9,17 @@ from datetime import time as clock
 from vault_memory.index.schema import PARTS_PER_TEXT, bump
 from vault_memory.storage.database import Sql, rows, value
 from vault_memory.text.digest import digest
+from vault_memory.text.parts import Voice
 from vault_memory.text.times import DAY
 from vault_memory.text.traits import traits_of
+from vault_memory.text.voices import Carry, Reading, read_voices
 from vault_memory.text.words import searchable, storable
 from vault_memory.vault import links
 from vault_memory.vault.kinds import May
 from vault_memory.vault.note import FLAGS, RETIRED, Document
 from vault_memory.vault.passage import Passage
 
+_SCENE_PAUSE = 3 * 3600  # seconds. A gateway's conversation lasts for months, and a role-play does not
 _NAMED = "SELECT n.path FROM names k JOIN notes n ON n.id = k.note WHERE k.key = ? AND k.is_alias = ?"
 _HOLDING_BLOCK = """SELECT DISTINCT n.path FROM names k JOIN notes n ON n.id = k.note
     WHERE k.key > ?1 AND k.key < ?1 || '!' AND EXISTS (SELECT 1 FROM passages WHERE note = n.id AND block = ?2)"""
@@ -63,6 +66,7 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
         **{flag: note.flag(flag) for flag in FLAGS},
         "generated": note.generated,
         "named": bool(note.get("title") or not note.get("origin")),  # by someone, not after its first words
+        "reworded": note.is_reworded,
         "is_conversation": note.is_conversation,
         "recalled": May.BE_RECALLED in note.kind.may,
     }
@@ -76,8 +80,11 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
     sql.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", written)
     if not note.is_conversation:
         sql.execute("INSERT INTO unlinked VALUES (?)", (row,))
-        # A name that we made from a note's own words is no further evidence.
-        titled = [] if note.get("origin") and stem[:20].lower() in note.body.lower() else [stem, note.title]
+        # A name that we made from a note's own words is no further evidence, and may hold words that were cut since.
+        is_made_name = note.get("origin") and (
+            stem[:20].lower() in note.body.lower() or (note.flag("shared") and not note.get("title"))
+        )
+        titled = [] if is_made_name else [stem, note.title]
         named_by = " ".join([*dict.fromkeys(titled), *note.aliases, *note.tags])
         sql.execute("INSERT INTO titles (rowid, text) VALUES (?, ?)", (row, searchable(named_by)))
     add_passages(sql, row, note.passages, at, note.get("user"), note.get("speaker"))
@@ -93,26 +100,34 @@ def _expiry(note: Document) -> float | None:
 
 
 def add_passages(sql: Sql, note: int, passages: Iterable[Passage], at: float, user: str, speaker: str = "") -> None:
-    previous = value(sql, "SELECT max(id) FROM passages WHERE note = ?", note) or 0
+    last = "SELECT id, at, carry FROM passages WHERE id = (SELECT max(id) FROM passages WHERE note = ?)"
+    previous, previous_at, carry = (rows(sql, last, note) or [(0, at, Carry.NOTHING)])[0]
     for passage in passages:
-        body = storable(passage.text)
+        body, said_at = storable(passage.text), passage.at.timestamp() if passage.at else at
         text = embedded_text(passage.heading, body)
         words, text_hash = searchable(text), hash_of(text)
+        reading = _reading(passage, body, Carry(carry) if said_at - previous_at < _SCENE_PAUSE else Carry.NOTHING)
+        own, previous_at, carry = None if reading.own == body else reading.own, said_at, reading.carry
         text_id = value(sql, "SELECT id FROM texts WHERE hash = ?", text_hash) or value(
             sql, "INSERT INTO texts (hash) VALUES (?) RETURNING id", text_hash
         )
         previous = value(
             sql,
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            f"INSERT INTO passages VALUES (NULL{', ?' * 18}) RETURNING id",
             *(note, text_id, previous, passage.role, storable(passage.speaker or speaker)),
-            storable(passage.user or user),
-            passage.at.timestamp() if passage.at else at,
-            *(passage.archived, words.count(" ") + 1, traits_of(body)),
+            *(storable(passage.user or user), said_at, passage.archived, words.count(" ") + 1, traits_of(body, own)),
             zlib.crc32(f"{text_hash} {passage.block} {passage.line}".encode()),  # row ids differ after a rebuild
             *(passage.block, json.dumps(passage.message_id), passage.line, passage.heading),
+            *(" and ".join(reading.others[:2]), int(carry), passage.is_aside),
         )
-        sql.execute("INSERT INTO bodies VALUES (?, ?)", (previous, body))
+        sql.execute("INSERT INTO bodies VALUES (?, ?, ?)", (previous, body, own))
         sql.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (previous, words))
+
+
+def _reading(passage: Passage, text: str, carry: Carry) -> Reading:
+    if passage.role == "user":
+        return read_voices(text, passage.speaker, carry)
+    return Reading("", (Voice.IMAGINED,), carry) if carry is Carry.SCENE else Reading(text, carry=carry)
 
 
 def remove_note(sql: Sql, path: str) -> set[str]:
@@ -127,12 +142,13 @@ def remove_note(sql: Sql, path: str) -> set[str]:
     for statement in (
         "DELETE FROM words WHERE rowid IN (SELECT id FROM passages WHERE note = ?1)",
         "DELETE FROM bodies WHERE passage IN (SELECT id FROM passages WHERE note = ?1)",
+        "DELETE FROM retellings WHERE passage IN (SELECT id FROM passages WHERE note = ?1)",
         "DELETE FROM titles WHERE rowid = ?1",
         "INSERT OR IGNORE INTO unlinked SELECT note FROM edges WHERE other = ?1",
         "DELETE FROM edges WHERE other = ?1",
         *(
             f"DELETE FROM {table} WHERE note = ?1"
-            for table in ("passages", "names", "tags", "links", "edges", "unlinked")
+            for table in ("passages", "names", "tags", "links", "edges", "unlinked", "retellings", "private_statements")
         ),
         "DELETE FROM notes WHERE id = ?1",
     ):

@@ -12,7 +12,7 @@ from threading import Event
 
 from vault_memory.core import priority
 from vault_memory.core.errors import FileError
-from vault_memory.index import schema, store
+from vault_memory.index import retellings, schema, store
 from vault_memory.storage.database import Database, Sql, rows, value
 from vault_memory.storage.state import Marks
 from vault_memory.text.words import storable
@@ -24,6 +24,7 @@ from vault_memory.vault.scan import Signature, Sweep
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
 
+SCRUB_WANTED = "scrub wanted"
 _BATCH_SECONDS = 0.25  # other writers wait at most this long, and an interruption loses no more
 _MANY_FILES = 50  # more take too long for a query to wait
 _COARSE_CLOCK_NS = 2_000_000_000
@@ -75,6 +76,7 @@ class Syncer:
         if gone:
             self._vault.require_present()
             gone = self._not_unmounted(gone)
+            self._note_if_ignored(gone, changed, ignore)
             self._carry_ids(gone, [path for path in changed if path not in self._known], sweep)
         # Newest first: in a long first run, recent notes are the ones asked about.
         changed.sort(key=lambda path: -sweep.files[path].mtime)
@@ -104,6 +106,13 @@ class Syncer:
 
         with writes.naming(self._vault.root):
             return [path for path in gone if path not in mounted or not is_unmounted(path)]
+
+    def _note_if_ignored(self, gone: list[str], changed: list[str], ignore: Ignore) -> None:
+        """Asks for a scrub if a file may be ignored now. One that was moved to an ignored folder has simply gone."""
+        moved = set(map(os.path.basename, changed))
+        if ignore.patterns and any(os.path.basename(path) not in moved or ignore.hides(path) for path in gone):
+            with self._database.write() as sql:
+                schema.set_meta(sql, SCRUB_WANTED, 1)
 
     def _carry_ids(self, gone: list[str], added: list[str], sweep: Sweep) -> None:
         """Lets a renamed note that has no id of its own keep the one it went by."""
@@ -136,7 +145,7 @@ class Syncer:
             seen: dict[str, Signature | None] = {}
             names: set[str] = set()
             with self._database.write() as sql:
-                due, version = time.monotonic() + _BATCH_SECONDS, _version(sql)
+                due, version, latest = time.monotonic() + _BATCH_SECONDS, _version(sql), retellings.latest_rows(sql)
                 while done < len(work) and time.monotonic() < due:
                     priority.give_way()
                     path, signature = work[done]
@@ -148,6 +157,7 @@ class Syncer:
                         result.removed += 1
                     done += 1
                 store.resolve_links(sql, names)
+                retellings.find_since(sql, *latest)
                 version = _version(sql) if version == self._version else self._version
             self._version = version
             for path, signature in seen.items():

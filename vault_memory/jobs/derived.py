@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from vault_memory.changes.plan import Plan
+from vault_memory.changes.plan import Plan, new_id
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
+from vault_memory.jobs.rejections import Rejections
 from vault_memory.policy import combining
 from vault_memory.text import times
 from vault_memory.text.digest import digest
@@ -34,18 +35,23 @@ def shown(notes: dict[NoteRow, str]) -> dict[str, Any]:
     return {"notes": listed}
 
 
-def plan_derived(plan: Plan, kind: kinds.NoteKind, proposed: Any, notes: dict[NoteRow, str], done: set[str]) -> None:
+def plan_derived(plan: Plan, kind: kinds.NoteKind, proposed: Any, notes: dict[NoteRow, str], past: Rejections) -> None:
     """`notes` is all that the LLM saw. The ledger keeps what was made, so deleting the file rejects it for good."""
     if not isinstance(proposed, dict) or not isinstance(proposed.get("text"), str):
         return
     text, sources = " ".join(mask_secrets(storable(proposed["text"])).split()), _cited(proposed.get("sources"), notes)
     basis = basis_of((notes[note], note.private) for note in sources)
     keys = [digest("derived", *sorted(rough_stems(text))), digest("derived", basis)]
-    if len(sources) < 2 or not _SHORTEST <= len(text) <= _LONGEST or done.intersection(keys):
+    if len(sources) < 2 or not _SHORTEST <= len(text) <= _LONGEST or past.done.intersection(keys):
         return
-    done.update(keys)
+    identity = new_id()
+    if not (sketch := past.sketch_unless_rejected(identity, text, [note.id for note in sources])):
+        return
+    keys.append(sketch.key)
+    past.done.update(keys)
     label = "tension" if proposed.get("type") == "tension" else "insight"
     values: dict[str, Value] = {
+        "id": identity,
         "type": "dream" if kind is kinds.DREAM else label,
         "created": times.now().isoformat(),
         "tags": combining.inherited_tags(notes),  # the text may draw on any note that was shown, cited or not

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -29,6 +29,9 @@ class Cue:
 
     def fullmatch(self, text: str) -> re.Match[str] | None:
         return self._compiled.fullmatch(text)
+
+    def finditer(self, text: str) -> Iterator[re.Match[str]]:
+        return self._compiled.finditer(text)
 
     def findall(self, text: str) -> list[str]:
         return self._compiled.findall(text)
@@ -100,6 +103,7 @@ class Questions(NamedTuple):
     how_to: Cue = NEVER  # the asker is mentioned, but anyone could ask it
     unmarked: Cue = NEVER  # a whole question with no question mark
     about_asking: WordSet = _NONE
+    tells_of_asker: Cue = NEVER  # how an assistant states a fact about the user
     does_not_know: Cue = NEVER  # a reply that has no answer
     yes: Cue = NEVER
 
@@ -123,6 +127,14 @@ class Statements(NamedTuple):
     clause_break: Cue = NEVER
     negation_ends: Cue = NEVER  # a negation before this does not reach past it
     property_of: tuple[Cue, ...] = ()  # an opening whose `subject` has one value at a time
+    long_ago: Cue = NEVER
+    goes_to: Cue = NEVER  # its group is what someone has moved or gone back to
+    no_lasting_change: Cue = NEVER  # it is only planned or supposed, is for a while, or was taken back
+    retracts: Cue = NEVER  # says in so many words that the message before was wrong
+    may_correct: Cue = NEVER  # does so only beside a bare new value
+    denied: Cue = NEVER  # its group is what the speaker says is not so
+    names_subject: Cue = NEVER  # an opening that says what a clause is about
+    adds: Cue = NEVER  # what it gives comes on top of the message before
 
 
 class Grammar(NamedTuple):
@@ -130,6 +142,8 @@ class Grammar(NamedTuple):
 
     contractions: Mapping[str, str] = {}  # written out
     synonyms: Mapping[str, str] = {}
+    rewordings: tuple[tuple[Cue, str], ...] = ()  # each wording with the form that it is compared in
+    closing_pair: Cue = NEVER  # two things that may be named in either order
     filler: Cue = NEVER  # an opening or ending that adds nothing
     light: WordSet = _NONE  # may come and go when a sentence is turned round
     optional: WordSet = _NONE  # may do so in any sentence
@@ -157,18 +171,75 @@ class Grammar(NamedTuple):
 
 
 class Keeping(NamedTuple):
-    """What in a message is worth a note or a line in a handoff, and what must not be kept."""
+    """What in a message is worth a note or a line in a handoff."""
 
     lasting: Mapping[str, Cue] = {}  # by the type of thought: how its sentence opens
     lead_in: Cue = NEVER
     request_to_remember: Cue = NEVER  # an opening that a title does without
     does_not_stand_alone: Cue = NEVER
-    not_own_words: Cue = NEVER
     the_user: WordSet = _NONE  # what an LLM calls the speaker
+    hedges: WordSet = _NONE  # the words with which an LLM frames an insight
     next_step: Cue = NEVER
     open_item: Cue = NEVER
     decision: Cue = NEVER
-    labelled_secrets: tuple[Cue, ...] = ()  # the groups label, joint and value; `password` within the label
+
+
+class Voices(NamedTuple):
+    """What shows that some of a message is not its speaker's own words (text/voices.py). Each is given one sentence."""
+
+    shows_text: Cue = NEVER  # it points at others' text: what follows or, if nothing does, what came before
+    announces: Cue = NEVER  # the same, but only as the words before a colon
+    disowns: Cue = NEVER  # what came before was someone else's
+    jests: Cue = NEVER  # what came before was not meant
+    asks_about_text: Cue = NEVER  # as the last paragraph, it is about a paste above it
+    returns: Cue = NEVER  # as the last paragraph, the speaker is back after a paste
+    owns_up: Cue = NEVER  # what follows is the speaker's, whatever else the sentence says
+    own_label: Cue = NEVER  # before a colon, it names no other speaker
+    opens_document: Cue = NEVER  # a line that a mail, post or story begins with
+    signs_off: Cue = NEVER
+    first_person: Cue = NEVER
+    speaks_of_self: Cue = NEVER  # how direct speech opens
+    names_title: Cue = NEVER  # just before a quoted name or title
+    direct_speech: Cue = NEVER  # from here on someone is quoted, without quotation marks
+    reports: Cue = NEVER  # someone says something of the speaker
+    authority: Cue = NEVER  # someone whose word is passed on as true
+    doubts: Cue = NEVER  # the sentence gives a claim that the speaker does not adopt
+    mentions: Cue = NEVER  # the sentence holds words to be written or translated
+    supposes: Cue = NEVER  # this sentence alone is hypothetical
+    imagines: Cue = NEVER  # this and what follows is
+    starts_scene: Cue = NEVER  # and so are the turns to come
+    ends_scene: Cue = NEVER
+    will_paste: Cue = NEVER  # the next message is others' text
+    will_keep_pasting: Cue = NEVER
+
+
+class Withholding(NamedTuple):
+    """Requests to keep something out of memory (text/withholding.py). Each is given a sentence in lower case."""
+
+    off_the_record: Cue = NEVER
+    asks_to_forget: Cue = NEVER
+    mentions_forgetting: Cue = NEVER  # far looser: it counts only in a turn in which the agent did forget something
+    no_request: Cue = NEVER  # the sentence only talks about such requests
+
+
+class Secrets(NamedTuple):
+    """What people call their secrets (text/secrets/)."""
+
+    password: Cue = NEVER
+    weak_password: Cue = NEVER  # has other meanings too, so the value must stand next to it
+    key: Cue = NEVER
+    pin: Cue = NEVER
+    codes: Cue = NEVER  # for recovering an account
+    seed_phrase: Cue = NEVER
+    passphrase: Cue = NEVER  # a label whose value may be several words
+    used_as: Cue = NEVER  # just before a label; its group is the value
+    door: Cue = NEVER  # its code is something to remember
+    no_pin: Cue = NEVER  # "pin" in another sense
+    joint: Cue = NEVER  # between a label and its value
+    owner: Cue = NEVER  # opens the words between them that say what it is for
+    after_value: Cue = NEVER  # what may follow a password that is a plain word
+    no_password: Cue = NEVER  # a whole word that tells of a password without being one
+    before_number: Cue = NEVER  # the number that follows is a date, a count or an id
 
 
 class Language(NamedTuple):
@@ -178,6 +249,9 @@ class Language(NamedTuple):
     statements: Statements = Statements()
     grammar: Grammar = Grammar()
     keeping: Keeping = Keeping()
+    voices: Voices = Voices()
+    withholding: Withholding = Withholding()
+    secrets: Secrets = Secrets()
 
 
 def combined(*packs: Language) -> Language:

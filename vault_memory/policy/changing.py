@@ -2,9 +2,11 @@
 
 from vault_memory.core.errors import InputError
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.policy.people import Viewer
+from vault_memory.policy.people import Viewer, person_of, viewer_at
 from vault_memory.vault.kinds import May
-from vault_memory.vault.note import FLAGS, Document, under_tag
+from vault_memory.vault.note import FLAGS, RELATIONS, Document, under_tag
+
+_SET_BY_US = ("id", "origin", "checksum", "basis", "conversation", "platform", "profile", "user", "channel", "group")
 
 
 def may_change(viewer: Viewer, note: NoteRow, message: PassageRow | None = None) -> bool:
@@ -26,6 +28,14 @@ def may_erase(note: NoteRow, by_agent: bool) -> bool:
     return not by_agent or bool(note.generated or note.is_conversation)
 
 
+def may_erase_earlier(
+    viewer: Viewer, erased: NoteRow, earlier: NoteRow, message: PassageRow | None, owners: tuple[str, ...]
+) -> bool:
+    """Whether an erase takes along a version that the note replaced: the same person's, and one that we wrote."""
+    is_same_person = person_of((message or earlier).user, "", owners) == person_of(erased.user, "", owners)
+    return is_same_person and bool(message or earlier.generated) and may_change(viewer, earlier, message)
+
+
 def may_erase_elsewhere(viewer: Viewer) -> bool:
     """Whether an erase goes on to where the same words recur. They may be someone else's."""
     return viewer.sees_everything
@@ -45,6 +55,19 @@ def tags_that_stay(note: Document) -> list[str]:
 def may_tidy(note: NoteRow) -> bool:
     """Whether a job may merge or supersede it: it is in use, of such a kind, and nobody has edited or pinned it."""
     return May.BE_MERGED in note.kind.may and bool(note.generated) and not note.status and not note.pinned
+
+
+def may_ask_owner_about(note: NoteRow, owners: tuple[str, ...]) -> bool:
+    return viewer_at(note.place, owners).owner
+
+
+def may_set(viewer: Viewer, key: str) -> bool:
+    """For frontmatter in a text to remember. Some keys say who wrote a note, and some act on other notes."""
+    return key not in _SET_BY_US and (viewer.sees_everything or key not in (*RELATIONS, "project", "speaker"))
+
+
+def may_resume(viewer: Viewer, paused_by: str) -> bool:
+    return viewer.owner or viewer.place.user == paused_by
 
 
 def may_llm_set_tag(tag: str) -> bool:

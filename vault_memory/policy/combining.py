@@ -4,11 +4,12 @@ import time
 from collections.abc import Iterable
 
 from vault_memory.core.place import Place
+from vault_memory.core.settings import Settings
 from vault_memory.index import descent
 from vault_memory.index.lookup import NoteRow
 from vault_memory.policy.changing import may_tidy
 from vault_memory.policy.people import Scope, author_of, scope_of, viewer_at
-from vault_memory.policy.sending import Errand, may_send_to_llm
+from vault_memory.policy.sending import may_send_to_llm
 from vault_memory.storage.database import Sql
 from vault_memory.vault.kinds import May
 from vault_memory.vault.note import under_tag
@@ -27,9 +28,9 @@ def may_replace(old: NoteRow, said_at: Place, private: bool) -> bool:
 class JobInputs:
     """Which notes a job may work from. A row alone cannot tell, as another's link may retire it or make it private."""
 
-    def __init__(self, sql: Sql) -> None:
-        self._set_aside = {*descent.superseded(sql)[0], *descent.made_from_private(sql)}
-        self._now = time.time()
+    def __init__(self, sql: Sql, settings: Settings) -> None:
+        self._set_aside = {*descent.superseded(sql)[0], *descent.made_private(sql, settings.owners)[0]}
+        self._settings, self._now = settings, time.time()
 
     def may_tidy(self, note: NoteRow) -> bool:
         return may_tidy(note) and note.row not in self._set_aside
@@ -38,8 +39,8 @@ class JobInputs:
         has_expired = note.expires is not None and note.expires <= self._now
         return May.BE_DRAWN_ON in note.kind.may and not (note.status or has_expired or note.row in self._set_aside)
 
-    def may_show_llm(self, note: NoteRow, errand: Errand) -> bool:
-        return self.may_draw_on(note) and may_send_to_llm(note, errand)
+    def may_show_llm(self, note: NoteRow) -> bool:
+        return self.may_draw_on(note) and may_send_to_llm(note, self._settings)
 
 
 def may_think_with(seed: NoteRow, other: NoteRow) -> bool:

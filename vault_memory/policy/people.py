@@ -26,6 +26,13 @@ def is_guest(user: str, owners: tuple[str, ...]) -> bool:
     return bool(user) and user not in owners
 
 
+def guest_behind(user: str, in_group: bool, viewer: Viewer, owners: tuple[str, ...]) -> str:
+    """The id to show with some words, if a guest other than the viewer said them. A display name is no proof."""
+    if is_guest(user, owners):
+        return "" if user == viewer.place.user else user
+    return "without an id" if in_group and not user else ""
+
+
 def viewer_at(place: Place, owners: tuple[str, ...]) -> Viewer:
     anonymous_in_group = place.group and not place.user
     return Viewer(place, owner=not (is_guest(place.user, owners) or anonymous_in_group))

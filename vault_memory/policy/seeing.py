@@ -7,7 +7,7 @@ import numpy as np
 from vault_memory.index.arrays import Array
 from vault_memory.index.catalog import Catalog
 from vault_memory.index.lookup import NoteRow
-from vault_memory.policy.people import Viewer, author_of, is_guest
+from vault_memory.policy.people import Viewer, author_of
 
 
 def visible(catalog: Catalog, viewer: Viewer, now: float, history: bool = False, unasked: bool = False) -> Array:
@@ -15,19 +15,22 @@ def visible(catalog: Catalog, viewer: Viewer, now: float, history: bool = False,
     notes, passages = catalog.notes, catalog.passages
     allowed = notes["alive"].copy()
     if viewer.place.group:
-        here = notes["group"] == catalog.code(viewer.place.audience)
-        allowed &= here | (notes["shared"] & ~notes["private"])
+        shared = notes["shared"] & ~notes["private"]
+        shared[catalog.notes_made_private] = False
+        allowed &= shared | (notes["group"] == catalog.code(viewer.place.audience))
     if unasked:
         allowed &= ~notes["private"]
-        allowed[catalog.made_from_private] = False
+        allowed[catalog.notes_made_private] = False
     if not history:
         allowed &= ~notes["retired"] & (notes["expires"] > now)
         allowed[catalog.superseded_notes] = False
     seen: Array = allowed[passages["note"]]
     if not viewer.place.group and not viewer.owner:
         seen &= passages["user"] == catalog.code(viewer.place.user)
+    if not viewer.sees_everything:
+        seen &= ~passages["aside"]
     if unasked:
-        seen[catalog.private_sources] = False
+        seen[catalog.passages_made_private] = False
     if not history:
         seen &= ~passages["archived"]
         seen[catalog.superseded_passages] = False
@@ -52,14 +55,31 @@ def recallable(catalog: Catalog) -> Array:
     return mask
 
 
-def may_stand_in_prompt(note: NoteRow, viewer: Viewer, owners: tuple[str, ...]) -> bool:
-    """For a pinned or core note that is visible. What a guest pins or often recalls stays out of an owner's prompt."""
-    foreign = viewer.sees_everything and is_guest(note.user, owners) and not note.shared
-    return not note.is_conversation and not foreign
+def speaking_for(catalog: Catalog, viewer: Viewer, seen: Array) -> set[int]:
+    """Of the visible notes, those whose pins, tags and titles need no attribution: an owner's, and the viewer's."""
+    notes = catalog.notes
+    trusted = np.isin(notes["user"], [catalog.code(user) for user in (viewer.place.user, *catalog.owners) if user])
+    trusted |= (notes["user"] == catalog.code("")) & (notes["group"] == catalog.code(""))
+    return visible_notes(catalog, seen & trusted[catalog.passages["note"]])
+
+
+def holds_private(catalog: Catalog, note: NoteRow) -> bool:
+    """Whether it is marked private, or it or one of its messages holds what a private note does."""
+    made_private = np.append(catalog.notes_made_private, catalog.passages["note"][catalog.passages_made_private])
+    return bool(note.private) or note.row in catalog.notes["id"][made_private]
 
 
 def may_be_core(note: NoteRow) -> bool:
     return not (note.status or note.private or note.pinned)
+
+
+def may_see_comments(viewer: Viewer) -> bool:
+    return viewer.sees_everything
+
+
+def may_see_name(note: NoteRow, viewer: Viewer) -> bool:
+    """A file name that we made from a note's first words keeps them, whatever is cut from the note later."""
+    return viewer.sees_everything or bool(note.named) or (bool(note.user) and note.user == viewer.place.user)
 
 
 def may_offer_handoff(handoff: NoteRow, viewer: Viewer) -> bool:

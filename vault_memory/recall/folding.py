@@ -9,11 +9,12 @@ from vault_memory.index.arrays import Array
 from vault_memory.index.lookup import NoteRow
 from vault_memory.index.views import View
 from vault_memory.recall.candidates import Candidates
-from vault_memory.recall.items import COMPARED_CHARS, Item, load_items
-from vault_memory.text.sameness import sentences_saying
+from vault_memory.recall.items import Item, load_items
+from vault_memory.recall.withdrawn import Withdrawn, source_sentences
+from vault_memory.text.parts import LEFT_OUT
 from vault_memory.text.sentences import sentences
 from vault_memory.text.words import rough_stems
-from vault_memory.vault import links
+from vault_memory.vault.citations import Citations
 
 _AS_RELEVANT = 0.9
 _LONGEST_HISTORY = 20
@@ -22,33 +23,35 @@ _LONGEST_HISTORY = 20
 class Folding(ABC):
     """Folds the pages of one query, so that nothing on an earlier page comes up again."""
 
-    def __init__(self, found: Candidates) -> None:
-        self._found = found
+    def __init__(self, found: Candidates, citations: Citations) -> None:
+        self._found, self.withdrawn = found, Withdrawn(found.view, citations)
         self._listed_passages: set[int] = set()
         self._listed_thoughts: set[int] = set()
 
-    def fold(self, page: list[Item]) -> list[Item]:
+    def fold(self, page: list[Item], strike_withdrawn: bool) -> list[Item]:
+        """A search finds a message as it was said. What is shown unasked loses the words that were taken back."""
         page = [
             item
             for item in page
             if item.position not in self._listed_passages and item.note.row not in self._listed_thoughts
         ]
         self._listed_passages.update(item.position for item in page)
+        as_said = {item: item.passage for item in page}  # folding may strike words out
         fresh = [item for item in self._folded(page) if item in page or item.position not in self._listed_passages]
         self._listed_passages.update(item.position for item in fresh)
         self._listed_thoughts.update(thought.row for item in page for thought in item.thoughts if thought.generated)
+        for item in fresh:
+            if strike_withdrawn and item.passage.is_message:
+                parts = self.withdrawn.sentences_in(item.note, as_said.get(item, item.passage))
+                item.is_withdrawn = _strike(self._found, item, [part for part in parts if part in item.passage.text])
         return fresh
 
     @abstractmethod
     def _prefers_thought(self, message: Item, thought: Item) -> bool: ...
 
-    @abstractmethod
-    def _show_edit(self, message: Item, thought: NoteRow) -> None:
-        """Deals with a message whose thought a person has edited."""
-
     def _folded(self, items: list[Item]) -> list[Item]:
         found, messages = self._found, {item.passage.row: item for item in items}
-        citing = lookup.citing(found.view.sql, {item.note.row for item in items if item.passage.is_message})
+        citing = self.withdrawn.citing(item.note.row for item in items if item.passage.is_message)
         by_note = {item.note.row: item for item in reversed(items)}
         dropped: set[Item] = set()
         for link, thought in sorted(citing, key=lambda cited: (cited[1].path, cited[0].block)):
@@ -57,16 +60,14 @@ class Folding(ABC):
             message.thoughts.append(thought)
             newer = _successor(found, thought) or (thought if thought.edited else None)
             if thought.status == "archived" and not _first_visible(found, thought):
-                if _strike(found, message, thought):
+                if _strike(found, message, source_sentences(found.view, message.passage, thought)):
                     dropped.add(message)
             elif newer and (correction := by_note.get(newer.row) or _first_visible(found, newer)):
-                if _is_what_matched(found, message, _sentences_of(found, message, thought)):
+                if _is_what_matched(found, message, source_sentences(found.view, message.passage, thought)):
                     by_note[newer.row] = correction
                     correction.relevance = max(correction.relevance, message.relevance)
                     if correction.score <= message.score:
                         correction.overtake(message, "corrects an earlier hit")
-                if newer is thought:
-                    self._show_edit(message, thought)
             elif (twin := by_note.get(thought.row)) and message not in dropped:
                 dropped.add(self._lesser(message, twin))
         kept = [item for item in dict.fromkeys([*items, *by_note.values()]) if item not in dropped]
@@ -90,20 +91,14 @@ class SearchFolding(Folding):
     def _prefers_thought(self, message: Item, thought: Item) -> bool:
         return not _quotes(thought, message) and thought.score > message.score
 
-    def _show_edit(self, message: Item, thought: NoteRow) -> None:
-        """It is shown as it was said."""
-
 
 class ContextFolding(Folding):
-    """Context shows a thought that answers as well, and never the words that a person has corrected."""
+    """Context shows a thought that answers as well."""
 
     def _prefers_thought(self, message: Item, thought: Item) -> bool:
         if thought.relevance < _AS_RELEVANT * message.relevance:
             return False
-        return _is_what_matched(self._found, message, _sentences_of(self._found, message, thought.note))
-
-    def _show_edit(self, message: Item, thought: NoteRow) -> None:
-        message.corrected |= _strike(self._found, message, thought)
+        return _is_what_matched(self._found, message, source_sentences(self._found.view, message.passage, thought.note))
 
 
 def hide_quotations(view: View, seen: Array) -> None:
@@ -116,12 +111,6 @@ def _quotes(thought: Item, message: Item) -> bool:
     return thought.passage.text in message.passage.text
 
 
-def _sentences_of(found: Candidates, message: Item, thought: NoteRow) -> list[str]:
-    """The sentences that the thought came from. Its file name keeps its first words through any edit."""
-    said, statement = message.passage.text, lookup.text_of(found.view.sql, thought.row)[:COMPARED_CHARS]
-    return sentences_saying(said, statement, hint=links.stem(thought.path)) or sentences(said)[:1]
-
-
 def _is_what_matched(found: Candidates, message: Item, parts: list[str]) -> bool:
     rest = [part for part in sentences(message.passage.text) if part not in parts]
     asked = rough_stems(found.query.text)
@@ -132,14 +121,15 @@ def _is_what_matched(found: Candidates, message: Item, parts: list[str]) -> bool
     return any(part in closest for part in parts)
 
 
-def _strike(found: Candidates, message: Item, thought: NoteRow) -> bool:
-    """Takes the thought's sentences out of the message as shown. Returns whether it was those that matched."""
-    parts = _sentences_of(found, message, thought)
+def _strike(found: Candidates, message: Item, parts: list[str]) -> bool:
+    """Takes these sentences out of the message as shown. Returns whether it was those that matched."""
+    if not parts:
+        return False
     if _is_what_matched(found, message, parts):
         return True
     text = message.passage.text
     for part in parts:
-        text = text.replace(part, "[…]")
+        text = text.replace(part, LEFT_OUT)
     message.passage = message.passage._replace(text=text)
     return False
 

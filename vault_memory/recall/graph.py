@@ -9,7 +9,7 @@ from vault_memory.core.errors import InputError
 from vault_memory.index import edges, lookup
 from vault_memory.index.live import Index
 from vault_memory.index.lookup import NoteRow
-from vault_memory.policy.people import OWNER
+from vault_memory.policy.people import OWNER, guest_behind
 from vault_memory.recall.reading import Reader
 from vault_memory.storage.database import Sql
 from vault_memory.text import times
@@ -33,7 +33,8 @@ def draw(index: Index, reference: str, form: str, depth: int) -> str:
         raise InputError("the format is mermaid or canvas, and the depth is 1, 2 or 3")
     with index.current() as view:
         found = _walk(view.sql, Reader(view, OWNER, times.now()).find(reference).note.row, depth)
-    return _mermaid(found) if form == "mermaid" else _canvas(found)
+        owners = view.catalog.owners
+    return _mermaid(found, owners) if form == "mermaid" else _canvas(found)
 
 
 def _walk(sql: Sql, centre: int, depth: int) -> _Neighbourhood:
@@ -59,10 +60,13 @@ def _walk(sql: Sql, centre: int, depth: int) -> _Neighbourhood:
     return found
 
 
-def _mermaid(found: _Neighbourhood) -> str:
+def _mermaid(found: _Neighbourhood, owners: tuple[str, ...]) -> str:
     lines = ["graph LR"]
     for row in found.steps:
-        label = re.sub(r"[^\w ,.'…-]", lambda match: f"#{ord(match[0])};", shortened(found.notes[row].title, 50))
+        note = found.notes[row]
+        guest = guest_behind(note.user, note.in_group, OWNER, owners)
+        title = (f"guest {guest}, " if guest else "") + shortened(note.title, 50)
+        label = re.sub(r"[^\w ,.'…-]", lambda match: f"#{ord(match[0])};", title)
         lines.append(f'    n{row}["{label}"]')
     arrows = {"link": "-->", "similar": "-.-"}
     lines += [f"    n{a} {arrows.get(kind, f'-->|{kind}|')} n{b}" for (a, b), kind in found.ties.items()]

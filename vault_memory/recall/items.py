@@ -8,6 +8,8 @@ from vault_memory.core.results import Hit
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.index.views import View
+from vault_memory.policy import people, seeing
+from vault_memory.policy.people import Viewer
 from vault_memory.text.sentences import pieces
 from vault_memory.text.times import from_epoch
 from vault_memory.text.traits import negations
@@ -31,7 +33,11 @@ class Item:
     status: str = ""
     is_update: bool = False  # it was moved ahead of a statement that it updates or corrects
     is_repeat: bool = False
-    corrected: bool = False  # a note that was made from this message has been edited since
+    is_second_hand: bool = False  # the assistant's word on something that the user has told it
+    is_withdrawn: bool = False  # what matched in it is the source of a thought that was changed or deleted since
+    corrects: str = ""  # the message before it, if it puts that right
+    guest: str = ""
+    shows_name: bool = True
     thoughts: list[NoteRow] = field(default_factory=list)
     source: "Item | None" = None  # the message that this thought stands for
 
@@ -42,7 +48,7 @@ class Item:
     @property
     def at(self) -> float:
         """When it was said or, for a thought that a person has corrected, when they did."""
-        return max(self.passage.at, self.note.modified) if self.note.edited else self.passage.at
+        return max(self.passage.at, self.note.modified) if self.note.reworded else self.passage.at
 
     @property
     def from_assistant(self) -> bool:
@@ -72,22 +78,28 @@ class Item:
         self.move_to(other.score + OVERTAKE, reason)
         self.is_update = True
 
+    def show_to(self, viewer: Viewer, owners: tuple[str, ...]) -> None:
+        self.guest = people.guest_behind(self.passage.user, self.note.in_group, viewer, owners)
+        self.shows_name = seeing.may_see_name(self.note, viewer)
+
     def hit(self) -> Hit:
         note, said = self.note, self.passage
         return Hit(
             id=self.id,
-            path=note.path,
+            path=note.path if self.shows_name else "",
             text=said.text,
             message_id=said.message_id,
             score=round(self.score, 3),
             at=from_epoch(self.at),
-            title=note.title,
+            title=note.title if self.shows_name else "",
             type="message" if said.is_message else note.type,
             role=said.role,
             speaker=said.speaker,
             status=self.status,
             line=said.line,
             why={name: round(part, 3) for name, part in self.why.items() if abs(part) >= 0.0005},
+            guest=self.guest,
+            others=said.others,
         )
 
 

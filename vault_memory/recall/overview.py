@@ -46,7 +46,7 @@ def topic_map(view: View, allowed: set[int]) -> dict[str, dict[str, int]]:
 def topics(index: Index, viewer: Viewer, now: datetime) -> dict[str, dict[str, int]]:
     with index.current() as view:
         seen = seeing.visible(view.catalog, viewer, now.timestamp())
-        return topic_map(view, seeing.visible_notes(view.catalog, seen))
+        return topic_map(view, seeing.speaking_for(view.catalog, viewer, seen))
 
 
 def system_block(
@@ -54,10 +54,11 @@ def system_block(
 ) -> tuple[str, set[str]]:
     """The text, and the keys of the notes in it. It has no counts or clock, so it changes only when they do."""
     lines, keys = [_HOW_TO_READ + (_HOW_TO_WRITE if can_write else "")], set()
-    allowed = seeing.visible_notes(view.catalog, seeing.visible(view.catalog, viewer, now.timestamp(), unasked=True))
+    seen = seeing.visible(view.catalog, viewer, now.timestamp(), unasked=True)
+    allowed = seeing.speaking_for(view.catalog, viewer, seen)
     core = [note for identity in sorted(core_ids) for note in lookup.notes_with_id(view.sql, identity)]
     for note in dict.fromkeys([*lookup.pinned_notes(view.sql), *core]):
-        if note.row in allowed and seeing.may_stand_in_prompt(note, viewer, settings.owners):
+        if note.row in allowed and not note.is_conversation:
             text, heading = lookup.text_of(view.sql, note.row), "Always relevant:\n" if len(lines) == 1 else ""
             line = f"{heading}- [{from_epoch(note.at):%Y-%m-%d}, id {note.id}] {shortened(text, _PINNED_CHARS)}"
             if _fits([*lines, line], settings.system_tokens * _NOTES_SHARE):

@@ -10,6 +10,7 @@ from vault_memory.index.live import Index
 from vault_memory.index.views import View
 from vault_memory.policy import seeing
 from vault_memory.recall.candidates import gather
+from vault_memory.recall.corrections import promote_corrections
 from vault_memory.recall.folding import Folding, hide_quotations
 from vault_memory.recall.items import Item
 from vault_memory.recall.keywords import match_keywords
@@ -18,6 +19,7 @@ from vault_memory.recall.query import clipped, speakers_named, understand
 from vault_memory.recall.ranking import Ranking
 from vault_memory.recall.repeats import Repeats
 from vault_memory.recall.request import Request, Sources
+from vault_memory.recall.second_hand import promote_own_words
 from vault_memory.recall.updates import promote_updates
 
 # Shares of a request's seconds, so that some are left for the question's own vector.
@@ -43,14 +45,20 @@ def ranking_for(sources: Sources, text: str, request: Request, limit: int = 10) 
             yield Ranking(candidates, sources.models.profile)  # 7. Score
 
 
-def results(sources: Sources, ranking: Ranking, pages: Iterable[list[Item]], folding: Folding) -> Iterator[Item]:
-    """Steps 8 to 10, a page at a time, for as long as the ending asks for more."""
+def results(
+    sources: Sources, request: Request, ranking: Ranking, pages: Iterable[list[Item]], folding: Folding
+) -> Iterator[Item]:
+    """Steps 8 to 11, a page at a time, for as long as the ending asks for more."""
     repeats = Repeats(ranking.found.query, sources.settings.owners)
     for number, page in enumerate(pages):
         if number == 0:
-            promote_updates(ranking.found, page, ranking.profile)  # 8. Put an update first
-        folded = folding.fold(page)  # 9. Fold thoughts and their sources
-        yield from repeats.marked(folded)  # 10. Mark repeats
+            promote_own_words(ranking.found, page)  # 8. Put own words, updates and corrections first
+            promote_updates(ranking.found, page, ranking.profile)
+            promote_corrections(ranking.found, page)
+        folded = folding.fold(page, strike_withdrawn=request.unasked)  # 9. Fold thoughts and their sources
+        for item in repeats.marked(folded):  # 10. Mark repeats
+            item.show_to(request.viewer, sources.settings.owners)  # 11. Attribute
+            yield item
 
 
 def _catch_up(index: Index, request: Request, started: float) -> None:

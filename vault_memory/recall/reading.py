@@ -12,15 +12,18 @@ from vault_memory.index import lookup
 from vault_memory.index.live import Index
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.index.views import View
-from vault_memory.policy import seeing
+from vault_memory.policy import people, seeing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import Filters
 from vault_memory.recall.items import message_ref, status_of
 from vault_memory.storage.database import healing
+from vault_memory.text import times
+from vault_memory.text.attribution import said_by, with_label
 from vault_memory.text.digest import digest
 from vault_memory.text.times import from_epoch
 from vault_memory.text.words import shortened, storable
 from vault_memory.vault.folder import Vault
+from vault_memory.vault.markdown import split_comments
 from vault_memory.vault.note import parse
 
 _LISTED_CHARS = 200
@@ -80,16 +83,22 @@ class Reader:
         """Of the message with this block, if it is there to be seen, else of the note."""
         message = next(iter(self.passages(note, block)), None) if block else None
         first = message or next(iter(self.passages(note, "" if note.is_conversation else None)), None)
+        shows_name = seeing.may_see_name(note, self.viewer)
         return Note(
             id=message_ref(note, message.block if message else ""),
-            path=note.path,
+            path=note.path if shows_name else "",
             text=shortened(first.text, _LISTED_CHARS) if first else "",
-            title=note.title,
+            title=note.title if shows_name else "",
             type="message" if message else note.type,
             tags=note.tags,
             at=from_epoch(message.at if message else note.at),
             status=status_of(self.view, note, self._now, message),
+            guest=self.guest_behind(note, message),
+            others=message.others if message else "",
         )
+
+    def guest_behind(self, note: NoteRow, message: PassageRow | None) -> str:
+        return people.guest_behind((message or note).user, note.in_group, self.viewer, self.view.catalog.owners)
 
     def links(self, target: Target) -> list[Note]:
         if isinstance(target, MessageTarget):
@@ -137,21 +146,33 @@ def read(index: Index, vault: Vault, reference: str, viewer: Viewer, now: dateti
         if isinstance(target, MessageTarget):
             text = target.message.text
         elif note.is_conversation:
-            text = "\n\n".join(_as_transcript(note, passage) for passage in reader.passages(note))
+            text = "\n\n".join(_as_transcript(reader, note, passage) for passage in reader.passages(note))
         else:
             written = vault.read(note.path)
             document = parse(note.path, written)
-            properties = [passage.text for passage in document.passages[-1:] if passage.text not in document.body]
-            text, version = "\n\n".join([document.body, *properties]).strip("\n"), version_of(written)
+            shown = [passage for passage in document.passages if not passage.is_aside]
+            body = bare = document.body if shown == document.passages else split_comments(document.body)[0]
+            if seeing.may_see_comments(viewer):
+                body = document.body
+            properties = [passage.text for passage in shown[-1:] if passage.text not in bare]
+            text, version = "\n\n".join([body, *properties]).strip("\n"), version_of(written)
         links, backlinks, history = reader.links(target), reader.backlinks(target), reader.history(target)
         summary = reader.summary(note, target.block)
         return replace(summary, text=text, version=version, links=links, backlinks=backlinks, history=history)
 
 
-def _as_transcript(note: NoteRow, said: PassageRow) -> str:
+@healing
+def opening_words(index: Index, references: list[str], viewer: Viewer) -> str:
+    with index.current() as view:
+        reader = Reader(view, viewer, times.now())
+        return "\n".join(reader.summary(target.note, target.block).text for target in map(reader.find, references))
+
+
+def _as_transcript(reader: Reader, note: NoteRow, said: PassageRow) -> str:
     if not said.is_message:
         return said.text
-    who = (said.speaker or said.role) + (" (archived)" if said.archived else "")
+    who = with_label(said_by(said.role, said.speaker, reader.guest_behind(note, said)), said.others)
+    who += " (archived)" if said.archived else ""
     quoted = re.sub("(?m)^", "> ", said.text)
     return f"{who}, {from_epoch(said.at):%Y-%m-%d %H:%M}, id {message_ref(note, said.block)}\n{quoted}"
 

@@ -36,7 +36,7 @@ class Repeats:
                 or self._is_echo(item, page)
                 or any(self._is_duplicate(item, other) for other in self._kept)
             )
-            if not item.is_repeat:
+            if not (item.is_repeat or item.is_withdrawn):
                 self._kept.append(item)
             yield item
 

@@ -41,7 +41,7 @@ def best_items(sources: Sources, text: str, request: Request, limit: int, deep: 
         return []
     wanted = max(limit, RERANKED) if deep else limit
     with ranking_for(sources, text, request, wanted) as ranking:
-        fresh, repeated = _fresh_and_repeated(sources, ranking, wanted)
+        fresh, repeated = _fresh_and_repeated(sources, request, ranking, wanted)
         if request.history:
             for item in (*fresh, *repeated):
                 item.status = status_of(ranking.found.view, item.note, request.now.timestamp(), item.passage)
@@ -54,10 +54,14 @@ def best_items(sources: Sources, text: str, request: Request, limit: int, deep: 
     return [*fresh, *repeated][:limit]
 
 
-def _fresh_and_repeated(sources: Sources, ranking: Ranking, wanted: int) -> tuple[list[Item], list[Item]]:
+def _fresh_and_repeated(
+    sources: Sources, request: Request, ranking: Ranking, wanted: int
+) -> tuple[list[Item], list[Item]]:
     fresh, repeated = list[Item](), list[Item]()
     pages = ranking.pages(max(wanted + _SPARE_ITEMS, _SMALLEST_PAGE))
-    for item in results(sources, ranking, pages, SearchFolding(ranking.found)):
+    for item in results(sources, request, ranking, pages, SearchFolding(ranking.found, sources.index.citations)):
+        if item.is_withdrawn:
+            continue
         (repeated if item.is_repeat else fresh).append(item)
         if len(fresh) == wanted:
             break

@@ -145,9 +145,13 @@ def speaker(found: Candidates) -> Array:
 
 @_weighted(2.20, 2.20)
 def role(found: Candidates) -> Array:
-    """The assistant says a lot about everything, so its words count for less unless they are what is asked for."""
+    """The assistant says a lot about everything, so its words count for less unless they are what is asked for.
+
+    So does a message with none of its speaker's own words.
+    """
     unnamed = found.has_role("assistant") & (found.column("speaker") == 0)
-    return np.where(unnamed, 1.0 if found.query.asks_assistant else -1.0, 0)
+    not_own = np.where(found.has(traits.NOT_OWN), -1.0, 0)
+    return np.where(unnamed, 1.0 if found.query.asks_assistant else -1.0, not_own)
 
 
 @_weighted(3.57, 3.74)

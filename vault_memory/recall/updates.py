@@ -12,7 +12,8 @@ from vault_memory.models.profiles import Profile
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import Item, load_items
 from vault_memory.text import traits
-from vault_memory.text.updates import names_in, same_subject
+from vault_memory.text.sentences import sentences
+from vault_memory.text.updates import may_have_ended, names_in, same_subject
 from vault_memory.text.words import rough_stems
 
 _STATEMENT_CHARS = 300  # a longer passage of someone's document is no statement of the kind that gets updated
@@ -30,7 +31,9 @@ _NEARLY_THE_STRONGEST = 0.85
 def promote_updates(found: Candidates, items: list[Item], profile: Profile) -> None:
     if found.query.asks_past or found.query.periods:
         return
-    statements = [item for item in items if not item.from_assistant and not item.traits & traits.ONLY_ASKS]
+    statements = [
+        item for item in items if not item.from_assistant and not item.traits & (traits.ONLY_ASKS | traits.NOT_OWN)
+    ]
     if not statements:
         return
     old, *others = statements
@@ -56,7 +59,7 @@ def _find_update(found: Candidates, old: Item, runners_up: list[Item], profile: 
             listed = np.array([item.position for item in runners_up], np.intp)
             pool = np.union1d(listed, _changes_near(found, later, vector + old_vector / np.linalg.norm(old_vector)))
             return _by_meaning(found, old, old_vector, vector, pool, profile)
-    changes = (item for item in runners_up if _is_later(item, old) and traits.tells_change(item.passage.text))
+    changes = (item for item in runners_up if _may_update(item, old) and item.traits & traits.TELLS_CHANGE)
     return next((item for item in changes if 3 * len(old.stems & item.stems) >= len(old.stems) > 0), None)
 
 
@@ -65,6 +68,7 @@ def _said_since(found: Candidates, old: Item) -> Array:
     catalog, passages = found.view.catalog, found.view.catalog.passages
     later: Array = found.seen & (passages["at"] >= old.passage.at)
     later &= (passages["user"] == passages["user"][old.position]) & (passages["role"] != catalog.code("assistant"))
+    later &= passages["traits"] & traits.NOT_OWN == 0
     if old.passage.speaker:
         later &= (passages["speaker"] == passages["speaker"][old.position]) | (passages["speaker"] == 0)
     later[old.position] = False
@@ -100,7 +104,14 @@ def _by_meaning(
 
 def _updates(found: Candidates, old: Item, new: Item, is_very_alike: bool, like_query: float) -> bool:
     old_text, new_text, question = old.closest_piece, new.closest_piece, found.query.text
-    if not _is_later(new, old) or traits.is_question(new_text) or not same_subject(old_text, new_text, question):
+    if new.passage.others:
+        new_text = " ".join(part for part in sentences(new.passage.own_text) if part in new_text)
+    if (
+        not new_text
+        or not _may_update(new, old)
+        or traits.is_question(new_text)
+        or not same_subject(old_text, new_text, question)
+    ):
         return False
     old_meaning = float(found.meaning[found.at == old.position][0])
     old_terms = found.keywords.found[old.position]
@@ -111,6 +122,10 @@ def _updates(found: Candidates, old: Item, new: Item, is_very_alike: bool, like_
     old_answer = names_in(old_text) - rough_stems(question)
     names_old_answer = not old_answer.isdisjoint(names_in(new_text, openings_too=True))
     return traits.tells_change(new_text) and (like_query >= _ANSWERS_IN_PART * old_meaning or names_old_answer)
+
+
+def _may_update(new: Item, old: Item) -> bool:
+    return _is_later(new, old) and may_have_ended(old.at, new.closest_piece, new.at)
 
 
 def _is_later(new: Item, old: Item) -> bool:

@@ -21,6 +21,7 @@ from vault_memory.storage.sidecar import make_private, sidecar_of
 from vault_memory.storage.state import State
 from vault_memory.vault.capture import Recorder
 from vault_memory.vault.folder import Vault
+from vault_memory.vault.intake import Intakes
 
 
 class Engine:
@@ -43,6 +44,7 @@ class Engine:
         self._choosing = Lock(Guards.SETTINGS)
         self.llm = Llm(chat, self.state, lambda: self.settings.llm_daily_calls) if chat else None
         self.index = Index(self.vault, self.state, self._settings, lambda: self.models, self.closed)
+        self.intakes = Intakes()
         self.recorder = Recorder(self.vault, self.index.indexed_ids)
         self.workspace = Workspace(self.vault, self.index, self.state, self._settings, self.closed)
 

@@ -11,6 +11,7 @@ from vault_memory.policy import people
 from vault_memory.runtime.engine import Engine
 from vault_memory.storage.database import healing
 from vault_memory.text.times import from_epoch
+from vault_memory.vault import pauses
 
 _NAMED_FILES = 5
 
@@ -27,7 +28,7 @@ class Identity:
 
 @dataclass
 class Status:
-    """`state` is ready, degraded or failed."""
+    """`state` is ready, degraded or failed. `paused` are the ids of the conversations that are not being saved."""
 
     vault: str
     sidecar: str
@@ -41,6 +42,7 @@ class Status:
     last_sleep: datetime | None = None
     last_think: datetime | None = None
     identities: list[Identity] = field(default_factory=list)
+    paused: list[str] = field(default_factory=list)
 
 
 def status(engine: Engine) -> Status:
@@ -76,6 +78,7 @@ def _fill_in(engine: Engine, found: Status) -> None:
         found.reasons.append(f"recall is by keyword only: {missing}")
     elif models.enabled and schema.vector_trouble():
         found.reasons.append(schema.vector_trouble())
+    found.paused = [pause.conversations[-1] for pause in pauses.listed(engine.vault)]
     found.llm_calls_today = state.llm_calls_today()
     found.last_sleep, found.last_think = (
         from_epoch(at) if (at := state.time_of(job)) else None for job in ("sleep", "think")

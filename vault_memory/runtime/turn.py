@@ -11,17 +11,34 @@ from vault_memory.jobs.extract import extract
 from vault_memory.jobs.sleep import is_due, sleep
 from vault_memory.jobs.think import THINKING, think
 from vault_memory.runtime.engine import Engine
+from vault_memory.text.words import storable
+from vault_memory.vault import ledger, pauses
+from vault_memory.vault.capture import note_id
 from vault_memory.vault.conversation import Message
+from vault_memory.vault.intake import checked_conversation_id
 
 SWEEP_SECONDS = 300.0  # file events can be lost
 _SLEEP_RETRY_SECONDS = 3600.0
 
 
-def capture(engine: Engine, conversation_id: str, messages: Sequence[Message], place: Place, parent: str = "") -> int:
+def capture(
+    engine: Engine,
+    conversation_id: str,
+    messages: Sequence[Message],
+    place: Place,
+    parent: str = "",
+    is_withheld: bool = False,
+) -> int:
     """Returns how many messages were new, once they are on disk."""
     engine.workspace.require_writable()
-    paths = engine.recorder.record(conversation_id, list(messages), place, parent)  # 1. Append
-    engine.index.touch(paths)  # 2. Wake the worker
+    conversation = note_id(checked_conversation_id(conversation_id), place)
+    kept = engine.intakes.of(conversation).kept(list(messages))  # 1. Leave out what is not to be kept
+    if is_withheld or pauses.holding(engine.vault, conversation_id, parent):
+        with engine.vault.writing():  # or an import of the host's transcript would bring them in
+            ledger.add(engine.vault, [ledger.erased_key(conversation, storable(said.text)) for said in kept])
+        return 0
+    paths = engine.recorder.record(conversation_id, kept, place, parent)  # 2. Append
+    engine.index.touch(paths)  # 3. Wake the worker
     return len(paths)
 
 
@@ -37,10 +54,10 @@ class AfterTurn:
         self._next_sweep = self._next_sleep = 0.0
         # Each under the name that `status` gives its trouble.
         self.steps: dict[str, Callable[[], bool]] = {
-            "indexing": self._index,  # 3. Index
-            "extraction": self._extract,  # 4. Extract
-            THINKING: self._think,  # 5. Think, every so many turns
-            "sleeping": self._sleep,  # 6. Sleep, when it is overdue
+            "indexing": self._index,  # 4. Index
+            "extraction": self._extract,  # 5. Extract
+            THINKING: self._think,  # 6. Think, every so many turns
+            "sleeping": self._sleep,  # 7. Sleep, when it is overdue
         }
 
     def _index(self) -> bool:
@@ -50,6 +67,7 @@ class AfterTurn:
             self._next_sweep = time.monotonic() + SWEEP_SECONDS
             self._engine.workspace.remove_temporary_files()
         if not self._stopping.is_set():
+            self._engine.index.scrub_ignored()
             self._engine.index.await_vectors(due=0)  # only starts on them
         return True
 

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -91,6 +91,11 @@ class Journal:
         with self._database.write() as sql:
             sql.execute("DELETE FROM steps WHERE run IN (SELECT id FROM runs WHERE at < ?)", (old,))
             sql.execute("DELETE FROM runs WHERE at < ?", (old,))
+
+    def purge_paths(self, is_doomed: Callable[[str], bool]) -> None:
+        with self._database.connection() as sql:
+            paths = {path for pair in rows(sql, "SELECT path, new_path FROM steps") for path in pair if path}
+        self.purge(re.compile("(?!)"), set(filter(is_doomed, paths)))
 
     def purge(self, erased: re.Pattern[str], paths: set[str]) -> None:
         """Drops the changes that hold this text or touched these paths. The rest of their runs can still be undone."""

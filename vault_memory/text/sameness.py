@@ -16,6 +16,7 @@ from vault_memory.text.words import fold, rough_stems, singular
 _GRAMMAR = LANGUAGE.grammar
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_GRAMMAR.contractions)})\b", re.IGNORECASE)
 _WEEKLY = {day + ending for day in LANGUAGE.calendar.weekdays for ending in LANGUAGE.words.plural_ending}
+_REWORDED_CHARS = 200
 _NEARLY_AS_MANY = 2 / 3
 
 
@@ -79,6 +80,12 @@ def facts_agree(first: str, second: str) -> bool:
     return a.tense == b.tense or a.has(_GRAMMAR.timeless) or b.has(_GRAMMAR.timeless)
 
 
+def swaps_one_word(first: str, second: str) -> bool:
+    """Whether one word is all that differs, as in "speaks Greek" and "reads Greek". A model often misses that."""
+    a, b = wording(first).words, wording(second).words
+    return len(a) == len(b) and sum(ours != theirs for ours, theirs in zip(a, b, strict=True)) == 1
+
+
 def sentences_saying(text: str, statement: str, hint: str = "") -> list[str]:
     """The sentences from which a statement was taken: those that say the same, else the fewest that hold its words."""
     parts = sentences(text)
@@ -97,7 +104,7 @@ def sentences_saying(text: str, statement: str, hint: str = "") -> list[str]:
 
 @lru_cache(maxsize=4096)
 def wording(text: str) -> Wording:
-    written = _tokens(_GRAMMAR.filler.sub("", text))
+    written = _tokens(_reworded(text))
     words = tuple(_GRAMMAR.synonyms.get(fold(word), fold(word)) if _is_plain(word) else word for word in written)
     recurs = not (_GRAMMAR.recurring | _WEEKLY).isdisjoint(words)
     words = tuple(singular(word) if word in _WEEKLY else word for word in words)
@@ -119,8 +126,20 @@ def wording(text: str) -> Wording:
     )
 
 
+def _reworded(text: str) -> str:
+    text = _GRAMMAR.filler.sub("", text.replace("’", "'"))
+    if len(text) > _REWORDED_CHARS:
+        return text
+    for cue, form in _GRAMMAR.rewordings:
+        text = cue.sub(form, text)
+    if pair := _GRAMMAR.closing_pair.search(text):
+        first, second = sorted(pair.groups(), key=fold)
+        return text[: pair.start(1)] + first + text[pair.end(1) : pair.start(2)] + second
+    return text
+
+
 def _tokens(text: str) -> list[str]:
-    text = _CONTRACTION.sub(lambda match: _GRAMMAR.contractions[fold(match[0])], text.replace("’", "'"))
+    text = _CONTRACTION.sub(lambda match: _GRAMMAR.contractions[fold(match[0])], text)
     tokens: list[str] = []
     for word in filter(None, (word.lstrip('"“(').rstrip('.,;:!?"”)。！？') for word in text.split())):
         tokens += word.split("-") if re.fullmatch(r"[a-z]+(-[a-z]+)+", word) else [word]

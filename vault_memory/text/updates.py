@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable
 
 from vault_memory.language import LANGUAGE
-from vault_memory.text.sameness import says_the_same
-from vault_memory.text.traits import tells_change
+from vault_memory.text.periods import find_periods
+from vault_memory.text.sameness import says_the_same, wording
+from vault_memory.text.times import DAY, from_epoch
+from vault_memory.text.traits import is_question, negations, tells_change
 from vault_memory.text.words import rough_stems
 
 _CUES = LANGUAGE.statements
+_TOLD_LATE = 62 * DAY  # "I moved last month" still updates what was noted this morning
 
 
 def is_unmistakable_update(old: str, new: str) -> bool:
@@ -30,6 +33,25 @@ def may_update(old: str, new: str) -> bool:
     if before and after and before["subject"].lower() == after["subject"].lower():
         return rough_stems(old) != rough_stems(new)
     return tells_change(new) and same_subject(old, new, old.lower())
+
+
+def may_have_ended(old_at: float, new: str, new_at: float) -> bool:
+    """False if the change that `new` tells of is not lasting, or came well before the older statement was made."""
+    if _CUES.no_lasting_change.search(new) or _CUES.long_ago.search(new):
+        return False
+    periods, _ = find_periods(new, from_epoch(new_at))
+    is_dated_past = periods and max(period.end for period in periods) < old_at - _TOLD_LATE
+    return not (is_dated_past and wording(new).tense == "past")
+
+
+def returns_to(old: str, later: str) -> bool:
+    """Whether a later sentence, which has the telling words of an old statement, makes it hold again."""
+    stems, found = rough_stems(old), rough_stems(later)
+    if is_question(later) or not same_subject(old, later, old.lower()) or _CUES.ended.search(later):
+        return False
+    if stems <= found:
+        return negations(old) == negations(later) and wording(later).tense == wording(old).tense
+    return any(stems & rough_stems(goal) for goal in _CUES.goes_to.findall(later))
 
 
 def same_subject(old: str, new: str, question: str) -> bool:

@@ -4,14 +4,12 @@ import os
 import re
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass
 
 from vault_memory.core import limits
-from vault_memory.core.errors import FileError, InputError
+from vault_memory.core.errors import FileError
 from vault_memory.core.place import Place
 from vault_memory.text.digest import digest
-from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.times import zoned
 from vault_memory.text.words import storable
 from vault_memory.vault import conversation, frontmatter, kinds, names, scan, writes
@@ -60,13 +58,9 @@ class Recorder:
         parent: str = "",
         tags: Sequence[str] = (),
     ) -> list[str]:
-        """Returns, for each message written, the path it went to."""
-        limits.within(limits.BATCH_MESSAGES, len(messages), "messages in one call")
-        if not isinstance(conversation_id, str) or not conversation_id:
-            raise InputError("conversation_id must be a non-empty string")
-        limits.within(limits.LABEL_CHARS, len(conversation_id), "characters in a conversation id")
+        """Of messages that an Intake has kept. Returns, for each one written, the path it went to."""
         fresh: dict[str, Message] = {}
-        for message in map(_prepared, messages):
+        for message in messages:
             fresh.setdefault(block_of(secrets.token_hex() if message.id is None else message.id), message)
         written: list[str] = []
         with self._vault.writing():
@@ -153,7 +147,8 @@ class Recorder:
     ) -> _OpenNote:
         began = zoned(said[0].at)
         opening = next((message for message in said if message.role == "user"), said[0])
-        stem = f"{began:%Y-%m-%d %H%M} {names.file_stem(names.title_of(opening.text) or 'Conversation', 40)}"
+        title = names.title_of_message(opening.text, opening.speaker) or "Conversation"
+        stem = f"{began:%Y-%m-%d %H%M} {names.file_stem(title, 40)}"
         path = self._vault.free_path(f"{kinds.CONVERSATION.folder}/{began:%Y/%m}", stem, identity, lambda name: False)
         head: dict[str, Value] = {"id": identity, "type": CONVERSATION, "created": began.isoformat(timespec="seconds")}
         file = self._vault.file(path)
@@ -161,22 +156,3 @@ class Recorder:
         self._finder.add(path, identity)
         with writes.naming(file):
             return self._keep(identity, _OpenNote(path, scan.signature(os.stat(file)), set(), place.user))
-
-
-def _prepared(message: Message) -> Message:
-    if not isinstance(message, Message) or not isinstance(message.text, str):
-        raise InputError("each message must be a Message whose text is a string")
-    if not isinstance(message.role, str) or not re.fullmatch(r"[A-Za-z][\w-]{0,39}", message.role):
-        raise InputError(f"a message's role must be a word such as user or assistant, not {message.role!r}")
-    if not isinstance(message.at, datetime | None):
-        raise InputError(f"a message's time must be a datetime, not {message.at!r}")
-    for name, label in (("id", message.id), ("speaker", message.speaker)):
-        if not isinstance(label, str | None):
-            raise InputError(f"a message's {name} must be a string, not {label!r}")
-        limits.within(limits.LABEL_CHARS, len(label or ""), f"characters in a message's {name}")
-    # Masking sees a little past the cut, so that half a secret is never what is kept.
-    text = mask_secrets(message.text[: limits.MESSAGE_CHARS + 1000])
-    if len(message.text) > limits.MESSAGE_CHARS:
-        left_out = len(message.text) - limits.MESSAGE_CHARS
-        text = f"{text[: limits.MESSAGE_CHARS]}\n[truncated: {left_out:,} more characters were not kept]"
-    return replace(message, text=text, role=message.role.lower())

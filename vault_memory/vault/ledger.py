@@ -3,8 +3,10 @@
 It is in the vault so that it outlives the sidecar. Each machine appends to a file of its own, which never conflicts.
 """
 
+import os
 import secrets
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.text.digest import digest
@@ -26,6 +28,13 @@ def read(vault: Vault) -> set[str]:
     with writes.naming(vault.own_folder):
         files = vault.own_folder.glob("ledger-*.txt")
         return {key for file in files for key in file.read_text("utf-8-sig", "replace").split()}
+
+
+def version(vault: Vault) -> object:
+    """A value that changes whenever the ledger does."""
+    with suppress(OSError), os.scandir(vault.own_folder) as listing:
+        return {file.name: (file.stat().st_size, file.stat().st_mtime_ns) for file in listing if "ledger-" in file.name}
+    return None
 
 
 def add(vault: Vault, keys: Collection[str]) -> None:

@@ -22,6 +22,12 @@ _PARSED_LINES = 50_000
 _SHORTEST_PART = 150  # characters; a shorter start, such as a heading, stays with what follows
 _ESCAPED = re.compile(r"\\(?=[^\w\s])|[\[\]]|(?<!\S)#|<(?=[A-Za-z/!?%])|%(?=%)|`(?=``|[=$])|(?<=``)`|~(?=~~)")
 _ACTIVE = re.compile(r"\[\[|!\[|\][(:\[]|<[A-Za-z/!?%]|(?<!\w)#[^\s#]|%%|```|~~~|`[=$]|\^[\w-]+\s*$|^\s*\[!", re.M)
+# As in Obsidian, a comment that is never closed runs to the end.
+_CODE_OR_COMMENT = re.compile(
+    r"^ {0,3}(?P<fence>```|~~~)[\s\S]*?(?:^ {0,3}(?P=fence)|\Z)|`[^`\n]{1,500}`|\\[%<]"
+    r"|(?P<comment>%%[\s\S]*?(?:%%|\Z)|<!--[\s\S]*?(?:-->|\Z))",
+    re.MULTILINE,
+)
 _EMBED = re.compile(
     r"(?<=!)\[(?!\[)|<(?=(?:img|iframe|script|video|audio|object|embed|link|style|svg|source)\b|%)", re.I
 )
@@ -58,6 +64,21 @@ def verbatim(text: str) -> str:
 def without_embeds(text: str) -> str:
     """Markdown whose images and frames will not load by themselves when the note is opened."""
     return _EMBED.sub(lambda match: "&lt;" if match[0] == "<" else "\\[", text)
+
+
+def split_comments(text: str) -> tuple[str, list[tuple[int, str]]]:
+    """The text without its `%%` and HTML comments, in the same lines, and each comment after the number of its line."""
+    comments, line, counted = list[tuple[int, str]](), 0, 0
+
+    def taken_out(match: re.Match[str]) -> str:
+        nonlocal line, counted
+        if not match["comment"]:
+            return match[0]
+        line, counted = line + text.count("\n", counted, match.start()), match.start()
+        comments.append((line, match[0]))
+        return "\n" * match[0].count("\n")
+
+    return _CODE_OR_COMMENT.sub(taken_out, text), comments
 
 
 def read_body(text: str, first_line: int = 1) -> Body:

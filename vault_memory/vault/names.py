@@ -5,6 +5,7 @@ import unicodedata
 
 from vault_memory.text.sentences import sentences
 from vault_memory.text.words import shortened, storable
+from vault_memory.text.wrappers import subject_of
 from vault_memory.vault.links import WIKILINK
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -28,3 +29,7 @@ def title_of(text: str) -> str:
     """A title for untitled text: its first sentence."""
     first = next(iter(sentences(text[:1000])), "")
     return WIKILINK.sub(lambda link: link[1].rpartition("|")[2], first).lstrip("#>-* ").rstrip(".。")
+
+
+def title_of_message(text: str, speaker: str | None) -> str:
+    return title_of(subject_of(text, speaker or ""))

@@ -8,10 +8,11 @@ from datetime import datetime
 from vault_memory.text.digest import digest
 from vault_memory.text.sentences import WHOLE_CHARS
 from vault_memory.text.times import parse_time
+from vault_memory.text.typos import only_respells
 from vault_memory.vault import conversation, frontmatter, kinds, links
 from vault_memory.vault.frontmatter import Frontmatter, Value
 from vault_memory.vault.links import Link
-from vault_memory.vault.markdown import Body, read_body
+from vault_memory.vault.markdown import Body, read_body, split_comments
 from vault_memory.vault.passage import Passage
 
 CONVERSATION = "conversation"
@@ -25,6 +26,7 @@ _OUR_KEYS = {
     *("conversation", "parent", "platform", "profile", "user", "channel", "group", "project", "speaker"),
 }
 _DATE_IN_NAME = re.compile(r"(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)")
+_COMMENT = re.compile("%%|<!--")
 _CONFLICT_MARKER = re.compile(r"^<{7} .*\n(?:.*\n){0,2000}?={7}$", re.MULTILINE)
 
 
@@ -57,6 +59,11 @@ class Document:
     def flag(self, key: str) -> bool:
         """Whether it has `pinned: true` or the tag `pinned`, and so for `private` and `shared`."""
         return self.get(key).lower() in ("true", "yes", "on", "1") or bool(under_tag(self.tags, key))
+
+    @property
+    def text(self) -> str:
+        """What it says, as the index holds it."""
+        return "\n\n".join(passage.text for passage in self.passages if not passage.is_aside)
 
     @property
     def type(self) -> str:
@@ -92,6 +99,13 @@ class Document:
         return self.get("checksum") == _checksum(self.values, self.body)
 
     @property
+    def is_reworded(self) -> bool:
+        """We wrote it, and a person has changed what it says. Its name still has the words that we wrote."""
+        if not self.get("origin") or self.is_conversation or self.generated:
+            return False
+        return not only_respells(links.stem(self.path), self.body, is_cut_short=True)
+
+    @property
     def merged_by_git(self) -> bool:
         """Two machines wrote it, and git kept the lines of both."""
         return len(self.values.get("checksum", ())) > 1
@@ -116,8 +130,14 @@ def parse(path: str, text: str) -> Document:
         body = read_body(note.body[: first.start()] if first else note.body, first_line)
     else:
         body = read_body(note.body, first_line)
-    note.title = note.get("title") or body.title or links.stem(path)
     note.tags = clean_tags([*_written_tags(text, front), *body.tags])
+    asides: list[Passage] = []
+    if not note.is_conversation and (note.flag("shared") or note.get("group")) and _COMMENT.search(note.body):
+        shown, comments = split_comments(note.body)
+        asides = [Passage(comment, first_line + line, is_aside=True) for line, comment in comments]
+        body, flags = read_body(shown, first_line), [tag for flag in FLAGS for tag in under_tag(note.tags, flag)]
+        note.tags = clean_tags([*_written_tags(text, front), *body.tags, *flags])
+    note.title = note.get("title") or body.title or links.stem(path)
     note.aliases = _aliases(note)
     note.created = _time(note, text, "created") or _time(note, text, "date") or _date_in_name(path)
     note.expires = _time(note, text, "expires")
@@ -126,7 +146,7 @@ def parse(path: str, text: str) -> Document:
         *_frontmatter_links(note, text),
         *(map(links.as_dendron_means, body.links) if in_dendron else body.links),
     ]
-    note.passages = _passages(note, body)
+    note.passages = [*_passages(note, body), *asides]
     if note.is_conversation:
         note.passages += conversation.messages(note.body, first_line)
     _check(note, text, front)
@@ -215,8 +235,10 @@ def sealed(text: str, path: str) -> str:
     return frontmatter.edit(text, {"checksum": _checksum(front.values, text[front.body_start :])}, path)
 
 
-def compose(values: Mapping[str, Value], body: str) -> str:
-    return sealed(frontmatter.render(values) + body.replace("\r\n", "\n").replace("\r", "\n") + "\n", "a new note")
+def compose(values: Mapping[str, Value], body: str, head: str = "") -> str:
+    """`head` is frontmatter to start from. Its other keys stay as they were written."""
+    head = frontmatter.edit(head, values, "a new note") if head else frontmatter.render(values)
+    return sealed(head + body.replace("\r\n", "\n").replace("\r", "\n") + "\n", "a new note")
 
 
 def head_of(text: str) -> str:

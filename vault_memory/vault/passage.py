@@ -6,7 +6,7 @@ from datetime import datetime
 
 @dataclass(frozen=True)
 class Passage:
-    """One part of a note, or one message. Only a message has a `block` and the fields after it."""
+    """One part of a note, or one message. Only a message has a `block` and the six fields after it."""
 
     text: str
     line: int = 1
@@ -18,6 +18,7 @@ class Passage:
     at: datetime | None = None
     message_id: str | None = None
     archived: bool = False
+    is_aside: bool = False  # a comment in a note that a group may see
 
     @property
     def is_message(self) -> bool:

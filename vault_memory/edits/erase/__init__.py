@@ -54,6 +54,11 @@ def erase(
         finally:  # what has left the files must leave the sidecar too, as a retry could not find it again
             if not dry_run:
                 _scrub_sidecar(workspace, plan, rewriting.leftovers(), [row.id for row in traces.notes.values()])
+        run.report.notices += [
+            f"{path} holds an earlier version, which was left and may be recalled again; look at it yourself"
+            for path in traces.left_alone
+            if path not in {row.path for row in traces.notes.values()}
+        ]
         if not dry_run:
             run.report.notices += _remaining(workspace.vault, traces.pattern(inside_words=True))
         if plan.changes:

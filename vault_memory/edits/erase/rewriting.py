@@ -62,7 +62,8 @@ class Rewriting:
             if kept != said.text:
                 kept_of[said.block] = kept
                 keys += [extracted_key(row.id, said.block), erased_key(row.id, said.text)]
-                if stem[_TIME_IN_NAME + 1 :].startswith(names.file_stem(names.title_of(said.text), 40)[:20]):
+                titles = names.title_of(said.text), names.title_of_message(said.text, said.speaker)
+                if stem[_TIME_IN_NAME + 1 :].startswith(tuple(names.file_stem(title, 40)[:20] for title in titles)):
                     new_stem = f"{stem[:_TIME_IN_NAME]} Conversation {row.id[:4]}"  # it was named after this message
         emptied = {block for block, kept in kept_of.items() if kept == FORGOTTEN}
         text = conversation.marked(conversation.reworded(text, kept_of), emptied, True)

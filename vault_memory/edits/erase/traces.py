@@ -9,12 +9,14 @@ from vault_memory.core.errors import InputError
 from vault_memory.edits.targets import cited_message, echo_of
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
+from vault_memory.policy import changing
 from vault_memory.recall.reading import MessageTarget, NoteTarget, Reader, Target
 from vault_memory.recall.statement import Statement
 from vault_memory.storage.database import Sql
 from vault_memory.text.sameness import says_the_same, sentences_saying
 from vault_memory.text.sentences import sentences
 from vault_memory.text.words import UNSPACED, content_words, rough_stems
+from vault_memory.vault import links
 
 FORGOTTEN = "[forgotten]"
 _STATEMENT_CHARS = 600  # a longer text has sentences, such as "Thanks for your help", that others say by chance
@@ -30,6 +32,9 @@ class Traces:
     # By path and block, the sentences that are to go. None at all means the whole message.
     messages: dict[tuple[str, str], list[str]] = field(default_factory=dict)
     statements: set[Statement] = field(default_factory=set)  # erased wherever they recur as the same fact
+    # An earlier version goes only where it was said before it was replaced. Said since, it holds again.
+    until: dict[Statement, float] = field(default_factory=dict)
+    left_alone: dict[str, None] = field(default_factory=dict)  # the paths of earlier versions that a person wrote
 
     def conversations(self) -> set[str]:
         return {path for path, _ in self.messages}
@@ -40,10 +45,11 @@ class Traces:
 
     def sentences_in(self, said: Statement) -> list[str]:
         """Its sentences that hold the phrase, or that are the same fact as one that is being erased."""
+        erased = [one for one in self.statements if said.at <= self.until.get(one, said.at)]
         return [
             part
             for part in self._holding_words(said.text)
-            if self._phrase().search(part) or any(map(replace(said, text=_bare(part)).is_the_same_as, self.statements))
+            if self._phrase().search(part) or any(map(replace(said, text=_bare(part)).is_the_same_as, erased))
         ]
 
     def is_listed_in(self, line: str) -> bool:
@@ -104,6 +110,7 @@ def follow(reader: Reader, target: Target, traces: Traces) -> None:
         traces.notes[note.row] = note
         if not note.is_conversation:
             _follow_sources(reader, note, traces)
+            _follow_earlier_versions(reader, note, traces)
     made = [link.note for link in lookup.links_to(sql, [note.row], *_MADE_FROM) if target.block in ("", link.block)]
     for other in lookup.notes(sql, made).values():
         if other.generated:
@@ -121,9 +128,31 @@ def _follow_sources(reader: Reader, note: NoteRow, traces: Traces) -> None:
             follow(reader, NoteTarget(other), traces)
         elif link.kind == "source" and link.passage:
             source = cited_message(reader, link)
-            parts = sentences_saying(source.message.text, text) or sentences(source.message.text)
+            parts = sentences_saying(source.message.text, text, hint=links.stem(note.path))
+            parts = parts or sentences(source.message.text)
             _add_sentences(source, parts, traces)
-            _follow_echo(reader, source, parts, rough_stems(text), traces)
+            _follow_echo(reader, source, parts, rough_stems(" ".join([text, *parts])), traces)
+
+
+def _follow_earlier_versions(reader: Reader, note: NoteRow, traces: Traces) -> None:
+    sql, known = reader.view.sql, set(traces.statements)
+    for link in lookup.links_from(sql, [note.row], "supersedes"):
+        if not reader.sees(link.target):
+            continue
+        earlier = lookup.notes(sql, [link.target])[link.target]
+        target = cited_message(reader, link) if link.passage and earlier.is_conversation else NoteTarget(earlier)
+        message = target.message if isinstance(target, MessageTarget) else None
+        if not changing.may_erase_earlier(reader.viewer, note, earlier, message, traces.owners):
+            traces.left_alone[earlier.path] = None
+        elif isinstance(target, MessageTarget) and len(sentences(target.message.text)) > 1:
+            parts = sentences_saying(target.message.text, lookup.text_of(sql, note.row)[:_READ_CHARS])
+            _add_sentences(target, parts, traces)
+            _follow_echo(reader, target, parts, rough_stems(" ".join(parts)), traces)
+            if not parts:
+                traces.left_alone[earlier.path] = None
+        else:
+            follow(reader, target, traces)
+    traces.until |= dict.fromkeys(traces.statements - known - traces.until.keys(), note.at)
 
 
 def statement_of(sql: Sql, note: NoteRow, owners: tuple[str, ...]) -> Statement:

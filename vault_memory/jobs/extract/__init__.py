@@ -17,6 +17,8 @@ from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.jobs.extract.by_llm import ByLlm
 from vault_memory.jobs.extract.cues import ByCues
+from vault_memory.jobs.extract.older_thoughts import cite_older_thoughts
+from vault_memory.jobs.extract.retractions import retire_retracted
 from vault_memory.jobs.extract.thoughts import Batch, Extractor, plan_thought
 from vault_memory.models.llm import Llm
 from vault_memory.recall.request import Sources
@@ -40,6 +42,8 @@ def extract(run: Run, sources: Sources, llm: Llm | None, wait: float = 30) -> No
     extractor = ByLlm(llm, sources, workspace.state, run.report.dry_run) if llm else ByCues()
     with workspace.exclusive(Guards.EXTRACTION, wait):
         workspace.index.refresh()
+        if not run.report.dry_run:
+            cite_older_thoughts(workspace)
         try:
             _Extraction(run, extractor).catch_up()
         except ModelError as error:
@@ -52,7 +56,7 @@ class _Extraction:
     def __init__(self, run: Run, extractor: Extractor) -> None:
         self._run, self._extractor, self._workspace = run, extractor, run.workspace
         self._plan = Plan(run.workspace)
-        self._planned: set[tuple[str, str]] = set()
+        self._made: dict[tuple[str, str], str] = {}
 
     def catch_up(self) -> None:
         size = self._extractor.batch_size
@@ -91,10 +95,14 @@ class _Extraction:
         found = self._extractor.extract(Batch(conversation, in_use, lambda some: self._unread(conversation, some)))
         first = len(self._plan.changes)
         for said, thoughts in found.items():
-            edits = [edit for one in thoughts for edit in plan_thought(self._plan, conversation, one, self._planned)]
+            planned = [plan_thought(self._plan, conversation, one, self._made) for one in thoughts]
+            edits = [edit for one in planned for edit in one.edits]
+            keys = [_key(conversation, said), *(key for one in planned for key in one.ledger)]
             sources = [conversation, *(note for one in thoughts for note in one.drawn_on)]
-            self._plan.add("create", "a lasting statement", edits, rests_on=sources, ledger=[_key(conversation, said)])
+            self._plan.add("create", "a lasting statement", edits, rests_on=sources, ledger=keys)
         self._run.apply(self._plan.changes[first:])
+        if retire_retracted(self._run, conversation, in_use):
+            self._plan = Plan(self._workspace)  # the old one still holds the files that were moved
 
     def _unread(self, conversation: NoteRow, messages: list[PassageRow]) -> list[PassageRow]:
         """Those that are not in the ledger, and that the agent's own `remember` has not kept already."""

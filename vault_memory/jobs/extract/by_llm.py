@@ -10,13 +10,14 @@ from vault_memory.jobs.extract.thoughts import Batch, Extracted
 from vault_memory.language import LANGUAGE
 from vault_memory.models.llm import Llm, ReplyError
 from vault_memory.policy import changing, combining, people, sending
-from vault_memory.policy.sending import Errand
 from vault_memory.recall.pipeline import ranking_for
 from vault_memory.recall.request import Sources, request_for
 from vault_memory.storage.state import State
 from vault_memory.text import times
+from vault_memory.text.sameness import sentences_saying
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.traits import ONLY_ASKS, negations, traits_of
+from vault_memory.text.updates import may_have_ended
 from vault_memory.text.words import content_words, fold, rough_stems, shortened, storable
 from vault_memory.vault import links
 from vault_memory.vault.markdown import as_text
@@ -45,18 +46,18 @@ class ByLlm:
         self._llm, self._sources, self._state, self._dry_run = llm, sources, state, dry_run
 
     def extract(self, batch: Batch) -> dict[PassageRow, list[Extracted]]:
-        conversation = batch.conversation
-        if not sending.may_send_to_llm(conversation, Errand.EXTRACT):
+        conversation, settings = batch.conversation, self._sources.settings
+        if not sending.may_send_to_llm(conversation, settings):
             return ByCues().extract(batch)
         with self._sources.index.read() as sql:
-            messages = sending.sendable_messages(sql, batch.messages)
-        telling = batch.unread([said for said in messages if said.role == "user" and _tells_something(said.text)])
+            messages = sending.sendable_messages(sql, batch.messages, settings)
+        telling = batch.unread([said for said in messages if said.role == "user" and _tells_something(said.own_text)])
         if not telling or self._dry_run:
             return {}
         bad_replies = f"bad replies {conversation.id} {telling[0].block}"
         if self._state.count(bad_replies) >= _BAD_REPLIES_BEFORE_CUES:
             return ByCues().extract(batch)
-        shown = [said for said in messages if said in telling or said.role != "user"]
+        shown = [said for said in messages if said in telling or (said.role != "user" and said.own_text)]
         nearby = _nearby_notes(self._sources, conversation, telling)
         try:
             proposed = self._llm.ask(_INSTRUCTIONS, _prompt_data(shown, nearby), "thoughts", list)[:_MAX_THOUGHTS]
@@ -79,7 +80,7 @@ def _prompt_data(messages: list[PassageRow], nearby: dict[NoteRow, str]) -> dict
                 "role": said.role,
                 "speaker": shortened(said.speaker, 60),
                 "date": f"{times.from_epoch(said.at):%A %Y-%m-%d}",
-                "text": said.text[: _MESSAGE_CHARS if said.role == "user" else _REPLY_CHARS],
+                "text": said.own_text[: _MESSAGE_CHARS if said.role == "user" else _REPLY_CHARS],
             }
             for number, said in enumerate(messages, 1)
         ],
@@ -95,9 +96,11 @@ def _nearby_notes(sources: Sources, conversation: NoteRow, messages: list[Passag
     nearby: dict[NoteRow, str] = {}
     for said in messages:
         viewer = people.viewer_at(replace(conversation.place, user=said.user), sources.settings.owners)
-        with ranking_for(sources, said.text[:1000], request_for(None, {}, viewer=viewer, unasked=True)) as ranking:
+        with ranking_for(sources, said.own_text[:1000], request_for(None, {}, viewer=viewer, unasked=True)) as ranking:
             items = [item for item in next(ranking.pages(40), []) if not item.note.is_conversation]
-        sendable = [item for item in items if sending.may_send_to_llm(item.note, Errand.EXTRACT)]
+        sendable = [
+            item for item in items if sending.may_send_to_llm(item.note, sources.settings) and not item.passage.is_aside
+        ]
         nearby |= {item.note: item.passage.text for item in sendable[:_NOTES_PER_MESSAGE]}
     return dict(list(nearby.items())[:_NEARBY_NOTES])
 
@@ -107,15 +110,21 @@ def _checked(item: Any, conversation: NoteRow, messages: list[PassageRow], nearb
         return None
     text, quote = (" ".join(mask_secrets(storable(item[key])).split()) for key in ("text", "quote"))
     numbered = sorted(enumerate(messages, 1), key=lambda pair: pair[0] != item.get("message"))
-    quoting = (said for _, said in numbered if said.role == "user" and fold(quote) in fold(" ".join(said.text.split())))
+    quoting = (
+        said for _, said in numbered if said.role == "user" and fold(quote) in fold(" ".join(said.own_text.split()))
+    )
     said = next(quoting, None)
-    if not said or not 0 < len(text) <= _THOUGHT_CHARS or not _is_supported(text, quote, said.text):
+    if not said or not 0 < len(text) <= _THOUGHT_CHARS or not _is_supported(text, quote, said.own_text):
         return None
     wanted, place = _strings(item.get("supersedes")), replace(conversation.place, user=said.user)
+    said_of_it = " ".join(sentences_saying(said.own_text, quote))
     replaced = [
         old
         for old in nearby
-        if old.id in wanted and old.at <= said.at and combining.may_replace(old, place, bool(conversation.private))
+        if old.id in wanted
+        and old.at <= said.at
+        and may_have_ended(old.at, said_of_it, said.at)
+        and combining.may_replace(old, place, bool(conversation.private))
     ]
     tags = [tag.lower() for tag in _strings(item.get("tags")) if re.fullmatch(r"[^\W\d][\w-]{0,30}", tag)]
     return Extracted(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.index import lookup
@@ -12,7 +12,11 @@ from vault_memory.policy import combining, people
 from vault_memory.text.digest import digest
 from vault_memory.text.times import from_epoch
 from vault_memory.vault import kinds, names
+from vault_memory.vault.citations import citation_keys
 from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.kinds import May
+
+_MOST_SOURCES = 20
 
 
 @dataclass(frozen=True)
@@ -42,22 +46,58 @@ class Extractor(Protocol):
         """The thoughts of each message that is not to be read again, which may be none."""
 
 
-def plan_thought(plan: Plan, conversation: NoteRow, thought: Extracted, planned: set[tuple[str, str]]) -> list[Edit]:
-    """Nothing in the note depends on when or where this runs, so two machines write the same file."""
+class Planned(NamedTuple):
+    edits: list[Edit]
+    ledger: list[str]
+
+
+def plan_thought(plan: Plan, conversation: NoteRow, thought: Extracted, made: dict[tuple[str, str], str]) -> Planned:
+    """Nothing in the note depends on when or where this runs, so two machines write the same file.
+
+    `made` has the paths of this run's thoughts, which the index does not know yet.
+    """
     said = thought.message
     identity = digest("thought", conversation.id, said.block, thought.quote or thought.body, thought.body)
     place = replace(conversation.place, user=said.user)
     statement = f"{place.audience} {said.user} {said.speaker}", thought.body
     with plan.workspace.index.read() as sql:
-        is_kept_already = lookup.notes_with_id(sql, identity) or any(
-            people.author_of(twin.place) == people.author_of(place)
-            and lookup.passages_of(sql, twin.row)[0].speaker == said.speaker
+        if lookup.notes_with_id(sql, identity):
+            return Planned([], [])
+        twins = [
+            twin.path
             for twin in lookup.notes_saying(sql, thought.body)
             if not twin.status
-        )
-    if is_kept_already or statement in planned:
+            and people.author_of(twin.place) == people.author_of(place)
+            and lookup.passages_of(sql, twin.row)[0].speaker == said.speaker
+        ]
+    path = made.get(statement) or next(iter(twins), "")
+    if path and plan.text(path):
+        edits = _said_again(plan, path, conversation, said)
+    else:
+        edits = _created(plan, identity, conversation, thought)
+        path = made[statement] = edits[0].path
+    note = plan.document(path)
+    if not (edits and note.get("id")):
+        return Planned(edits, [])
+    return Planned(
+        edits, citation_keys(conversation.id, said.block, said.text, note.get("id"), note.text, thought.quote)
+    )
+
+
+def _said_again(plan: Plan, path: str, conversation: NoteRow, said: PassageRow) -> list[Edit]:
+    """That it still holds is news, so the note takes the later date. What a private chat repeats is not linked."""
+    note = plan.document(path)
+    if not (note.generated and note.created) or May.BE_MERGED not in note.kind.may or conversation.private:
         return []
-    planned.add(statement)
+    sources = [*note.values.get("source", ()), plan.link_to(conversation.path, said.block)]
+    values: dict[str, Value] = {"source": list(dict.fromkeys(sources))[-_MOST_SOURCES:]}
+    if said.at > note.created.timestamp():
+        values["created"] = from_epoch(said.at).isoformat(timespec="seconds")
+    return [plan.update(path, values)]
+
+
+def _created(plan: Plan, identity: str, conversation: NoteRow, thought: Extracted) -> list[Edit]:
+    said = thought.message
     values: dict[str, Value] = {
         "id": identity,
         "type": thought.type,
@@ -67,7 +107,7 @@ def plan_thought(plan: Plan, conversation: NoteRow, thought: Extracted, planned:
         "source": plan.link_to(conversation.path, said.block),
         "quote": thought.quote,
         "supersedes": [plan.link_to(old.path) for old in thought.supersedes],
-        **place.frontmatter(),
+        **replace(conversation.place, user=said.user).frontmatter(),
     }
     created = plan.create(kinds.EXTRACTED, _title(thought), values, thought.body)
     return [created, *(edit for old in thought.supersedes for edit in plan.retire_superseded(old.path))]

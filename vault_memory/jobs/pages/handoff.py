@@ -16,6 +16,7 @@ from vault_memory.language import LANGUAGE
 from vault_memory.policy import people, seeing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.context import Line, inert
+from vault_memory.recall.withdrawn import Withdrawn
 from vault_memory.storage.database import Sql
 from vault_memory.storage.state import Marks
 from vault_memory.text import times
@@ -108,28 +109,37 @@ def _handoffs(sql: Sql, place: Place) -> list[NoteRow]:
 
 
 def _messages(index: Index, conversation: NoteRow, viewer: Viewer) -> list[PassageRow]:
-    """Those that may be shown unasked, and whose thoughts have not been corrected or superseded."""
+    """Those that may be shown unasked, are no guest's, and whose thoughts have not been taken back or superseded."""
     with index.view() as view:
         said = [passage for passage in lookup.passages_of(view.sql, conversation.row) if passage.is_message]
         seen = seeing.visible(view.catalog, viewer, times.now().timestamp(), unasked=True)
         shown = seen[view.catalog.passages.positions([passage.row for passage in said])]
-        citing = lookup.citing(view.sql, [conversation.row])
-    outdated = {link.block for link, thought in citing if thought.edited or thought.status == "superseded"}
-    return [
-        passage for passage, is_shown in zip(said, shown, strict=True) if is_shown and passage.block not in outdated
-    ]
+        withdrawn = Withdrawn(view, index.citations)
+        outdated = {
+            link.block for link, thought in withdrawn.citing([conversation.row]) if thought.status == "superseded"
+        }
+        return [
+            passage
+            for passage, is_shown in zip(said, shown, strict=True)
+            if is_shown
+            and passage.block not in outdated
+            and not people.guest_behind(passage.user, conversation.in_group, viewer, view.catalog.owners)
+            and not withdrawn.sentences_in(conversation, passage)
+        ]
 
 
 def _sections(messages: list[PassageRow]) -> _Sections:
     """Empty for a passing question, which is no work to hand on."""
     found: _Sections = {name: [] for name in (_WORK, _DECISIONS, _OPEN, _NEXT)}
     for said in messages[-_RECENT_MESSAGES:]:
-        for name, sentence in _cued_sentences(said.text):
+        for name, sentence in _cued_sentences(said.own_text):
             found[name].append((shortened(re.sub(r"^(?:[-*]|\d+\.) ", "", sentence), _LINE_CHARS), said.block))
-    asked = [said for said in messages if said.role == "user" and len(content_words(said.text[:300])) > 1]
+    asked = [said for said in messages if said.role == "user" and len(content_words(said.own_text[:300])) > 1]
     if not asked or (len(asked) < 2 and not any(found.values())):
         return {}
-    found[_WORK] = [(shortened(said.text, _LINE_CHARS), said.block) for said in dict.fromkeys([asked[0], *asked[-2:]])]
+    found[_WORK] = [
+        (shortened(said.own_text, _LINE_CHARS), said.block) for said in dict.fromkeys([asked[0], *asked[-2:]])
+    ]
     found[_NEXT] = found[_NEXT][-2:]
     return {name: list(dict(lines).items())[-_PER_SECTION:] for name, lines in found.items() if lines}
 

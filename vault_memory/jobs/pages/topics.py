@@ -28,7 +28,7 @@ _TAGGED_TOGETHER = 40  # a tag on more notes than this is a kind of note, not a 
 def plan_topics(plan: Plan, least_similarity: float) -> None:
     owners = plan.workspace.settings.owners
     with plan.workspace.index.read() as sql:
-        inputs = combining.JobInputs(sql)
+        inputs = combining.JobInputs(sql, plan.workspace.settings)
         notes = [
             row for row in lookup.all_notes(sql) if inputs.may_draw_on(row) and combining.may_name_topic(row, owners)
         ]

@@ -4,12 +4,12 @@ from vault_memory.core.errors import ModelError
 from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.derived import plan_derived, shown
+from vault_memory.jobs.rejections import Rejections
 from vault_memory.jobs.sleep.night import Night
 from vault_memory.policy import combining
-from vault_memory.policy.sending import Errand
 from vault_memory.storage.database import Sql
 from vault_memory.text.digest import digest
-from vault_memory.vault import kinds, ledger
+from vault_memory.vault import kinds
 
 _DISTANT_NOTES = 6
 _RECENT_ROWS = 500
@@ -23,10 +23,10 @@ def dream(night: Night) -> None:
     fresh = [note for note in night.changed if _may_read(night, note)]
     if not night.llm or not fresh or night.run.report.failures:
         return
-    seed, done = max(fresh, key=lambda note: (note.at, note.path)), ledger.read(night.plan.vault)
+    seed, past = max(fresh, key=lambda note: (note.at, note.path)), Rejections(night.run.workspace, night.models)
     with night.index.read() as sql:
         notes = {note: lookup.text_of(sql, note.row) for note in (seed, *_distant(night, sql, seed))}
-    if len(notes) < 2 or (key := digest("dreamt", seed.id)) in done:
+    if len(notes) < 2 or (key := digest("dreamt", seed.id)) in past.done:
         return
     try:
         connections = night.llm.ask(_INSTRUCTIONS, shown(notes), "connections", list)
@@ -34,12 +34,12 @@ def dream(night: Night) -> None:
         night.run.report.failures.append(f"no dream: {error}")
         return
     for connection in connections[:1]:
-        plan_derived(night.plan, kinds.DREAM, connection, notes, done)
+        plan_derived(night.plan, kinds.DREAM, connection, notes, past)
     night.plan.add("dream", "", [], rests_on=notes, ledger=[key])
 
 
 def _may_read(night: Night, note: NoteRow) -> bool:
-    return note.row not in night.retired and night.inputs.may_show_llm(note, Errand.SLEEP)
+    return note.row not in night.retired and night.inputs.may_show_llm(note)
 
 
 def _distant(night: Night, sql: Sql, seed: NoteRow) -> list[NoteRow]:

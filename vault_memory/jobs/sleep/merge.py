@@ -8,13 +8,14 @@ from vault_memory.jobs.sleep.night import Night, Pair, age
 from vault_memory.models.names import has_models_extra
 from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
-from vault_memory.text.sameness import facts_agree, wording
+from vault_memory.text.sameness import facts_agree, swaps_one_word, wording
 from vault_memory.text.words import latin_share
 from vault_memory.vault.frontmatter import Value
 
 _ENTAILED = 0.8
 _ENTAILMENT_PAIRS = 500
 _ENTAILMENT_READS = 0.9  # the share of Latin script that its model needs
+_BY_WORDING = 0.25  # below the profile's duplicate threshold: the words are the proof, and vectors only find pairs
 _WORTH_ASKING = 0.1  # above the profile's duplicate threshold
 
 
@@ -22,10 +23,10 @@ def merge(night: Night) -> None:
     threshold = night.models.profile.duplicate
     if threshold is None:
         return
-    pairs = [pair for pair in night.pairs(threshold) if _facts_match(pair.older, pair.newer)]
-    unsure = [pair for pair in pairs if not pair.older.is_the_same_as(pair.newer) and night.model_reads(pair)]
-    readable = [pair for pair in unsure if latin_share(pair.older.text + pair.newer.text) > _ENTAILMENT_READS]
-    entailed = _entailed(night, readable[:_ENTAILMENT_PAIRS])
+    pairs = [pair for pair in night.pairs(threshold - _BY_WORDING) if _facts_match(pair.older, pair.newer)]
+    alike = [pair for pair in pairs if pair.similarity >= threshold and night.model_reads(pair)]
+    unsure = [pair for pair in alike if not pair.older.is_the_same_as(pair.newer)]
+    entailed = _entailed(night, list(filter(_suits_entailment, unsure))[:_ENTAILMENT_PAIRS])
 
     def same(a: Statement, b: Statement) -> bool:
         return _facts_match(a, b) and (a.is_the_same_as(b) or frozenset((a.text, b.text)) in entailed)
@@ -33,12 +34,12 @@ def merge(night: Night) -> None:
     for clique in _cliques([pair for pair in pairs if same(pair.older, pair.newer)], same):
         *others, keeper = clique
         for other in others:
-            if _key(other) not in night.undone:
+            if merge_key(other) not in night.undone:
                 plan_merge(night, other, keeper, "they say the same")
     night.doubts += [("merge", pair) for pair in unsure if pair.similarity >= threshold + _WORTH_ASKING]
 
 
-def _key(merged: Statement) -> str:
+def merge_key(merged: Statement) -> str:
     return digest("merge", merged.note.id)
 
 
@@ -47,6 +48,11 @@ def _facts_match(a: Statement, b: Statement) -> bool:
     if a.note.expires != b.note.expires or not facts_agree(a.text, b.text) or not a.has_setting_of(b):
         return False
     return a.is_on_day_of(b) or "past" not in (wording(a.text).tense, wording(b.text).tense)  # it may have recurred
+
+
+def _suits_entailment(pair: Pair) -> bool:
+    first, second = pair.older.text, pair.newer.text
+    return latin_share(first + second) > _ENTAILMENT_READS and not swaps_one_word(first, second)
 
 
 def _entailed(night: Night, pairs: list[Pair]) -> set[frozenset[str]]:
@@ -95,5 +101,5 @@ def plan_merge(night: Night, merged: Statement, keeper: Statement, reason: str) 
         plan.update(path, values),
         plan.archive(merged.note.path, {"status": "merged", "merged_into": plan.link_to(path)}),
     ]
-    plan.add("merge", reason, edits, rests_on=[merged.note, keeper.note], key=_key(merged))
+    plan.add("merge", reason, edits, rests_on=[merged.note, keeper.note], key=merge_key(merged))
     night.retired.add(merged.note.row)

@@ -45,7 +45,7 @@ class Night:
         self.index, self.state, self.plan = run.workspace.index, run.workspace.state, Plan(run.workspace)
         self.undone, self.restored = self.state.undone.all(), self.state.restored.all()
         with self.index.read() as sql:
-            self.inputs = combining.JobInputs(sql)
+            self.inputs = combining.JobInputs(sql, run.workspace.settings)
         self.retired: set[int] = set()  # the rows of the notes that this round's plan retires
         self.doubts: list[tuple[str, Pair]] = []  # for Review, each with the action in doubt
 

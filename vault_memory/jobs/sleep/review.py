@@ -3,17 +3,19 @@
 import re
 
 from vault_memory.index import lookup
-from vault_memory.jobs.sleep.merge import plan_merge
+from vault_memory.jobs.sleep.merge import merge_key, plan_merge
 from vault_memory.jobs.sleep.night import Night, Pair
 from vault_memory.jobs.sleep.supersede import plan_supersede
-from vault_memory.policy import combining
+from vault_memory.policy import changing, combining
 from vault_memory.recall.statement import Statement
-from vault_memory.text.words import shortened
-from vault_memory.vault import ledger, links, names, note
+from vault_memory.text.secrets import MASK
+from vault_memory.text.times import from_epoch
+from vault_memory.vault import ledger, links, note
 from vault_memory.vault.markdown import as_text
 
 _MAX_OPEN = 30
-_HEAD = "# Review\n\nTick a box and the next sleep does it. Delete a line and it is not asked again.\n\n"
+_QUOTED_CHARS = 300
+_HEAD = "# Review\n\nTick a box for yes, and the next sleep archives the first note. Delete a line for no.\n\n"
 _QUESTION = re.compile(
     r"^\s*[-*+] \[(?P<tick>[ xX])\].*<!-- (?P<action>merge|supersede) (?P<older>\S+) (?P<newer>\S+) -->.*\n?", re.M
 )
@@ -30,7 +32,9 @@ def apply_answers(night: Night) -> None:
         pair = _pair(night, question["older"], question["newer"])
         if pair and question["tick"] == " ":
             continue
-        if pair and question["action"] == "merge":
+        if pair and (merge_key(pair.older) if question["action"] == "merge" else pair.key("supersede")) in night.undone:
+            pass  # it was carried out and then undone, which put the tick back too
+        elif pair and question["action"] == "merge":
             plan_merge(night, pair.older, pair.newer, "you ticked it in Review")
         elif pair:
             plan_supersede(night, pair, "you ticked it in Review")
@@ -56,7 +60,8 @@ def ask(night: Night) -> None:
     text = plan.text(path) or _HEAD
     room, lines = _MAX_OPEN - len(_QUESTION.findall(text)), dict[str, tuple[str, Pair]]()
     for action, pair in night.doubts:
-        if len(lines) < room and night.is_open(pair) and (key := pair.key("asked")) not in asked:
+        key = pair.key("asked")
+        if len(lines) < room and night.is_open(pair) and key not in asked and _can_be_answered(night, pair):
             lines.setdefault(key, (action, pair))
     if lines:
         added = ("" if text.endswith("\n") else "\n") + "".join(_line(night, *doubt) for doubt in lines.values())
@@ -65,15 +70,27 @@ def ask(night: Night) -> None:
         plan.add("review", f"questions for you: {len(lines)}", [edit], rests_on=quoted, ledger=lines)
 
 
+def _can_be_answered(night: Night, pair: Pair) -> bool:
+    """The owner cannot speak for a guest, nor judge a note that is too long to quote or has parts masked."""
+    texts = pair.older.text, pair.newer.text
+    is_whole = all(len(text) <= _QUOTED_CHARS and MASK not in text for text in texts)
+    return (
+        is_whole
+        and texts[0] != texts[1]
+        and changing.may_ask_owner_about(pair.older.note, night.run.workspace.settings.owners)
+    )
+
+
 def _line(night: Night, action: str, pair: Pair) -> str:
     older, newer = _named(night, pair.older), _named(night, pair.newer)
-    question = f"Merge {older} into {newer}?" if action == "merge" else f"Retire {older}, as {newer} replaces it?"
+    question = (
+        f"Does {older} say the same as {newer}?" if action == "merge" else f"Is {older} no longer true, given {newer}?"
+    )
     return f"- [ ] {question} <!-- {action} {pair.older.note.id} {pair.newer.note.id} -->\n"
 
 
 def _named(night: Night, said: Statement) -> str:
-    """A link to the note, with its text unless its name says that."""
-    link = night.plan.link_to(said.note.path)
-    if names.file_stem(said.text, 40) in links.stem(said.note.path):
-        return link
-    return f"{link} (“{as_text(shortened(said.text, 160))}”)"
+    """A link to the note and its date, with its text unless its name is that."""
+    link, text = night.plan.link_to(said.note.path), " ".join(said.text.split())
+    quoted = "" if links.stem(said.note.path).startswith(text.rstrip(".")) else f"“{as_text(text)}”, "
+    return f"{link} ({quoted}{from_epoch(said.at):%Y-%m-%d})"

@@ -2,14 +2,15 @@
 
 from vault_memory.core import priority
 from vault_memory.core.errors import ModelError
+from vault_memory.index import fulltext, lookup
 from vault_memory.jobs.sleep.night import Night, Pair
 from vault_memory.models.llm import Llm
 from vault_memory.policy import sending
-from vault_memory.policy.sending import Errand
 from vault_memory.recall.statement import Statement
+from vault_memory.text.sentences import sentences
 from vault_memory.text.times import from_epoch
-from vault_memory.text.updates import is_unmistakable_update, may_update
-from vault_memory.text.words import shortened
+from vault_memory.text.updates import is_unmistakable_update, may_have_ended, may_update, names_in, returns_to
+from vault_memory.text.words import rough_stems, shortened
 
 _PAIRS_PER_CALL = 15
 _CALLS = 4
@@ -21,26 +22,38 @@ Reply as {"replaced": [numbers of the pairs]}"""
 
 
 def supersede(night: Night) -> None:
-    related, unsure = night.models.profile.related, []
+    related, settings, unsure = night.models.profile.related, night.run.workspace.settings, []
     for pair in night.pairs(related):
         priority.give_way()
         old, new = pair.older.text, pair.newer.text
         if pair.key("supersede") in night.undone or not night.is_open(pair):
             continue
+        if not may_have_ended(pair.older.at, new, pair.newer.at):
+            continue
         if is_unmistakable_update(old, new) and pair.older.has_subject_of(pair.newer):
-            plan_supersede(night, pair, "the newer note says that it has changed")
-        elif night.model_reads(pair) and may_update(old, new):
+            if not _came_up_again(night, pair):
+                plan_supersede(night, pair, "the newer note says that it has changed")
+        elif night.model_reads(pair) and may_update(old, new) and not _came_up_again(night, pair):
             unsure.append(pair)
     if night.llm:
-        sendable = [pair for pair in unsure if _may_send(pair.older) and _may_send(pair.newer)]
+        sendable = [pair for pair in unsure if all(sending.may_send_to_llm(note, settings) for note in pair.notes)]
         _ask(night, night.llm, sendable[: _PAIRS_PER_CALL * _CALLS])
-    else:
-        closest = {pair.newer: pair for pair in reversed(unsure) if pair.similarity >= related + _WORTH_ASKING}
-        night.doubts += [("supersede", pair) for pair in reversed(closest.values())]
+        unsure = [pair for pair in unsure if pair not in sendable]
+    closest = {pair.newer: pair for pair in reversed(unsure) if pair.similarity >= related + _WORTH_ASKING}
+    night.doubts += [("supersede", pair) for pair in reversed(closest.values())]
 
 
-def _may_send(said: Statement) -> bool:
-    return sending.may_send_to_llm(said.note, Errand.SLEEP)
+def _came_up_again(night: Night, pair: Pair) -> bool:
+    """Whether the same person has since said the older fact again, or told of a change back to it."""
+    with night.index.read() as sql:
+        since = lookup.said_since(sql, pair.newer.at, pair.newer.note.user, _telling_terms(pair))
+    return any(returns_to(pair.older.text, sentence) for said in since for sentence in sentences(said.own_text))
+
+
+def _telling_terms(pair: Pair) -> list[str]:
+    old = fulltext.terms(pair.older.text)
+    names = names_in(pair.older.text)
+    return [term for term, word in old.items() if rough_stems(word) & names] or list(old)
 
 
 def _dated(said: Statement) -> str:

@@ -28,7 +28,7 @@ def think(
         mark_stale(plan)
         if llm and not dry_run:
             try:
-                plan_insights(plan, llm)
+                plan_insights(plan, models, llm)
             except ModelError as error:
                 run.report.failures.append(f"no insights: {error}")
         run.apply(plan.changes)

@@ -1,18 +1,19 @@
 """With an LLM: insights and tensions from the neighbourhoods of the newest notes."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from vault_memory.changes.plan import Plan
+from vault_memory.core.settings import Settings
 from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.derived import basis_of, plan_derived, shown
+from vault_memory.jobs.rejections import Rejections
+from vault_memory.models.embedder import Models
 from vault_memory.models.llm import Llm
 from vault_memory.policy import combining
-from vault_memory.policy.sending import Errand
 from vault_memory.storage.database import Sql
 from vault_memory.text.digest import digest
-from vault_memory.vault import kinds, ledger
+from vault_memory.vault import kinds
 
 _CALLS = 3
 _NEWEST = 30
@@ -23,22 +24,22 @@ against each other). Use only what the notes say. If there is nothing worth keep
 Reply as {"insights": [{"type": "insight", "text": "one or two sentences", "sources": [ids of two or more notes]}]}"""
 
 
-def plan_insights(plan: Plan, llm: Llm) -> None:
-    done = ledger.read(plan.vault)
+def plan_insights(plan: Plan, models: Models, llm: Llm) -> None:
+    past = Rejections(plan.workspace, models)
     with plan.workspace.index.read() as sql:
         keyed = {
             digest("thought about", basis_of((text, n.private) for n, text in notes.items())): notes
-            for notes in _neighbourhoods(sql)
+            for notes in _neighbourhoods(sql, plan.workspace.settings)
         }
-    for key in [key for key in keyed if key not in done][:_CALLS]:
+    for key in [key for key in keyed if key not in past.done][:_CALLS]:
         for proposed in llm.ask(_INSTRUCTIONS, shown(keyed[key]), "insights", list)[:2]:
-            plan_derived(plan, kinds.INSIGHT, proposed, keyed[key], done)
+            plan_derived(plan, kinds.INSIGHT, proposed, keyed[key], past)
         plan.add("think", "", [], rests_on=keyed[key], ledger=[key])
 
 
-def _neighbourhoods(sql: Sql) -> Iterator[dict[NoteRow, str]]:
+def _neighbourhoods(sql: Sql, settings: Settings) -> Iterator[dict[NoteRow, str]]:
     covered: set[int] = set()
-    may_read = partial(combining.JobInputs(sql).may_show_llm, errand=Errand.THINK)
+    may_read = combining.JobInputs(sql, settings).may_show_llm
     for seed in sorted(filter(may_read, lookup.all_notes(sql)), key=lambda note: -note.at)[:_NEWEST]:
         similar = [other for other, _ in edges.neighbours(sql, seed.row)]
         linked = lookup.linked_pairs(sql, [seed.row]).ravel().tolist()[:_LINK_ENDS]

@@ -2,8 +2,11 @@
 
 from vault_memory.language.english.calendar import CALENDAR
 from vault_memory.language.english.keeping import KEEPING
+from vault_memory.language.english.secrets import SECRETS
 from vault_memory.language.english.utterances import QUESTIONS, STATEMENTS
+from vault_memory.language.english.voices import VOICES
+from vault_memory.language.english.withholding import WITHHOLDING
 from vault_memory.language.english.words import GRAMMAR, WORDS
 from vault_memory.language.pack import Language
 
-ENGLISH = Language(WORDS, CALENDAR, QUESTIONS, STATEMENTS, GRAMMAR, KEEPING)
+ENGLISH = Language(WORDS, CALENDAR, QUESTIONS, STATEMENTS, GRAMMAR, KEEPING, VOICES, WITHHOLDING, SECRETS)

@@ -1,4 +1,4 @@
-"""English cues for what is worth keeping: lasting statements and the state of work. Also for what is a secret."""
+"""English cues for what is worth keeping: lasting statements and the state of work."""
 
 import re
 
@@ -90,13 +90,12 @@ KEEPING = Keeping(
         r"|^(?:\S+ ){1,4}it\b|\b(?:that|there|too|it)\W*$",
         flags=re.IGNORECASE,
     ),
-    not_own_words=Cue(
-        r"\b(?:translate|rewrite|rephrase|paraphrase|proofread|pretend|role-?play|imagine|act as|in character"
-        r"|you are an?|(?:write|draft) (?:me )?(?:an?|the)|the following|(?:he|she|they) (?:said|wrote)"
-        r"|hypothetical\w*)\b|^(?:dear|subject:) ",
-        flags=re.IGNORECASE | re.MULTILINE,
-    ),
     the_user=words("user"),
+    hedges=words(
+        """user person seems seem appears appear probably likely possibly perhaps maybe may might suggests suggest
+        suggesting indicates indicate indicating apparently evidently notes pattern looks signs point points implies
+        given based clearly currently"""
+    ),
     next_step=Cue(
         r"^\W*(?:the )?next\b|\bnext steps?\b",
         r"\b(?:tomorrow|next time|after that),? (?:we|i|let's)\b|\bpick (?:this |it )?up\b",
@@ -112,13 +111,5 @@ KEEPING = Keeping(
         r"\b(?:decided|decision|agreed|chose|settled on|go(?:ing)? with"
         r"|(?:let's|we'll|we will) (?:use|keep|drop|switch))\b",
         flags=re.IGNORECASE,
-    ),
-    labelled_secrets=(
-        Cue(
-            r"""(?P<label>(?P<password>password|passwd|passphrase)|secret|token|(?:api|access|secret|private)[ _-]?key)
-            (?P<joint>["']?[ \t]{0,3}[:=][ \t]{0,3} | (?:\ (?:for|to|on)(?:\ [\w.-]{1,30}){1,4}?)?\ is:?\ )
-            (?P<value>"[^"\n]{4,200}" | '[^'\n]{4,200}' | [^\s"']{5,}[^\s"'.,;)])""",
-            flags=re.VERBOSE | re.IGNORECASE,
-        ),
     ),
 )

@@ -22,10 +22,19 @@ QUESTIONS = Questions(
     personal=Cue(r"\b(?:i|my|our|mine|ours|we|remember|remind|recall|earlier|(?:about|for) me)\b"),
     not_an_order=Cue(r"\?|^\W*(?:i|my|our|we|wh\w+|how|do|does|did|is|are|am|remind|tell|can|could|any)\b"),
     how_to=Cue(r"^how (?:\w+ ){0,2}(?:do|can|should|would) (?:i|we)\b(?!.*\b(?:my|our)\b)"),
-    unmarked=Cue(r"(?:what|where|which|who|how|remind me|do i|am i)\b[^.!,\n]{0,80}\.?", flags=re.IGNORECASE),
+    unmarked=Cue(
+        r"(?:what|where|which|who|how|remind me|tell me wh\w+|do i|am i)\b[^.!,\n]{0,80}\.?", flags=re.IGNORECASE
+    ),
     about_asking=words("ask asked asking question"),
+    tells_of_asker=Cue(
+        r"^(?:\w+[,.!] )?(?:your (?:[\w'-]+ ){1,4}(?:is|are|was|\w+s)\b(?! should)"
+        r"|you(?:'re| are| have| live| work| take"
+        r"| use| said| told| mentioned| drive| own| prefer| were)\b(?! to | right| welcome))",
+        flags=re.IGNORECASE,
+    ),
     does_not_know=Cue(
         r"\bI do(?:n't| not) (?:know|recall|remember|have (?:any|that|enough|a record))",
+        r"\bI (?:couldn't|could not|can't|cannot) find\b",
         r"\byou haven't (?:told|mentioned)",
         flags=re.IGNORECASE,
     ),
@@ -76,4 +85,62 @@ STATEMENTS = Statements(
     clause_break=Cue("[,;]| but | and "),
     negation_ends=Cue("[.,;!?] | but "),
     property_of=(Cue(r"(?P<subject>(?:my|our|the) [\w' -]{3,50}?) (?:is|are) ", flags=re.IGNORECASE),),
+    long_ago=Cue(
+        r"\b(?:(?:years|decades?|ages|long) (?:ago|back)|back (?:in (?:the day|college|school|uni)|then|when)"
+        r"|when (?:i|we) (?:was|were)|as an? (?:kid|child|teen|student|baby)|at (?:the )?age|once upon|growing up"
+        r"|in (?:my|the) (?:\d0s|teens|twenties|thirties|youth|past))\b",
+        flags=re.IGNORECASE,
+    ),
+    goes_to=Cue(
+        r"\b(?:back (?:to|in|on|at|with)|(?:moved|switched|migrated|returned"
+        r"|relocated)\b.{0,60}?\bto) ([\w .+#-]{1,30})",
+        flags=re.IGNORECASE,
+    ),
+    no_lasting_change=Cue(
+        r"\b(?:might|may(?= \w+ )|maybe|perhaps|plan(?:ning)? to|thinking (?:of|about)|considering|hop(?:e|ing) to"
+        r"|nearly|almost|wish|debating|dreamt?|what if)\b(?<!in may)|^(?:if|should)\b",
+        r"\b(?:temporar\w+|for (?:today|tonight|tomorrow"
+        r"|the (?:day|week|weekend|summer|holidays?|moment|time being)|lent"
+        r"|an? (?:bit|while|few|couple|day|week|month|trial|two-\w+))|(?:just|only) (?:for|this|until|while|when)"
+        r"|(?:today|day|week) only|until (?:the|my|it|next|\w+day))\b",
+        r"\b(?:and|but|then) (?:\w+ ){0,3}(?:came|went|moved|switched|gone|changed|going) (?:\w+ )?back\b"
+        r"|\bbut (?:i )?still\b",
+        flags=re.IGNORECASE,
+    ),
+    retracts=Cue(
+        r"\b(?:scratch|strike|ignore|disregard|forget|cancel) (?:that|it|what i (?:just )?said|my last \w+)\s*(?:$"
+        r"|[^\w\s])",
+        r"\b(?:i )?meant\b(?! to (?!say|write|type)| (?:what|it|that|every|no)\b)"
+        r"|\bi mean (?!it|i\b|that)[\w.:]+(?: \w+)?\W*$"
+        r"|\bi should (?:say|have said)\W*$",
+        r"^\W*correction\s*[^\w\s]|\b(?:typo|autocorrect|fat fingers?|my (?:bad|mistake)"
+        r"|mis(?:spoke|read|typed|remembered))\b",
+        r"\b(?:got|had|have) (?:that|it|the \w+) wrong\b"
+        r"|\b(?:that'?s|that was|i was) (?:wrong|not right|a mistake)\b(?! to )|^wrong \w+,",
+        r"\bchange of plans?\b|\bmake (?:that|it) (?:an? )?(?:\d|(?-i:[A-Z]))"
+        r"|^\W*(?:never ?mind|nvm|no,? wait|wait,? no)\b(?! till| until| for)(?=[^?]*$)",
+        r"^\*[^*\s][^*]*$|^[^*]*[^*\s]\*$|^s/\S+/|\bmix(?:ed)? (?:them|that|it|those) up\b|\bon second thoughts?\b",
+        r"\btake (?:that|it) back\b|\bshould (?:say|read|have (?:said|been))\b|\bwhy did i (?:say|write|type)\b"
+        r"|^\S+\*\s",
+        r"\bgot (?:\w+ )?(?:muddled|confused|mixed up|backwards|the wrong way)"
+        r"|\bi (?:lied|tell a lie|stand corrected)\b",
+        r"^\W*(?:lol,? )?(?:j/?k|just kidding|only joking)\b|\b(?:that|this) was ?n'?t me\b",
+        flags=re.IGNORECASE,
+    ),
+    may_correct=Cue(
+        r"^\W*(?:(?:no|nope|nah|sorry|soz|oops|whoops|wait|actually|er+|erm|um+|hmm+|oh|ah|ugh|lol|well|or|hang on"
+        r"|hold on"
+        r"|apologies|my apologies|excuse me|rather|i mean)\b[\s,.!:;-]*)+",
+        r"^(?:.{0,30}\b(?:checked|looked)\b[^,.]{0,30}[,.] )?(?:it'?s|it is|it was) ",
+        r"^not [\w.:]+,|(?<=\w) actually,|\band not (?:an? )?\w+\W*$",
+        r"[\s,]+(?:actually|rather|sorry|technically|duh|even|i mean)\W*$|, not [\w.: ]{1,30}\W*$",
+        flags=re.IGNORECASE,
+    ),
+    denied=Cue(r"\bnot ((?:the |an? |on |at |in )?[\w.:]+)", flags=re.IGNORECASE),
+    names_subject=Cue(r"(?:my|our|the) [a-z]+", flags=re.IGNORECASE),
+    adds=Cue(
+        r"^\W*(?:\w+,? )?(?:and|also|plus)\b|\b(?:too|as well|though|tho|also|another|second|seriously)\b(?! early"
+        r"| late)",
+        flags=re.IGNORECASE,
+    ),
 )

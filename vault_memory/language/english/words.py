@@ -3,6 +3,7 @@
 import re
 
 from vault_memory.language.english.calendar import MONTHS, NUMBERS, WEEKDAYS
+from vault_memory.language.english.rewordings import REWORDINGS
 from vault_memory.language.pack import Cue, Grammar, Words, words
 
 
@@ -74,8 +75,13 @@ GRAMMAR = Grammar(
     },
     synonyms={
         **_to_base("mother mum mom,father dad,children kids,starts begins,favourite favorite,colour color"),
+        **_to_base("film movie,films movies,answers replies responses,short brief,flat apartment,bike bicycle"),
+        **_to_base("colleague coworker,holiday vacation,grandmother grandma granny,grandfather grandpa,manager boss"),
+        **_to_base("repository repo,database db,application app,documentation docs,large big,emojis emoji"),
         **{word: str(number) for number, word in enumerate(NUMBERS)},
     },
+    rewordings=REWORDINGS,
+    closing_pair=Cue(r"(?<= )([^\W\d]+) and ([^\W\d]+)(?=\.?$)(?<!ed)"),
     filler=Cue(
         rf"^(?:(?:{_FILLER}|oh|um|so|yeah|and|also|remember that)[,:!]? +"
         r"|(?:well|ok|okay|again|note|remember|don't forget)[,:] +)+",

@@ -1,0 +1,119 @@
+"""A fact is retired only on proof, and a rejected insight stays away."""
+
+import pytest
+from helpers import GUEST, ToyLlm, call, day, edit, texts, turn, untidy
+
+
+@pytest.fixture
+def real(real, no_entailment):
+    return real
+
+
+def _say(memory, *statements):
+    for number, text in enumerate(statements):
+        memory.record(f"c{number}", turn(text, at=day(30 * number)))
+    memory.sleep()
+
+
+def _retired(memory):
+    return [note.text for note in memory.recent(history=True) if note.status]
+
+
+@pytest.mark.parametrize(
+    ("later", "is_retired"),
+    [
+        ("I moved from London to Paris.", True),
+        ("I moved from London to Paris in 2009.", False),
+        ("I moved from London to Paris when I was a kid.", False),
+        ("My sister moved from London to Paris.", False),
+        ("I moved from London to Paris for the summer.", False),
+    ],
+)
+def test_only_a_move_since_then_retires_where_one_lives(real, later, is_retired):
+    _say(real, "I live in London.", later)
+    assert _retired(real) == ["I live in London."] * is_retired
+
+
+@pytest.mark.parametrize("back", ["I live in London.", "I moved back to London."])
+def test_a_move_back_keeps_the_fact(real, back):
+    _say(real, "I live in London.", "I moved from London to Paris.", back)
+    assert "I live in London." in texts(real.recent())
+    assert "Paris" not in real.context("Where do I live?").splitlines()[1]
+
+
+def test_a_fact_said_again_is_one_note_with_the_later_date_and_both_sources(memory):
+    _say(memory, "I live in London.", "I live in London.")
+    (note,) = memory.recent()
+    assert (note.at.date(), len(memory.read(note.id).links)) == (day(30).date(), 2)
+
+
+@pytest.mark.parametrize("by", ["update", "hand"])
+@pytest.mark.parametrize(("city", "first"), [("London", "Lisbon"), ("Madrid", "Madrid")])
+def test_a_typo_fix_does_not_make_a_fact_new_but_a_change_does(real, vault, by, city, first):
+    note = real.remember("I live in Lodnon.", at=day(0))
+    real.record("a", turn("I moved to Lisbon.", at=day(200)))
+    real.extract()
+    real.update(note.id, city, old_text="Lodnon") if by == "update" else edit(vault, note.path, "Lodnon", city)
+    assert first in real.context("Where do I live?").splitlines()[1]
+
+
+@pytest.mark.parametrize(
+    ("said", "then", "retired"),
+    [
+        ("I live in York.", "sorry, I meant Leeds", ["I live in York."]),
+        ("I live in York.", "Scratch that.", ["I live in York."]),
+        ("I live in York. I work at Acme.", "not York, Leeds", ["I live in York."]),
+        ("I live in York. I work at Acme.", "sorry, I meant Leeds", []),
+        ("I live in York.", "my bad, forgot to attach the photo", []),
+        ("I live in York.", "never mind, found the form", []),
+    ],
+)
+def test_the_next_message_retires_just_what_it_takes_back(memory, said, then, retired):
+    for text in (said, then):
+        memory.record("a", turn(text))
+        memory.extract()
+    assert _retired(memory) == retired
+
+
+def test_undoing_a_ticked_question_sticks(real, vault):
+    notes = untidy(real)
+    real.sleep()
+    edit(vault, "reports/Review.md", "- [ ] Is [[My favourite", "- [x] Is [[My favourite")
+    real.sleep()
+    assert real.read(notes[4].id).status == "superseded"
+    real.undo()
+    real.sleep()
+    assert real.read(notes[4].id).status == ""
+
+
+def test_review_does_not_ask_the_owner_about_a_guests_facts(real, vault):
+    untidy(real)
+    for author in ("Jane Austen", "Toni Morrison"):
+        call(real.session("g", GUEST), "remember", text=f"My favourite author is {author}.")
+    real.sleep()
+    review = (vault / "reports/Review.md").read_text()
+    assert ("Le Guin" in review, "Austen" in review) == (True, False)
+
+
+@pytest.mark.parametrize("how", ["deleted", "archived", "erased"])
+@pytest.mark.parametrize(
+    ("again", "is_made"),
+    [
+        ("The user is probably training for a marathon.", False),
+        ("They appear to be preparing for a long-distance race.", False),
+        ("The user keeps Saturday mornings free of meetings.", True),
+    ],
+)
+def test_a_rejected_insight_does_not_return_in_other_words(open_memory, vault, how, again, is_made):
+    wordings = ["The user seems to be training for a marathon."]
+    llm = ToyLlm(insights=lambda data: [{"text": wordings[-1], "sources": [note["id"] for note in data["notes"]]}])
+    memory = open_memory(llm=llm)
+    for text in ("Bought new running shoes.", "Runs 10k on Saturdays.", "Joined a running club."):
+        memory.remember(text, at=day(0))
+    memory.think()
+    (insight,) = memory.recent(source="think")
+    (vault / insight.path).unlink() if how == "deleted" else memory.forget(insight.id, hard=how == "erased")
+    wordings.append(again)
+    memory.remember("Goes running by the canal.")
+    memory.think()
+    assert texts(memory.recent(source="think")) == [again] * is_made

@@ -1,0 +1,157 @@
+"""What a session adds to the vault, and what it keeps out: which turns, and which words of a tool call."""
+
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from vault_memory.core import limits
+from vault_memory.core.errors import InputError, VaultMemoryError
+from vault_memory.core.place import Place
+from vault_memory.edits.remember import Source
+from vault_memory.policy import changing
+from vault_memory.policy.people import Viewer
+from vault_memory.runtime.engine import Engine
+from vault_memory.runtime.turn import capture
+from vault_memory.text.withholding import Forgotten, Wish, beside_request, is_request_for, wish_in
+from vault_memory.text.words import rough_stems
+from vault_memory.vault import intake, links, pauses
+from vault_memory.vault.capture import block_of, note_id
+from vault_memory.vault.conversation import Message
+
+_NOTICES = {
+    Wish.OFF_THE_RECORD: "Memory: this turn is off the record, as the user asks. Neither it nor your reply is saved. "
+    "Earlier turns stay unless you forget them with vault_memory_forget.",
+    Wish.FORGET: "Memory: this request to forget and your reply are not saved. Nothing has been forgotten yet: find it "
+    "and call vault_memory_forget. Save any new fact in the message with vault_memory_remember.",
+}
+_PAUSED = (
+    "Memory: this conversation is off the record, and is not being saved. "
+    "vault_memory_forget with pause_capture false resumes it, if the user asks."
+)
+
+
+@dataclass
+class _Turn:
+    """One that has begun and is not recorded yet."""
+
+    asked: Message
+    wish: Wish | None
+    forgotten: Forgotten | None = None
+    is_recorded_early: bool = False
+
+
+class Keeping:
+    def __init__(self, engine: Engine, conversation_id: str, place: Place, parent: str, can_write: bool) -> None:
+        self._engine, self._id, self._place, self._parent = engine, conversation_id, place, parent
+        self._can_write = can_write
+        self._turn: _Turn | None = None
+        # By what was asked. A host may record a turn only after the next has begun.
+        self._earlier: dict[str, _Turn] = {}
+        self._forgotten_between_turns: Forgotten | None = None
+
+    @property
+    def writes(self) -> bool:
+        return self._can_write and not self._engine.settings.read_only
+
+    @property
+    def captures(self) -> bool:
+        return self.writes and self._engine.settings.capture
+
+    @property
+    def is_off_the_record(self) -> bool:
+        return self._wish is Wish.OFF_THE_RECORD or self.is_paused
+
+    @property
+    def is_paused(self) -> bool:
+        return self._pause() is not None
+
+    @property
+    def _wish(self) -> Wish | None:
+        return self._turn.wish if self._turn else None
+
+    def begin_turn(self, message: str, now: datetime) -> str:
+        """Returns what the agent must be told if the turn will not be saved."""
+        if self._turn and (self._turn.forgotten or self._turn.is_recorded_early):
+            self._earlier[self._turn.asked.text] = self._turn
+        self._turn = _Turn(Message("user", message, at=now, id=secrets.token_hex(6)), wish_in(message))
+        if not self.captures:
+            return ""
+        if self._turn.wish:
+            return _NOTICES[self._turn.wish]
+        return _PAUSED if self.is_paused else ""
+
+    def record(self, messages: Sequence[Message]) -> None:
+        if not self.captures:
+            self._turn = None
+            return
+        messages, is_withheld = intake.checked(list(messages)), False
+        asked = next((said for said in messages if said.role == "user"), None)
+        if asked:
+            turn = self._end_turn(asked.text)
+            if turn and turn.is_recorded_early:
+                messages = [replace(said, id=turn.asked.id) if said is asked else said for said in messages]
+            # A host may give other words for the turn now than it did at its start.
+            unplaced = self._forgotten_between_turns or (self._turn and self._turn.forgotten)
+            forgotten, self._forgotten_between_turns = turn.forgotten if turn else unplaced, None
+            if forgotten and is_request_for(forgotten, [said.text for said in messages], is_same_turn=bool(turn)):
+                is_withheld, rest = True, beside_request(asked.text, forgotten.text)
+                self._capture([replace(asked, text=rest)] if rest and not wish_in(asked.text) else [])
+        elif self._turn:  # a helper's result, in the middle of the turn
+            is_withheld = bool(self._turn.wish or self._turn.forgotten)
+        self._capture(messages, is_withheld)
+        with suppress(VaultMemoryError):  # the turn is kept; only the count for think is lost
+            self._engine.state.count("turns", add=1)
+
+    def note_forgotten(self, forgotten: Forgotten) -> None:
+        """The agent has forgotten something, so this turn may be the request for that."""
+        if self._turn:
+            self._turn.forgotten = forgotten.after(self._turn.forgotten)
+        else:
+            self._forgotten_between_turns = forgotten.after(self._forgotten_between_turns)
+
+    def require_on_the_record(self) -> None:
+        if self._wish is Wish.OFF_THE_RECORD:
+            raise InputError("the user asked that this turn not be remembered, so nothing was saved")
+
+    def masked(self, text: str) -> str:
+        """Without the secrets that were said in this conversation, which the agent may repeat with no label."""
+        asked = self._turn.asked.text[: limits.MESSAGE_CHARS] if self._turn else ""
+        return self._engine.intakes.of(note_id(self._id, self._place)).masked(text, asked)
+
+    def cite(self, text: str) -> Source | None:
+        """The user's message, if the text was taken from it. The turn is not over, so it is recorded now."""
+        turn, stems = self._turn, rough_stems(text[:2000])
+        if not (turn and self.captures and stems) or turn.wish or turn.forgotten or self.is_paused:
+            return None
+        if 3 * len(stems & rough_stems(turn.asked.text[:5000])) < len(stems):
+            return None
+        self._capture([turn.asked])
+        turn.is_recorded_early, recorder, block = True, self._engine.recorder, block_of(turn.asked.id or "")
+        link = links.wikilink(links.stem(recorder.latest_path), block)
+        return Source(link, recorder.latest, block, self.masked(turn.asked.text[: limits.MESSAGE_CHARS]))
+
+    def set_paused(self, is_paused: bool, viewer: Viewer) -> None:
+        self._engine.workspace.require_writable()
+        if is_paused:
+            pauses.begin(self._engine.vault, self._id, viewer.place.user)
+        elif pause := self._pause():
+            if not changing.may_resume(viewer, pause.by):
+                raise InputError("someone else paused this conversation; they or the vault's owner can resume it")
+            pauses.end(self._engine.vault, pause)
+
+    def _pause(self) -> pauses.Pause | None:
+        return pauses.holding(self._engine.vault, self._id, self._parent if self.writes else "")
+
+    def _end_turn(self, asked: str) -> _Turn | None:
+        if asked in self._earlier:
+            return self._earlier.pop(asked)
+        turn = self._turn
+        if not turn or turn.asked.text != asked:
+            return None
+        self._turn = None
+        return turn
+
+    def _capture(self, messages: list[Message], is_withheld: bool = False) -> None:
+        capture(self._engine, self._id, messages, self._place, self._parent, is_withheld)

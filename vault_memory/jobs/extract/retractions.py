@@ -1,0 +1,56 @@
+"""Retiring a thought that its speaker took back in their very next message: "sorry, I meant Leeds"."""
+
+from vault_memory.changes.plan import Plan
+from vault_memory.changes.run import Run
+from vault_memory.index import lookup
+from vault_memory.index.lookup import NoteRow, PassageRow
+from vault_memory.policy import changing
+from vault_memory.storage.database import Sql
+from vault_memory.text import traits
+from vault_memory.text.corrections import takes_back
+from vault_memory.text.digest import digest
+from vault_memory.vault import kinds, ledger
+
+_FURTHEST_BACK = 2  # messages: the reply lies between them
+
+
+def retire_retracted(run: Run, conversation: NoteRow, messages: list[PassageRow]) -> bool:
+    """For messages that have just been extracted. Returns whether it retired any thought."""
+    correcting = {
+        said.block for said in messages if said.role == "user" and traits.may_correct(said.text, said.own_text)
+    }
+    if not correcting or run.report.dry_run:
+        return False
+    workspace, plan = run.workspace, Plan(run.workspace)
+    workspace.index.refresh()
+    with workspace.index.read() as sql:
+        current = lookup.notes_with_id(sql, conversation.id)
+        found = [pair for row in current for pair in _retracted(sql, row, correcting)]
+    done = ledger.read(workspace.vault) if found else set()
+    for thought, correction in found:
+        if (key := digest("retracted", thought.id, correction.block)) not in done:  # it may have been restored
+            edits = plan.retire_superseded(thought.path)
+            plan.add("supersede", "the next message takes it back", edits, rests_on=[thought, *current], ledger=[key])
+    run.apply(plan.changes)
+    return bool(plan.changes)
+
+
+def _retracted(sql: Sql, conversation: NoteRow, correcting: set[str]) -> list[tuple[NoteRow, PassageRow]]:
+    """Each thought with the message that takes it back. One that was said on another occasion too stays."""
+    messages, citing = lookup.passages_of(sql, conversation.row), lookup.citing(sql, [conversation.row])
+    found = []
+    for at, new in enumerate(messages):
+        before = [said for said in messages[max(at - _FURTHEST_BACK, 0) : at] if said.role == "user"]
+        if (
+            new.block not in correcting
+            or not before
+            or (before[-1].user, before[-1].speaker) != (new.user, new.speaker)
+        ):
+            continue
+        for link, thought in citing:
+            if link.passage != before[-1].row or thought.kind is not kinds.EXTRACTED or not changing.may_tidy(thought):
+                continue
+            is_said_once = len(lookup.links_from(sql, [thought.row], "source")) == 1
+            if is_said_once and takes_back(lookup.text_of(sql, thought.row), before[-1].own_text, new.text):
+                found.append((thought, new))
+    return found

@@ -1,0 +1,58 @@
+"""When the user's very next message corrects a hit, it goes first, though it may share no word with the question."""
+
+from vault_memory.index import lookup
+from vault_memory.recall.candidates import Candidates
+from vault_memory.recall.items import Item, load_items
+from vault_memory.text import traits
+from vault_memory.text.corrections import corrects
+
+_CHECKED_HITS = 8
+_LONGEST_CHAIN = 3  # "Tuesday." "Sorry, Wednesday." "No, Thursday."
+
+
+def promote_corrections(found: Candidates, items: list[Item]) -> None:
+    passages = found.view.catalog.passages
+    for hit, said_at in _where_said(found, items[:_CHECKED_HITS]):
+        corrected, subject = hit, ""
+        for _ in range(_LONGEST_CHAIN):
+            following = _next_by_same_person(found, said_at)
+            if following < 0 or not passages["traits"][following] & traits.MAY_CORRECT:
+                break
+            old, new = load_items(found.view, [said_at, following])
+            if not corrects(old.passage.own_text, new.passage.text):
+                break
+            subject = subject or hit.closest_piece
+            corrected, said_at = _put_ahead(items, new, corrected, subject), following
+    items.sort(key=lambda item: -item.score)
+
+
+def _where_said(found: Candidates, hits: list[Item]) -> list[tuple[Item, int]]:
+    """Each of the user's messages with its position, and each thought with that of its latest source."""
+    thoughts = {hit.note.row for hit in hits if hit.note.origin and not hit.passage.is_message}
+    cited = lookup.links_from(found.view.sql, thoughts, "source") if thoughts else []
+    sources = {
+        link.note: int(found.view.catalog.passages.positions([link.passage])[0]) for link in cited if link.passage
+    }
+    placed = [(hit, hit.position if hit.passage.role == "user" else sources.get(hit.note.row, -1)) for hit in hits]
+    return [(hit, position) for hit, position in placed if position >= 0]
+
+
+def _next_by_same_person(found: Candidates, position: int) -> int:
+    passages = found.view.catalog.passages
+    following = int(passages["next"][position])
+    if following >= 0 and passages["role"][following] == found.view.catalog.code("assistant"):
+        following = int(passages["next"][following])
+    if following < 0 or not found.seen[following]:
+        return -1
+    is_same = all(passages[column][following] == passages[column][position] for column in ("role", "user", "speaker"))
+    return following if is_same else -1
+
+
+def _put_ahead(items: list[Item], correction: Item, corrected: Item, subject: str) -> Item:
+    listed = next((item for item in items if item.position == correction.position), correction)
+    if listed is correction:
+        items.append(listed)
+    if listed is correction or listed.score <= corrected.score:
+        listed.overtake(corrected, "corrects an earlier hit")
+    listed.corrects, listed.relevance = listed.corrects or subject, max(listed.relevance, corrected.relevance)
+    return listed

@@ -1,0 +1,69 @@
+"""What a person has taken back by deleting, rewording or forgetting a thought: its sentences, and their echo."""
+
+from collections.abc import Iterable
+
+from vault_memory.index import lookup
+from vault_memory.index.lookup import NoteRow, PassageRow
+from vault_memory.index.views import View
+from vault_memory.text.digest import digest
+from vault_memory.text.sameness import sentences_saying
+from vault_memory.text.sentences import sentences
+from vault_memory.text.words import rough_stems
+from vault_memory.vault import links
+from vault_memory.vault.citations import Citation, Citations, wording_of
+
+_READ_CHARS = 600
+_ECHO_CHARS = 200  # a reply this short, to nothing but withdrawn words, is about them whatever its wording
+
+
+class Withdrawn:
+    def __init__(self, view: View, citations: Citations) -> None:
+        self._view, self._citations = view, citations.by_conversation()
+        self._thoughts: dict[int, list[tuple[lookup.LinkRow, NoteRow]]] = {}
+
+    def citing(self, conversations: Iterable[int]) -> list[tuple[lookup.LinkRow, NoteRow]]:
+        """As `lookup.citing`, reading each conversation's once."""
+        wanted = set(conversations)
+        if unread := wanted - self._thoughts.keys():
+            self._thoughts |= {row: [] for row in unread}
+            for link, thought in lookup.citing(self._view.sql, unread):
+                self._thoughts[link.target].append((link, thought))
+        return [cited for row in wanted for cited in self._thoughts[row]]
+
+    def sentences_in(self, conversation: NoteRow, message: PassageRow) -> list[str]:
+        if not (self.citing([conversation.row]) or digest(conversation.id) in self._citations):
+            return []
+        if message.role != "assistant":
+            return self._in_source(conversation, message)
+        passages = self._view.catalog.passages
+        previous = passages["previous"][passages.positions([message.row])[0]]
+        for asked in lookup.passages(self._view.sql, [passages["id"][previous]] if previous >= 0 else []).values():
+            if taken_back := self._in_source(conversation, asked):
+                is_all = len(message.text) <= _ECHO_CHARS and set(sentences(asked.text)) <= set(taken_back)
+                stems = rough_stems(" ".join(taken_back))
+                return [part for part in sentences(message.text) if is_all or stems & rough_stems(part)]
+        return []
+
+    def _in_source(self, conversation: NoteRow, message: PassageRow) -> list[str]:
+        cited = [one for one in self._citations.get(digest(conversation.id), ()) if one.block == message.block]
+        gone = {one.sentence for one in cited if not self._stands(one)}
+        found = [part for part in sentences(message.text) if wording_of(part) in gone] if gone else []
+        for link, thought in self.citing([conversation.row]):
+            if link.passage == message.row and (thought.edited or thought.status == "archived"):
+                found += source_sentences(self._view, message, thought)
+        return found
+
+    def _stands(self, citation: Citation) -> bool:
+        """Whether its thought is there and says what it did. A merged one stands while its keeper does."""
+        sql = self._view.sql
+        for thought in lookup.notes_with_id(sql, citation.thought):
+            keepers = [link.target for link in lookup.links_from(sql, [thought.row], "merged_into")]
+            if all(keepers) and wording_of(lookup.text_of(sql, thought.row)) == citation.wording:
+                return True
+        return False
+
+
+def source_sentences(view: View, message: PassageRow, thought: NoteRow) -> list[str]:
+    """The sentences that the thought came from. Its file name keeps its first words through any edit."""
+    statement = lookup.text_of(view.sql, thought.row)[:_READ_CHARS]
+    return sentences_saying(message.text, statement, hint=links.stem(thought.path)) or sentences(message.text)[:1]

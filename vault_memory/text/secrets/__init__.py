@@ -1,0 +1,37 @@
+"""Masking credentials, known by their shape (`shapes.py`) or by what is said of them (`labels.py`)."""
+
+import re
+from collections.abc import Iterable
+
+from vault_memory.text.secrets.labels import answering, labelled
+from vault_memory.text.secrets.shapes import Span, shaped
+
+MASK = "[secret]"
+_SHORTEST_ECHO = 4
+_LONGEST_ECHO = 300
+
+
+def mask_secrets(text: str, known: Iterable[str] = ()) -> str:
+    """`known` are secrets from elsewhere in the conversation, which the text may repeat with no label."""
+    spans = _spans(text)
+    for secret in known:
+        if secret in text:
+            spans += [
+                match.span() for match in re.finditer(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", text, re.ASCII)
+            ]
+    kept, reached = [], 0
+    for start, end in sorted(spans):
+        if start >= reached:
+            kept += [text[reached:start], MASK]
+        reached = max(reached, end)
+    return "".join(kept) + text[reached:]
+
+
+def secrets_in(text: str, asked: str = "") -> set[str]:
+    """Those that a later message might repeat. `asked` is the message before, which may have asked for one."""
+    spans = [*_spans(text), *answering(text, asked)]
+    return {text[start:end] for start, end in spans if _SHORTEST_ECHO <= end - start <= _LONGEST_ECHO}
+
+
+def _spans(text: str) -> list[Span]:
+    return [*shaped(text), *labelled(text)]

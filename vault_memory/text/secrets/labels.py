@@ -1,0 +1,238 @@
+"""Secrets that are known by what is said of them: "my wifi password is …", "… is the PIN".
+
+A word that is spelt like a password counts anywhere near its label. A plain word counts only as the label's value.
+"""
+
+import re
+from collections.abc import Iterator
+
+from vault_memory.language import LANGUAGE
+from vault_memory.text.secrets.shapes import Span, is_placeholder
+from vault_memory.text.words import UNSPACED, fold
+
+_CUES = LANGUAGE.secrets
+_LETTER = rf"(?:(?!{UNSPACED.pattern[:-1]})[^\s\"'`“”‘’«»<>|;,()\[\]{{}}，。：、！？])"
+_WORD = re.compile(rf"{_LETTER}{{1,200}}")
+_QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{3,200})"|'([^'\n]{3,200})'|“([^”\n]{3,200})”|`([^`\n]{3,200})`)""")
+_SIGN = re.compile(r"""\w{0,12}["'\]?*]{0,2}[ \t]{0,3}(?:=>|->|[:=：>]|[-–—](?= )|,(?= ?["'])|\s+value[:=])\s{0,20}""")
+_SENTENCE_END = re.compile(r"[.!?](?:\s+|$)(?![a-z\d])|[。\n]")
+_NO_SECRET = re.compile(
+    r"[\w.+-]+@[\w-]+\.[a-z.]{2,}|\w+://.*|[~.]?/.*|[\w-]+(\.[a-z][\w-]*)*\.[a-z]{2,7}([:/].*)?|v?[\d.:/,+-]+[a-z]{0,5}|--?\w.*"
+    r"|[A-Z]{2,8}-\d+|[$£€#]\d[\d.,]*k?|[A-Za-z]+([-/_.][A-Za-z]+)+|\d+-[a-z-]+|[a-z]+\+[a-z]+|\*+\w+\*+|[\w-]+=.*|[^\W\d]+[.!?]{1,3}"
+)
+_PIN = re.compile(r"(?<![\d.,/$£€#:+-]|[a-zA-Z])(?:\d{3,8}|\d(?:[ -]\d){3,7})(?![.,/:-]?\d|[a-zA-Z%])", re.ASCII)
+_CODES = re.compile(
+    r"(?<![\w-])(?=[\w -]{0,14}\d)(?:[A-Za-z\d-]{4,60}(?:[ ,\n]{1,3}(?=[\w-]*\d|[A-Z]{4})|\b)){1,24}", re.ASCII
+)
+_PHRASE = re.compile(r"(?:(?:\d\d?[.):]? ?)?[^\W\d_]{2,10}[\s,-]{1,4}){11,24}(?:\d\d?[.):]? ?)?[^\W\d_]{2,10}")
+_WORDS = re.compile(r"\w{2,20}(?: \w{2,20}){2,9}(?=[.,;!\n]|$)")
+_NEAR_AFTER, _NEAR_BEFORE, _NEXT_TO = 90, 50, 45  # characters
+_MOST_WORDS_BETWEEN = 10
+_SHORTEST_PASSWORD, _SHORTEST_PLAIN, _SHORTEST_KEY, _SHORTEST_CODE = 6, 4, 10, 8
+
+
+def labelled(text: str) -> Iterator[Span]:
+    for label in _CUES.password.finditer(text):
+        yield from _password(label)
+    for label in _CUES.weak_password.finditer(text):
+        yield from _weakly_labelled(label)
+    for label in _CUES.key.finditer(text):
+        value = _value_of(label)
+        if value and len(word := text[slice(*value[0])]) >= _SHORTEST_KEY and " " not in word and _is_key(word):
+            yield value[0]
+    for label in _CUES.pin.finditer(text):
+        yield from _pin(label)
+    for label in _CUES.codes.finditer(text):
+        yield from _codes(label)
+    for label in _CUES.seed_phrase.finditer(text):
+        yield from _seed_phrase(label)
+
+
+def answering(text: str, asked: str) -> list[Span]:
+    """The one word with which a question for a password or PIN is answered."""
+    question, word = asked[-200:], text.strip()
+    if " " in word or not word or _CUES.door.search(question):
+        return []
+    is_password = _CUES.password.search(question) and _is_spelt_like_password(word)
+    is_pin = _CUES.pin.search(question) and _PIN.fullmatch(word)
+    return [(text.index(word), text.index(word) + len(word))] if is_password or is_pin else []
+
+
+def _password(label: re.Match[str]) -> Iterator[Span]:
+    text = label.string
+    if value := _value_of(label):
+        span, is_marked = value
+        word = text[slice(*span)]
+        if word.isdigit() and _CUES.door.search(text, *_sentence_around(label)):
+            return
+        if words := _CUES.passphrase.match(label[0]) and _several_words(text, span[0]):
+            yield words
+            return
+        if not is_placeholder(word) and (_is_spelt_like_password(word) or _is_plain_password(text, span, is_marked)):
+            yield _with_rest_of_phrase(label, span)
+            return
+    used = _CUES.used_as.search(text, max(label.start() - _NEAR_AFTER, 0), label.start())
+    if used and used[1].isalpha() and _may_be_plain_password(used[1]):
+        yield used.span(1)
+    after = _spelt_like_passwords(text, label.end(), label.end() + _NEAR_AFTER)
+    before = _spelt_like_passwords(text, max(_sentence_around(label)[0], label.start() - _NEAR_BEFORE), label.start())
+    yield from after[:2] or before[-1:]
+
+
+def _weakly_labelled(label: re.Match[str]) -> Iterator[Span]:
+    text, end = label.string, min(_sentence_around(label)[1], label.end() + _NEXT_TO)
+    found = [span for span in _spelt_like_passwords(text, label.end(), end) if _has_lower_case(text[slice(*span)])]
+    if not _CUES.password.search(text, label.end(), end):  # in "wifi Home5G, password …" the first is only a name
+        yield from found[-1:]
+
+
+def _value_of(label: re.Match[str]) -> tuple[Span, bool] | None:
+    """What stands after the label and a sign or a word such as "is". True if quotes or `=` mark it as a value."""
+    text = label.string
+    start = _after_joint(text, label.end())
+    if start is None:
+        return None
+    if quoted := _QUOTED.match(text, start):
+        return quoted.span(quoted.lastindex or 0), True
+    word = _WORD.match(text, start)
+    if not word or text[word.end() : word.end() + 1] in ("(", "[", "{"):
+        return None
+    is_in_query = text[start - 1] == "=" and re.search(r"[?&]\w*$", text[max(label.start() - 20, 0) : label.start()])
+    written = word[0].partition("&")[0] if is_in_query else word[0]
+    return (start, start + len(written.rstrip(".?:"))), text[start - 1] in "=>" and text[start - 2] != "-"
+
+
+def _after_joint(text: str, at: int) -> int | None:
+    """Where the value would start. A few words that say what it is for may come first."""
+    if (sign := _SIGN.match(text, at)) and not text[at : at + 1].isalpha() and text[at : at + 1] != "_":
+        return sign.end()
+    joined, owned = False, False
+    for _ in range(_MOST_WORDS_BETWEEN + 3):
+        at += len(text[at : at + 3]) - len(text[at : at + 3].lstrip(" ,"))
+        if joint := _CUES.joint.match(text, at):
+            at, joined = joint.end(), True
+            if not _is_last_joint(text, at):
+                joined, owned = False, True
+        elif text[at : at + 1] in (":", "=", "：") and text[at + 1 : at + 2] != "=":
+            return at + 1 + len(text[at + 1 : at + 9]) - len(text[at + 1 : at + 9].lstrip())
+        elif joined or (not owned and _QUOTED.match(text, at)):
+            return at
+        elif (word := _WORD.match(text, at)) and (owned or _CUES.owner.match(text, at)) and word[0][-1] not in ".!?":
+            at, owned = word.end() - word[0].endswith(":"), True
+        else:
+            return None if owned or text[at - 1 : at] != " " else at
+    return None
+
+
+def _is_last_joint(text: str, at: int) -> bool:
+    """False for the "to" of "the password to my bank is"."""
+    if _QUOTED.match(text, at + 1):
+        return True
+    following = _WORD.search(text, at, at + 20)
+    return not (following and fold(following[0]) in LANGUAGE.words.stop and not _CUES.joint.match(following[0]))
+
+
+def _is_spelt_like_password(word: str) -> bool:
+    has_letter, has_more = any(map(str.isalpha, word)), re.search(r"[\d!@#$%^&*+~]", word.rstrip("!"))
+    is_dotted = re.fullmatch(r"(?:[A-Z][a-z]+[._-]){2,}[A-Z][a-z]+", word)
+    if len(word) < _SHORTEST_PASSWORD or not has_letter or is_placeholder(word) or _CUES.no_password.fullmatch(word):
+        return False
+    return bool(is_dotted or (has_more and not _NO_SECRET.fullmatch(word)))
+
+
+def _is_plain_password(text: str, span: Span, is_marked: bool) -> bool:
+    """As in "my password is sunflower", but not "my password is wrong" or "password reset"."""
+    word, before, rest = text[slice(*span)], text[: span[0]][-12:].rstrip(), text[span[1] : span[1] + 30]
+    if not any(map(str.isalnum, word)):
+        return False
+    if is_marked:
+        return fold(word) not in LANGUAGE.grammar.light and not re.fullmatch("(?i)null|none|true|false|password", word)
+    if not _may_be_plain_password(word):
+        return False
+    if word.isdigit():
+        return not _CUES.before_number.search(f"{before} ")
+    ends_clause = not rest.strip() or rest[0] in '.,;!\n)"”' or _CUES.after_value.match(rest.lstrip(" ("))
+    has_joint = before.endswith((":", "=", "-", ">")) or _CUES.joint.fullmatch(before.rpartition(" ")[2].lstrip("'"))
+    return bool(has_joint and ends_clause and not re.search(r"[/@]|\.[a-z]", word))
+
+
+def _may_be_plain_password(word: str) -> bool:
+    is_ordinary = fold(word) in LANGUAGE.words.stop or _CUES.no_password.fullmatch(word.rstrip("!"))
+    return len(word) >= _SHORTEST_PLAIN and not is_ordinary
+
+
+def _several_words(text: str, start: int) -> Span | None:
+    """Three or more, up to the end of the clause, of which none is a small word: no sentence is like that."""
+    found = _WORDS.match(text, start)
+    words = found[0].split() if found else []
+    is_phrase = words and _may_be_plain_password(words[0]) and LANGUAGE.words.stop.isdisjoint(map(fold, words))
+    return found.span() if found and is_phrase else None
+
+
+def _with_rest_of_phrase(label: re.Match[str], span: Span) -> Span:
+    """A passphrase, or an app password in groups of four, goes on past its first word."""
+    rest = re.compile(r"[a-z]{4}( [a-z]{4}){3}\b").match(label.string, span[0])
+    return rest.span() if rest else span
+
+
+def _spelt_like_passwords(text: str, start: int, end: int) -> list[Span]:
+    spans = []
+    for word in _WORD.finditer(text, max(start - 60, 0), end + 200):
+        first, written = word.start(), word[0].rstrip(".?:")
+        is_called = text[word.end() : word.end() + 1] in ("(", "[")
+        if start <= first < end and not is_called and _is_spelt_like_password(written):
+            spans.append((first, first + len(written)))
+    return spans
+
+
+def _has_lower_case(word: str) -> bool:
+    return word != word.upper()
+
+
+def _is_key(word: str) -> bool:
+    is_name = re.fullmatch(r"[a-z]+([._-][a-z]+)+([._-]\d{1,4})?", word)
+    return bool(re.search(r"[\d!@#$%^&*+]|[a-z][A-Z]", word)) and not is_name and not is_placeholder(word)
+
+
+def _pin(label: re.Match[str]) -> Iterator[Span]:
+    text, (start, end) = label.string, _sentence_around(label)
+    if _CUES.door.search(text, start, end) or _CUES.no_pin.search(text, start, end):
+        return
+    shortest = 4 if "pin" in label[0].lower() else 3  # a card's security code has three digits
+    numbers = [
+        number
+        for number in _PIN.finditer(text, max(start, label.start() - _NEAR_BEFORE), min(end, label.end() + _NEAR_AFTER))
+        if len(number[0]) >= shortest
+        and not _CUES.before_number.search(text, max(number.start() - 10, 0), number.start())
+    ]
+    yield from [number.span() for number in numbers if number.start() >= label.end()][:2] or [
+        number.span() for number in numbers if _CUES.joint.search(text, number.end(), label.start())
+    ]
+
+
+def _codes(label: re.Match[str]) -> Iterator[Span]:
+    text = label.string
+    for found in _CODES.finditer(text, max(label.start() - _NEAR_BEFORE, 0), label.end() + 600):
+        written = found[0].rstrip(" ,\n")
+        is_near = found.start() < label.end() + _NEXT_TO
+        if is_near and len(written) >= _SHORTEST_CODE and re.search(r"\d", written.split()[0] + written[:10]):
+            yield found.start(), found.start() + len(written)
+
+
+def _seed_phrase(label: re.Match[str]) -> Iterator[Span]:
+    """Twelve words or more with hardly a small word among them, as no sentence has."""
+    for found in _PHRASE.finditer(label.string, max(label.start() - 250, 0), label.end() + 500):
+        words = list(re.compile(r"[^\W\d_]+").finditer(label.string, *found.span()))
+        words = [word for word in words if not label.start() <= word.start() < label.end()]
+        if sum(fold(word[0]) in LANGUAGE.words.stop for word in words) <= len(words) // 5:
+            telling = [word for word in words if fold(word[0]) not in LANGUAGE.words.stop]
+            after = [word for word in telling if word.start() >= label.end()]
+            phrase = after if len(after) > len(telling) // 2 else telling
+            yield phrase[0].start(), phrase[-1].end()
+
+
+def _sentence_around(label: re.Match[str]) -> Span:
+    text, first = label.string, max(label.start() - 200, 0)
+    start = max((end.end() for end in _SENTENCE_END.finditer(text, first, label.start() + 1)), default=first)
+    end = _SENTENCE_END.search(text, label.end(), label.end() + 200)
+    return min(start, label.start()), end.start() + 1 if end else label.end() + 200
