@@ -78,6 +78,7 @@ def test_a_pause_holds_in_other_processes_without_the_sidecar_and_after_compress
 
 
 def test_an_import_does_not_bring_in_what_was_said_during_a_pause(memory, tmp_path):
+    memory.record("a", [Message("user", "Hello there.")])
     memory.pause("a")
     memory.record("a", [Message("user", "I have lupus.")])
     memory.resume()
@@ -89,7 +90,11 @@ def test_the_owner_names_a_conversation_by_its_id_its_note_or_not_at_all(memory)
     with pytest.raises(NotFoundError, match="no conversation has been saved"):
         memory.pause()
     memory.record("a", turn("The picnic is on Sunday."))
-    assert [memory.pause(), memory.pause(memory.search("picnic")[0].id), memory.pause("b")] == ["a", "a", "b"]
+    assert [memory.pause(), memory.pause(memory.search("picnic")[0].id)] == ["a", "a"]
+    with pytest.raises(NotFoundError, match="saved as 'b'"):
+        memory.pause("b")
+    memory.record("b", turn("Hello there."))
+    assert memory.pause("b") == "b"
     with pytest.raises(InputError, match="several are paused"):
         memory.resume()
     assert [memory.resume("b"), memory.resume()] == ["b", "a"]
@@ -152,6 +157,7 @@ def test_a_secret_is_masked_where_it_is_repeated_without_its_label(memory, sessi
     session.record(turn("my password is Hunter2!x", "I'll use Hunter2!x."))
     _say(session, "did Hunter2!x work?", "What is your PIN?")
     _say(session, "73914", "Thanks, 73914 it is.")
+    _say(memory.session("compressed", parent="now"), "what was it again?", "It is Hunter2!x.")
     memory.sync()
     assert on_disk(memory, "Hunter2") + on_disk(memory, "73914") == []
 

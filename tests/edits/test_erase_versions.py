@@ -39,3 +39,10 @@ def test_an_earlier_version_that_holds_again_stays(memory):
     memory.extract()
     memory.forget(paris.id, hard=True)
     assert [(note.text, note.at.date()) for note in memory.recent(history=True)] == [(first.text, day(20).date())]
+
+
+def test_a_later_reply_that_puts_the_fact_to_the_user_loses_it(memory):
+    note = memory.remember("User is allergic to shellfish.")
+    memory.record("b", turn("What can't I eat?", "You're allergic to shellfish. Oats are fine."))
+    memory.forget(note.id, hard=True)
+    assert (on_disk(memory, "shellfish"), len(on_disk(memory, "Oats are fine")) > 0) == ([], True)

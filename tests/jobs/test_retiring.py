@@ -64,6 +64,8 @@ def test_a_typo_fix_does_not_make_a_fact_new_but_a_change_does(real, vault, by, 
         ("I live in York.", "Scratch that.", ["I live in York."]),
         ("I live in York. I work at Acme.", "not York, Leeds", ["I live in York."]),
         ("I live in York. I work at Acme.", "sorry, I meant Leeds", []),
+        ("I am allergic to cats. I live in York.", "sorry, I meant Leeds", ["I live in York."]),
+        ("I live in York.", "No, I meant the other file.", []),
         ("I live in York.", "my bad, forgot to attach the photo", []),
         ("I live in York.", "never mind, found the form", []),
     ],
@@ -73,6 +75,37 @@ def test_the_next_message_retires_just_what_it_takes_back(memory, said, then, re
         memory.record("a", turn(text))
         memory.extract()
     assert _retired(memory) == retired
+
+
+def test_a_correction_of_the_reply_retires_nothing(memory):
+    memory.record("a", [*turn("I live in Perth.", "Sunny Australia!"), *turn("No, I meant Scotland.")])
+    memory.extract()
+    assert _retired(memory) == []
+
+
+def test_taking_back_a_change_restores_the_fact_that_it_retired(real):
+    _say(real, "I live in Leeds.", "I no longer live in Leeds.")
+    assert _retired(real) == ["I live in Leeds."]
+    real.record("c1", turn("Sorry, I meant York."))
+    real.extract()
+    assert _retired(real) == ["I no longer live in Leeds."]
+
+
+def test_a_retired_fact_that_is_said_again_is_the_latest(real):
+    for number, text in enumerate(["I work at Acme.", "I no longer work at Acme.", "I work at Acme."]):
+        real.record(f"c{number}", turn(text, at=day(10 * number)))
+        real.sleep()
+    _, first, *others = real.context("Where do I work?").splitlines()
+    assert (f"{day(20):%Y-%m-%d}" in first, "latest" in str(others)) == (True, False)
+
+
+def test_a_question_is_withdrawn_once_one_of_its_notes_changes(real, vault):
+    notes = untidy(real)
+    real.sleep()
+    edit(vault, "reports/Review.md", "- [ ] Is [[My favourite", "- [x] Is [[My favourite")
+    real.update(notes[4].id, "My favourite poet is Le Guin.")
+    real.sleep()
+    assert (real.read(notes[4].id).status, "[x]" in (vault / "reports/Review.md").read_text()) == ("", False)
 
 
 def test_undoing_a_ticked_question_sticks(real, vault):

@@ -29,6 +29,13 @@ def test_a_guests_words_carry_their_id_whatever_their_name(memory, name, asking)
     assert "telegram:1" not in str(lines)
 
 
+def test_a_guests_message_that_the_owner_corrects_stays_the_guests(memory):
+    memory.record("g", turn("My daughter is allergic to peanuts."), GUEST)
+    corrected = memory.update(memory.search("peanuts")[0].id, "walnuts", old_text="peanuts")
+    assert memory.read(corrected.id).guest == GUEST.user
+    assert "walnuts" in memory.session("g2", GUEST).context("What is my daughter allergic to?")
+
+
 def test_the_python_api_and_the_graph_name_the_guest(memory):
     saved = call(memory.session("g", GUEST), "remember", text="Refunds go to GB00.")["saved"][0]
     assert memory.search("refunds")[0].guest == memory.read(saved["id"]).guest == GUEST.user

@@ -25,11 +25,30 @@ def test_marking_a_thought_private_later_covers_its_source_the_reply_and_retelli
     assert "herpes" in memory.context(QUESTION)
 
 
-def test_a_private_note_written_a_turn_later_covers_what_was_said_before(memory, session):
+def test_a_private_note_covers_its_turn_whatever_its_wording(memory, session):
+    session.context("I was diagnosed with herpes.")
+    call(session, "remember", text="User has a sexually transmitted infection.", tags=["private"])
+    session.record(turn("I was diagnosed with herpes.", "Herpes is common."))
+    memory.extract()
+    assert memory.context(QUESTION) == ""
+
+
+def test_a_private_conversation_still_covers_its_thoughts_once_it_is_renamed(memory, vault):
+    memory.record("a", turn("I was diagnosed with herpes."))
+    memory.extract()
+    chat = memory.update(memory.recent(type="conversation")[0].id, tags=["private"])
+    (vault / chat.path).rename(vault / "Doctor.md")
+    assert memory.context(QUESTION) == ""
+    memory.rebuild()
+    assert memory.context(QUESTION) == ""
+
+
+@pytest.mark.parametrize("text", ["User was diagnosed with herpes.", "User has a herpes infection, found in May."])
+def test_a_private_note_written_a_turn_later_covers_what_was_said_before(memory, session, text):
     session.record(turn("I was diagnosed with herpes."))
     memory.extract()
     session.context("Please keep that private.")
-    call(session, "remember", text="User was diagnosed with herpes.", tags=["private"])
+    call(session, "remember", text=text, tags=["private"])
     assert memory.context(QUESTION) == ""
 
 

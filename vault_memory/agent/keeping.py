@@ -10,6 +10,7 @@ from vault_memory.core import limits
 from vault_memory.core.errors import InputError, VaultMemoryError
 from vault_memory.core.place import Place
 from vault_memory.edits.remember import Source
+from vault_memory.index import lookup
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.runtime.engine import Engine
@@ -20,6 +21,7 @@ from vault_memory.vault import intake, links, pauses
 from vault_memory.vault.capture import block_of, note_id
 from vault_memory.vault.conversation import Message
 
+_JUST_SAID = 4  # messages
 _NOTICES = {
     Wish.OFF_THE_RECORD: "Memory: this turn is off the record, as the user asks. Neither it nor your reply is saved. "
     "Earlier turns stay unless you forget them with vault_memory_forget.",
@@ -45,7 +47,7 @@ class _Turn:
 class Keeping:
     def __init__(self, engine: Engine, conversation_id: str, place: Place, parent: str, can_write: bool) -> None:
         self._engine, self._id, self._place, self._parent = engine, conversation_id, place, parent
-        self._can_write = can_write
+        self._can_write, self._note = can_write, note_id(conversation_id, place)
         self._turn: _Turn | None = None
         # By what was asked. A host may record a turn only after the next has begun.
         self._earlier: dict[str, _Turn] = {}
@@ -118,19 +120,34 @@ class Keeping:
     def masked(self, text: str) -> str:
         """Without the secrets that were said in this conversation, which the agent may repeat with no label."""
         asked = self._turn.asked.text[: limits.MESSAGE_CHARS] if self._turn else ""
-        return self._engine.intakes.of(note_id(self._id, self._place)).masked(text, asked)
+        return self._engine.intakes.of(self._note, note_id(self._parent, self._place)).masked(text, asked)
 
-    def cite(self, text: str) -> Source | None:
-        """The user's message, if the text was taken from it. The turn is not over, so it is recorded now."""
+    def cite(self, text: str, is_private: bool) -> list[Source]:
+        """The user's messages that a text was taken from. This turn is not over, so its message is recorded now.
+
+        A private text covers this turn whatever its wording, and any just before it that has one of its words.
+        """
         turn, stems = self._turn, rough_stems(text[:2000])
         if not (turn and self.captures and stems) or turn.wish or turn.forgotten or self.is_paused:
-            return None
-        if 3 * len(stems & rough_stems(turn.asked.text[:5000])) < len(stems):
-            return None
+            return []
+        is_taken_from_turn = 3 * len(stems & rough_stems(turn.asked.text[:5000])) >= len(stems)
+        if not (is_taken_from_turn or is_private):
+            return []
+        earlier = [] if is_taken_from_turn else self._just_said(stems)
         self._capture([turn.asked])
         turn.is_recorded_early, recorder, block = True, self._engine.recorder, block_of(turn.asked.id or "")
         link = links.wikilink(links.stem(recorder.latest_path), block)
-        return Source(link, recorder.latest, block, self.masked(turn.asked.text[: limits.MESSAGE_CHARS]))
+        return [*earlier, Source(link, recorder.latest, block, self.masked(turn.asked.text[: limits.MESSAGE_CHARS]))]
+
+    def _just_said(self, stems: set[str]) -> list[Source]:
+        with self._engine.index.read() as sql:
+            notes = lookup.notes_with_id(sql, self._note)
+            said = [(note, message) for note in notes for message in lookup.passages_of(sql, note.row)]
+        return [
+            Source(links.wikilink(links.stem(note.path), message.block), note.id, message.block, message.text)
+            for note, message in said[-_JUST_SAID:]
+            if message.role == "user" and message.user == self._place.user and stems & rough_stems(message.text[:5000])
+        ]
 
     def set_paused(self, is_paused: bool, viewer: Viewer) -> None:
         self._engine.workspace.require_writable()

@@ -63,8 +63,9 @@ class Tools:
 
     def _masked(self, arguments: Result) -> Result:
         texts = {key: self.keeping.masked(arguments[key]) for key in _WRITTEN if key in arguments}
+        tags = {"tags": list(map(self.keeping.masked, arguments["tags"]))} if "tags" in arguments else {}
         items = {"items": list(map(self._masked, arguments["items"]))} if "items" in arguments else {}
-        return arguments | texts | items
+        return arguments | texts | tags | items
 
     @healing
     def _search(

@@ -13,7 +13,7 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import MessageTarget, NoteTarget, Reader, Target
-from vault_memory.storage.database import healing
+from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
 from vault_memory.vault import conversation, links, note
 
@@ -59,7 +59,7 @@ def _plan(workspace: Workspace, references: Sequence[str], viewer: Viewer, archi
                 elif archived:
                     edits.append(plan.archive(target.note.path, {}))
                 elif target is named or target.note.status == "archived":
-                    edits += _restored(plan, reader, target.note)
+                    edits += restored(plan, view.sql, target.note)
             plan.add(action, reason, edits, rests_on=[target.note for target in targets])
     return plan, done
 
@@ -80,8 +80,8 @@ def _companions(reader: Reader, target: Target) -> list[Target]:
     ]
 
 
-def _restored(plan: Plan, reader: Reader, row: NoteRow) -> list[Edit]:
-    sql, edits = reader.view.sql, []
+def restored(plan: Plan, sql: Sql, row: NoteRow) -> list[Edit]:
+    edits = []
     superseding = [link for link in lookup.links_to(sql, [row.row], "supersedes") if not link.block]
     written = {links.name_key(link.written) for link in superseding}
     for newer in lookup.notes(sql, [link.note for link in superseding]).values():

@@ -10,7 +10,7 @@ from vault_memory.policy.people import Viewer
 from vault_memory.vault import frontmatter, note
 from vault_memory.vault.frontmatter import Value
 
-_PRIVATE = re.compile(r"\A\W*---(?:(?!\n---).){0,2000}?\bprivate\b", re.DOTALL | re.IGNORECASE)
+_PRIVATE = re.compile(r"\A[\s\ufeff]*+---(?:(?!\n---).){0,2000}?\bprivate\b", re.DOTALL | re.IGNORECASE)
 
 
 class Given(NamedTuple):

@@ -6,6 +6,7 @@ from vault_memory.index import lookup
 from vault_memory.storage.database import healing
 from vault_memory.text.words import storable
 from vault_memory.vault import frontmatter, pauses
+from vault_memory.vault.capture import note_id
 from vault_memory.vault.intake import checked_conversation_id
 
 
@@ -34,14 +35,15 @@ def resume(workspace: Workspace, name: str | None) -> str:
 
 @healing
 def _conversation_id(workspace: Workspace, name: str | None) -> str:
-    """A name is that of a conversation's note, or the host's id, which may be of one that has not begun."""
+    """A name is that of a conversation's note, or the host's id. A typo must not leave the real one being saved."""
+    if name is not None and pauses.holding(workspace.vault, checked_conversation_id(name)):
+        return name
     with workspace.index.current() as view:
-        if name is None:
-            notes = lookup.all_notes(view.sql, conversations=True)
-        else:
-            notes = lookup.notes_named(view.sql, storable(checked_conversation_id(name)).partition("^")[0])
-    if latest := max((note for note in notes if note.is_conversation), key=lambda note: note.modified, default=None):
-        return frontmatter.read(workspace.vault.read(latest.path)).values["conversation"][-1]
-    if name is None:
-        raise NotFoundError("no conversation has been saved yet; give the id of the one to pause")
-    return name
+        notes = lookup.all_notes(view.sql, conversations=True)
+        if name is not None:
+            named = lookup.notes_named(view.sql, storable(name).partition("^")[0])
+            notes = [note for note in notes if note in named or note.id == note_id(name, note.place)]
+    if not notes:
+        raise NotFoundError("no conversation has been saved" + ("" if name is None else f" as {name!r}"))
+    latest = max(notes, key=lambda note: note.modified)
+    return frontmatter.read(workspace.vault.read(latest.path)).values["conversation"][-1]

@@ -51,7 +51,8 @@ class Thought:
     replaces: str | None = None
     attachment: str | None = None
     kind: kinds.NoteKind = kinds.REMEMBERED
-    source: Source | None = None
+    sources: Sequence[Source] = ()
+    place: Place | None = None  # where and by whom it was said, if not by whoever asks
     attached_from: str = ""  # the path of the note that the attachment is a copy of
 
 
@@ -59,16 +60,19 @@ def remember(
     workspace: Workspace,
     thoughts: Sequence[Thought],
     viewer: Viewer,
-    cite: Callable[[str], Source | None] | None = None,
+    cite: Callable[[str, bool], list[Source]] | None = None,
 ) -> list[Note]:
-    """All are checked before any is written. `cite` gives a text's source, and may write it."""
+    """All are checked before any is written. `cite` finds the sources of a text, private or not, and may write them."""
     limits.within(limits.BATCH_NOTES, len(thoughts), "notes in one call")
     run = Run(workspace, "replace" if any(thought.replaces for thought in thoughts) else "remember")
     replaced = _replaced_by(workspace, thoughts, viewer)
     with workspace.writing():  # held while names are chosen, so that two processes cannot choose the same
         plan, paths = _plan_all(workspace, thoughts, viewer, replaced)
         if cite and plan.changes:
-            cited = [replace(thought, source=cite(thought.text)) for thought in thoughts]
+            cited = [
+                replace(thought, sources=cite(thought.text, plan.document(path).flag("private")))
+                for thought, path in zip(thoughts, paths, strict=True)
+            ]
             plan, paths = _plan_all(workspace, cited, viewer, replaced)
         run.insist(plan.changes)
     workspace.index.refresh()
@@ -98,7 +102,7 @@ def _plan(plan: Plan, thought: Thought, viewer: Viewer, replaced: Target | None)
     """Returns the note's path."""
     given = split_given(checked_text(thought.text), viewer)
     tags = [*dict.fromkeys([*checked_tags("tags", thought.tags), *given.tags])]
-    values = _values(thought, given.values, viewer.place)
+    values = _values(thought, given.values, thought.place or viewer.place)
     is_plain = not (values["title"] or thought.at or thought.expires or thought.attachment or replaced or given.head)
     if is_plain and (twin := _said_within_a_day(plan, given.body, tags, thought.type, viewer.place)):
         return twin.path
@@ -123,7 +127,7 @@ def _plan(plan: Plan, thought: Thought, viewer: Viewer, replaced: Target | None)
     changing.require_may_share(viewer, document)
     if isinstance(replaced, NoteTarget):
         edits += plan.retire_superseded(replaced.note.path)
-    keys = citation_keys(*thought.source[1:], document.get("id"), document.text) if thought.source else []
+    keys = [key for source in thought.sources for key in citation_keys(*source[1:], document.get("id"), document.text)]
     plan.add("create", "asked to remember it", edits, rests_on=[replaced.note] if replaced else [], ledger=keys)
     return created.path
 
@@ -134,6 +138,7 @@ def _values(thought: Thought, given: dict[str, Value], place: Place) -> dict[str
         if not isinstance(moment, datetime | None):
             raise InputError(f"{name} must be a datetime, not {moment!r}")
     when, kind = times.zoned(thought.at).isoformat(timespec="seconds"), checked_type(thought.type)
+    sources = [source.link for source in thought.sources]
     values: dict[str, Value] = {
         "id": new_id(),
         "type": given.get("type", kind) if kind == Thought.type else kind,
@@ -143,7 +148,7 @@ def _values(thought: Thought, given: dict[str, Value], place: Place) -> dict[str
         "expires": times.stamp(thought.expires),
         "tags": [],
         "pinned": False,
-        "source": thought.source.link if thought.source else "",
+        "source": sources if len(sources) > 1 else "".join(sources),
         **place.frontmatter(),
         "origin": thought.kind.origin,
     }

@@ -1,7 +1,7 @@
 """Changing a note, or correcting a message."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.changes.run import Run
@@ -14,7 +14,7 @@ from vault_memory.edits.inputs import checked_text, checked_type
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.targets import changeable, sources_of
 from vault_memory.policy import changing
-from vault_memory.policy.people import Viewer
+from vault_memory.policy.people import Viewer, is_guest
 from vault_memory.recall.filters import checked_tags
 from vault_memory.recall.reading import MessageTarget, Reader, Target, read, version_of
 from vault_memory.storage.database import healing
@@ -43,7 +43,10 @@ def update(workspace: Workspace, reference: str, revision: Revision, viewer: Vie
     if isinstance(target, MessageTarget):  # what was said stays; the correction is a note that supersedes it
         text = _new_text(target.message.text, revision) or target.message.text
         tags = [*(revision.tags or ()), *(["pinned"] if revision.pinned else [])]
-        correction = Thought(text, type=revision.type or "fact", tags=tags, replaces=reference)
+        kind = revision.type or ("quotation" if target.message.others else "fact")
+        said_at = replace(target.note.place, user=target.message.user)  # a guest's words stay theirs
+        place = said_at if is_guest(said_at.user, workspace.settings.owners) else None
+        correction = Thought(text, type=kind, tags=tags, replaces=reference, place=place)
         return remember(workspace, [correction], viewer)[0]
     if target.note.status in ("merged", "superseded"):
         raise InputError(f"{reference} is {target.note.status}, so it is not recalled; read it to find the note in use")

@@ -23,6 +23,9 @@ _PRIVATE = f"""WITH RECURSIVE {_RETOLD}, private (note) AS (
     UNION SELECT r.note FROM retold r CROSS JOIN notes n ON n.id = r.note WHERE NOT n.is_conversation
     UNION SELECT l.note FROM private p CROSS JOIN links l ON l.resolved = p.note
           WHERE l.kind IN ('source', 'derived_from')
+    UNION SELECT s.note FROM private p CROSS JOIN notes n ON n.id = p.note CROSS JOIN links l ON l.note = p.note
+          CROSS JOIN links s ON s.resolved = l.resolved AND s.block = l.block CROSS JOIN notes t ON t.id = s.note
+          WHERE n.origin = 'remember' AND l.kind = 'source' AND l.block != '' AND t.origin = 'extract'
     UNION SELECT l.resolved FROM private p CROSS JOIN links l ON l.note = p.note
           WHERE l.kind IN ('attachment', 'supersedes') AND l.resolved > 0 AND l.block = ''),
 said (id, note, role) AS (
@@ -48,7 +51,8 @@ def made_private(sql: Sql, owners: tuple[str, ...]) -> tuple[list[int], list[int
     """The notes, and the messages, that are not marked private but hold what a private note does.
 
     They are its sources with the replies to them, its attachments and earlier versions, whatever says it again, and
-    what was made from any of those notes, in any number of steps.
+    what was made from any of those notes, in any number of steps. A note that the agent saved as private speaks for its
+    whole source, so what was extracted from that is private too.
     """
     if not rows(sql, "SELECT 1 FROM notes WHERE private LIMIT 1"):
         return [], []

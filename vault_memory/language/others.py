@@ -37,12 +37,12 @@ OTHERS = Language(
             r"|사물함",
         ),
         joint=_cue(
-            r"(?:es|era|est|c'est|ist|lautet|war|é|è|jest|to|är|er|on|je|là|adalah|a|à|pra|para|auf|naar|это|на|هي"
+            r"(?:es|era|est|c'est|ist|lautet|war|é|è|jest|to|är|er|on|je|là|adalah|a|à|pra|para|auf|naar|это|هي"
             r"|هو)\b",
             r"是|为|為|改成了?|改为|は|を|[는은가이]",
         ),
         owner=_cue(r"(?:del?|d[oau]|della|di|du|für|fürs|vom|von|zum|voor|van|para|pour|per|till|от|для|к)\b"),
-        after_value=_cue(r"(?:bitte|por favor|s'il|merci|danke|gracias|пожалуйста)\b"),
+        after_value=_cue(r"(?:y|et|und|e|и|tu|bitte|por favor|s'il|merci|danke|gracias|пожалуйста)\b"),
         no_password=_cue(
             r"[^\W\d]+(?:[ai]d[ao]|at[ao]|ée?|ible|ível|ан|ен|ый|ой|ий)|(?:ab|ein|un)?ge[^\W\d]+(?:t|en)"
             r"|ver[^\W\d]+(?:t|en)|incorrect[aeo]?|falsch"
@@ -73,9 +73,10 @@ OTHERS = Language(
         mentions_forgetting=_cue(r"olvid|borr|oubli|effac|vergiss|lösch|esque[çc]|apag|dimentic|забуд|удал|忘|删|消"),
     ),
     statements=Statements(
+        retracts=_cue(r"\bquise decir\b|\bich meinte\b|\bje voulais dire\b|\bquis dizer\b|\bимела? в виду\b"),
         may_correct=_cue(
-            r"^\W*(?:perdón|perdona|pardon|nein|non|não|desculp\w+|scusa|нет|ой|不对|quiero decir)(?: \w+)?[,，] ?"
-        )
+            r"^\W*(?:perdón|perdona|pardon|nein|nee|non|não|desculp\w+|scusa|нет|ой|不对|quiero decir)(?: \w+)?[,，] ?"
+        ),
     ),
     voices=Voices(
         shows_text=_cue(

@@ -132,6 +132,7 @@ class Statements(NamedTuple):
     no_lasting_change: Cue = NEVER  # it is only planned or supposed, is for a while, or was taken back
     retracts: Cue = NEVER  # says in so many words that the message before was wrong
     may_correct: Cue = NEVER  # does so only beside a bare new value
+    contradicts: Cue = NEVER  # an opening that may be aimed at the reply rather than at one's own words
     denied: Cue = NEVER  # its group is what the speaker says is not so
     names_subject: Cue = NEVER  # an opening that says what a clause is about
     adds: Cue = NEVER  # what it gives comes on top of the message before
@@ -150,6 +151,8 @@ class Grammar(NamedTuple):
     recurring: WordSet = _NONE
     auxiliaries: Mapping[str, str] = {}  # to be, have or do
     first_person: Mapping[str, str] = {}  # to singular or plural
+    addressed: tuple[tuple[Cue, str], ...] = ()  # in order, how a fact about the user is put to them
+    contracted: tuple[tuple[Cue, str], ...] = ()  # the short forms of those
     said_back: Mapping[str, str] = {}  # from how the user is addressed to how they speak
     first_person_subjects: WordSet = _NONE
     definite: WordSet = _NONE

@@ -13,6 +13,7 @@ from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.withdrawn import Withdrawn, source_sentences
 from vault_memory.text.parts import LEFT_OUT
 from vault_memory.text.sentences import sentences
+from vault_memory.text.updates import returns_to
 from vault_memory.text.words import rough_stems
 from vault_memory.vault.citations import Citations
 
@@ -65,6 +66,7 @@ class Folding(ABC):
             elif newer and (correction := by_note.get(newer.row) or _first_visible(found, newer)):
                 if _is_what_matched(found, message, source_sentences(found.view, message.passage, thought)):
                     by_note[newer.row] = correction
+                    correction = _said_again(found, thought, correction, items) or correction
                     correction.relevance = max(correction.relevance, message.relevance)
                     if correction.score <= message.score:
                         correction.overtake(message, "corrects an earlier hit")
@@ -132,6 +134,14 @@ def _strike(found: Candidates, message: Item, parts: list[str]) -> bool:
         text = text.replace(part, LEFT_OUT)
     message.passage = message.passage._replace(text=text)
     return False
+
+
+def _said_again(found: Candidates, thought: NoteRow, change: Item, items: list[Item]) -> Item | None:
+    """The latest item in which the same person, after the change, says the thought again."""
+    old = lookup.text_of(found.view.sql, thought.row)
+    since = [item for item in items if item.at > change.at and item.passage.user == change.passage.user]
+    again = [item for item in since if not item.from_assistant and returns_to(old, item.passage.own_text)]
+    return max(again, key=lambda item: item.at, default=None)
 
 
 def _successor(found: Candidates, thought: NoteRow) -> NoteRow | None:

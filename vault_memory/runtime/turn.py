@@ -32,7 +32,8 @@ def capture(
     """Returns how many messages were new, once they are on disk."""
     engine.workspace.require_writable()
     conversation = note_id(checked_conversation_id(conversation_id), place)
-    kept = engine.intakes.of(conversation).kept(list(messages))  # 1. Leave out what is not to be kept
+    intake = engine.intakes.of(conversation, note_id(parent, place))
+    kept = intake.kept(list(messages))  # 1. Leave out what is not to be kept
     if is_withheld or pauses.holding(engine.vault, conversation_id, parent):
         with engine.vault.writing():  # or an import of the host's transcript would bring them in
             ledger.add(engine.vault, [ledger.erased_key(conversation, storable(said.text)) for said in kept])

@@ -3,6 +3,7 @@
 Merging, erasing and hiding repeats all rest on this, so in doubt the answer is no.
 """
 
+import operator
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -82,8 +83,8 @@ def facts_agree(first: str, second: str) -> bool:
 
 def swaps_one_word(first: str, second: str) -> bool:
     """Whether one word is all that differs, as in "speaks Greek" and "reads Greek". A model often misses that."""
-    a, b = wording(first).words, wording(second).words
-    return len(a) == len(b) and sum(ours != theirs for ours, theirs in zip(a, b, strict=True)) == 1
+    as_written, reworded = (_tokens(fold(first)), _tokens(fold(second))), (wording(first).words, wording(second).words)
+    return any(len(a) == len(b) and sum(map(operator.ne, a, b)) == 1 for a, b in (as_written, reworded))
 
 
 def sentences_saying(text: str, statement: str, hint: str = "") -> list[str]:

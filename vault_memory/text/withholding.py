@@ -14,6 +14,7 @@ from vault_memory.text.words import content_words, rough_stems
 from vault_memory.text.wrappers import unwrapped
 
 _CUES = LANGUAGE.withholding
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\s*\n\s*")  # in chat, the next may open in lower case
 _TITLE = re.compile(r'(?<=\w )["“][^"“”]{1,80}["”]')
 _CONSENT_WORDS = 1  # "yes please", "go ahead"
 _END_CHARS = 2000  # a request stands before or after a long paste, not inside it
@@ -45,7 +46,7 @@ def wish_in(message: str, speaker: str = "") -> Wish | None:
 
 
 def _wish_in(text: str) -> Wish | None:
-    said = [_TITLE.sub("", sentence).lower().replace("’", "'") for sentence in sentences(text)]
+    said = [_TITLE.sub("", sentence).lower().replace("’", "'") for sentence in _SENTENCE_END.split(text)]
     for wish, cue in ((Wish.OFF_THE_RECORD, _CUES.off_the_record), (Wish.FORGET, _CUES.asks_to_forget)):
         if any(cue.search(sentence) and not _CUES.no_request.search(sentence) for sentence in said):
             return wish

@@ -13,6 +13,7 @@ from vault_memory.text.withholding import Wish, beside_request, wish_in
 from vault_memory.vault.conversation import Message
 
 _PAST_THE_CUT = 1000  # characters that masking still sees, so that half a secret is never what is kept
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _MOST_SECRETS = 50
 _OPEN_CONVERSATIONS = 256
 
@@ -20,9 +21,9 @@ _OPEN_CONVERSATIONS = 256
 class Intake:
     """One conversation's messages, in order. What it knows of earlier ones is in memory only."""
 
-    def __init__(self) -> None:
-        self._secrets: list[str] = []
-        self._plain_secrets: set[str] = set()  # ordinary words, which are masked only until the user speaks again
+    def __init__(self, parent: "Intake | None" = None) -> None:
+        self._secrets: list[str] = parent._secrets.copy() if parent else []
+        self._plain_secrets: set[str] = set()  # ordinary words and years, masked only until the user speaks again
         self._last_reply = ""
         self._is_withholding = False  # until the user speaks again
 
@@ -54,7 +55,7 @@ class Intake:
             self._last_reply = text
             return mask_secrets(text, {*self._secrets, *self._plain_secrets})
         found = secrets_in(text, self._last_reply)
-        plain = {secret for secret in found if secret.isalpha()}
+        plain = {secret for secret in found if secret.isalpha() or _YEAR.fullmatch(secret)}
         self._secrets = [*dict.fromkeys([*self._secrets, *sorted(found - plain)])][-_MOST_SECRETS:]
         masked = mask_secrets(text, self._secrets)
         self._plain_secrets = {word for word in plain if word not in masked}  # not "postgres" in postgres://…
@@ -67,9 +68,9 @@ class Intakes:
     def __init__(self) -> None:
         self._open: dict[str, Intake] = {}
 
-    def of(self, conversation: str) -> Intake:
+    def of(self, conversation: str, parent: str) -> Intake:
         known = self._open.pop(conversation, None)
-        intake = self._open[conversation] = known or Intake()
+        intake = self._open[conversation] = known or Intake(self._open.get(parent))
         for oldest in list(self._open)[:-_OPEN_CONVERSATIONS]:
             self._open.pop(oldest, None)
         return intake

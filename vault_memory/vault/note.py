@@ -82,7 +82,10 @@ class Document:
         """What a link may call it besides its file name. A topic's title would capture links meant for others."""
         title = "" if self.kind is kinds.TOPIC else self.title
         in_logseq = links.stem(self.path).replace("___", "/")
-        return [name for name in (*self.aliases, title, self.get("id"), in_logseq) if name]
+        # Links to a conversation's messages find it by its time, even once that has left its name.
+        is_renamed = self.is_conversation and self.created and not links.began(links.stem(self.path))
+        by_time = f"{self.created:%Y-%m-%d %H%M} conversation" if is_renamed else ""
+        return [name for name in (*self.aliases, title, self.get("id"), in_logseq, by_time) if name]
 
     @property
     def properties(self) -> dict[str, list[str]]:

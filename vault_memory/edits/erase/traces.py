@@ -9,6 +9,7 @@ from vault_memory.core.errors import InputError
 from vault_memory.edits.targets import cited_message, echo_of
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
+from vault_memory.language import LANGUAGE
 from vault_memory.policy import changing
 from vault_memory.recall.reading import MessageTarget, NoteTarget, Reader, Target
 from vault_memory.recall.statement import Statement
@@ -177,5 +178,13 @@ def _add_sentences(said: MessageTarget, parts: list[str], traces: Traces) -> Non
 
 def _add_statements(said: Statement, traces: Traces) -> None:
     if len(said.text) <= _STATEMENT_CHARS:
-        parts = map(_bare, sentences(said.text))
+        parts = [form for part in sentences(said.text) for form in _as_said_and_said_back(_bare(part))]
         traces.statements.update(replace(said, text=part) for part in parts if len(content_words(part)) > 1)
+
+
+def _as_said_and_said_back(sentence: str) -> list[str]:
+    """Each time that a fact was recalled, a reply may have put it to the user: "you are allergic to nuts"."""
+    said_back = sentence
+    for cue, form in LANGUAGE.grammar.addressed:
+        said_back = cue.sub(form, said_back)
+    return [sentence, said_back, *(cue.sub(form, said_back) for cue, form in LANGUAGE.grammar.contracted)]

@@ -1,7 +1,8 @@
 """Retiring a thought that its speaker took back in their very next message: "sorry, I meant Leeds"."""
 
-from vault_memory.changes.plan import Plan
+from vault_memory.changes.plan import Edit, Plan
 from vault_memory.changes.run import Run
+from vault_memory.edits.archive import restored
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.policy import changing
@@ -11,6 +12,7 @@ from vault_memory.text.corrections import takes_back
 from vault_memory.text.digest import digest
 from vault_memory.vault import kinds, ledger
 
+_REPLY_CHARS = 1000
 _FURTHEST_BACK = 2  # messages: the reply lies between them
 
 
@@ -29,10 +31,17 @@ def retire_retracted(run: Run, conversation: NoteRow, messages: list[PassageRow]
     done = ledger.read(workspace.vault) if found else set()
     for thought, correction in found:
         if (key := digest("retracted", thought.id, correction.block)) not in done:  # it may have been restored
-            edits = plan.retire_superseded(thought.path)
+            edits = [*_with_replaced_restored(plan, thought), *plan.retire_superseded(thought.path)]
             plan.add("supersede", "the next message takes it back", edits, rests_on=[thought, *current], ledger=[key])
     run.apply(plan.changes)
     return bool(plan.changes)
+
+
+def _with_replaced_restored(plan: Plan, thought: NoteRow) -> list[Edit]:
+    """A change that is taken back never ended the fact before it."""
+    with plan.workspace.index.read() as sql:
+        replaced = lookup.notes(sql, [link.target for link in lookup.links_from(sql, [thought.row], "supersedes")])
+        return [edit for old in replaced.values() if old.status == "superseded" for edit in restored(plan, sql, old)]
 
 
 def _retracted(sql: Sql, conversation: NoteRow, correcting: set[str]) -> list[tuple[NoteRow, PassageRow]]:
@@ -47,10 +56,11 @@ def _retracted(sql: Sql, conversation: NoteRow, correcting: set[str]) -> list[tu
             or (before[-1].user, before[-1].speaker) != (new.user, new.speaker)
         ):
             continue
+        reply = "" if messages[at - 1] is before[-1] else messages[at - 1].text[:_REPLY_CHARS]
         for link, thought in citing:
             if link.passage != before[-1].row or thought.kind is not kinds.EXTRACTED or not changing.may_tidy(thought):
                 continue
             is_said_once = len(lookup.links_from(sql, [thought.row], "source")) == 1
-            if is_said_once and takes_back(lookup.text_of(sql, thought.row), before[-1].own_text, new.text):
+            if is_said_once and takes_back(lookup.text_of(sql, thought.row), before[-1].own_text, reply, new.text):
                 found.append((thought, new))
     return found

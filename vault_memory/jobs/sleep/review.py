@@ -8,6 +8,7 @@ from vault_memory.jobs.sleep.night import Night, Pair
 from vault_memory.jobs.sleep.supersede import plan_supersede
 from vault_memory.policy import changing, combining
 from vault_memory.recall.statement import Statement
+from vault_memory.text.digest import digest
 from vault_memory.text.secrets import MASK
 from vault_memory.text.times import from_epoch
 from vault_memory.vault import ledger, links, note
@@ -17,7 +18,9 @@ _MAX_OPEN = 30
 _QUOTED_CHARS = 300
 _HEAD = "# Review\n\nTick a box for yes, and the next sleep archives the first note. Delete a line for no.\n\n"
 _QUESTION = re.compile(
-    r"^\s*[-*+] \[(?P<tick>[ xX])\].*<!-- (?P<action>merge|supersede) (?P<older>\S+) (?P<newer>\S+) -->.*\n?", re.M
+    r"^\s*[-*+] \[(?P<tick>[ xX])\].*<!-- (?P<action>merge|supersede) (?P<older>\S+) (?P<newer>\S+)"
+    r"(?: (?P<version>\w+))? -->.*\n?",
+    re.M,
 )
 
 
@@ -30,6 +33,8 @@ def apply_answers(night: Night) -> None:
     plan, path = night.plan, _path(night)
     for question in _QUESTION.finditer(plan.text(path) or ""):
         pair = _pair(night, question["older"], question["newer"])
+        if pair and question["version"] not in (None, _version(pair)):
+            pair = None
         if pair and question["tick"] == " ":
             continue
         if pair and (merge_key(pair.older) if question["action"] == "merge" else pair.key("supersede")) in night.undone:
@@ -86,7 +91,12 @@ def _line(night: Night, action: str, pair: Pair) -> str:
     question = (
         f"Does {older} say the same as {newer}?" if action == "merge" else f"Is {older} no longer true, given {newer}?"
     )
-    return f"- [ ] {question} <!-- {action} {pair.older.note.id} {pair.newer.note.id} -->\n"
+    return f"- [ ] {question} <!-- {action} {pair.older.note.id} {pair.newer.note.id} {_version(pair)} -->\n"
+
+
+def _version(pair: Pair) -> str:
+    """Of what a question quotes. Once a note says something else, or has been said again, it is another question."""
+    return digest(*(f"{said.text} {said.at}" for said in (pair.older, pair.newer)), length=4)
 
 
 def _named(night: Night, said: Statement) -> str:

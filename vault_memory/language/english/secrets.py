@@ -46,7 +46,10 @@ SECRETS = Secrets(
         r"(?:is|was|are|to|be|as|it'?s|now|still|just|set|changed|reset|currently|actually|simply|being)\b|'?s\b"
     ),
     owner=_cue(r"(?:for|to|on|of|at|in|from|i|we|they|he|she|that)\b"),
-    after_value=_cue(r"(?:all|and|but|if|btw|lol|with|no|without|lower-?case|please|pls|so|now|in case|by the way)\b"),
+    after_value=_cue(
+        r"(?:all|and|but|for (?:the|my|our)|if|btw|lol|with|no|without|lower-?case"
+        r"|please|pls|so|now|in case|by the way)\b"
+    ),
     no_password=_cue(
         r"[a-z]+(?:ed|ing|ly|able|ible|less|ful)|\w+-(?:sensitive|insensitive|protected|only|based|long|character"
         r"|digit)s?",

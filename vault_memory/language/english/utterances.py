@@ -114,7 +114,7 @@ STATEMENTS = Statements(
         r"|\bi mean (?!it|i\b|that)[\w.:]+(?: \w+)?\W*$"
         r"|\bi should (?:say|have said)\W*$",
         r"^\W*correction\s*[^\w\s]|\b(?:typo|autocorrect|fat fingers?|my (?:bad|mistake)"
-        r"|mis(?:spoke|read|typed|remembered))\b",
+        r"|mis(?:spoke|counted|read|typed|remembered))\b",
         r"\b(?:got|had|have) (?:that|it|the \w+) wrong\b"
         r"|\b(?:that'?s|that was|i was) (?:wrong|not right|a mistake)\b(?! to )|^wrong \w+,",
         r"\bchange of plans?\b|\bmake (?:that|it) (?:an? )?(?:\d|(?-i:[A-Z]))"
@@ -123,21 +123,24 @@ STATEMENTS = Statements(
         r"\btake (?:that|it) back\b|\bshould (?:say|read|have (?:said|been))\b|\bwhy did i (?:say|write|type)\b"
         r"|^\S+\*\s",
         r"\bgot (?:\w+ )?(?:muddled|confused|mixed up|backwards|the wrong way)"
+        r"|\bcorrect myself\b|\bthe wrong (?:name|date|day|number|one)\b"
         r"|\bi (?:lied|tell a lie|stand corrected)\b",
         r"^\W*(?:lol,? )?(?:j/?k|just kidding|only joking)\b|\b(?:that|this) was ?n'?t me\b",
         flags=re.IGNORECASE,
     ),
     may_correct=Cue(
-        r"^\W*(?:(?:no|nope|nah|sorry|soz|oops|whoops|wait|actually|er+|erm|um+|hmm+|oh|ah|ugh|lol|well|or|hang on"
+        r"^\W*(?:(?:no|nope|nah|sorry|soz|sry|oops|whoops|wait|actually|er+|erm|um+|hmm+|oh|ah|ugh|lol|well|or|hang on"
         r"|hold on"
         r"|apologies|my apologies|excuse me|rather|i mean)\b[\s,.!:;-]*)+",
-        r"^(?:.{0,30}\b(?:checked|looked)\b[^,.]{0,30}[,.] )?(?:it'?s|it is|it was) ",
-        r"^not [\w.:]+,|(?<=\w) actually,|\band not (?:an? )?\w+\W*$",
+        r"^.{0,30}\b(?:checked|looked)\b[^,.]{0,30}[,.] (?:it'?s|it is|it was) |^(?:it'?s|it is) (?=\w+ \d+\W*$)",
+        r"^not [\w.:]+,|^\S+ not \S+$|^should be |(?<=\w) i mean,|\bjust (?:checked|looked)\b[^,.]{0,20}[,.]?",
+        r"(?<=\w) actually,|\band not (?:an? )?\w+\W*$",
         r"[\s,]+(?:actually|rather|sorry|technically|duh|even|i mean)\W*$|, not [\w.: ]{1,30}\W*$",
         flags=re.IGNORECASE,
     ),
+    contradicts=Cue(r"^\W*(?:no|nope|nah)\b", flags=re.IGNORECASE),
     denied=Cue(r"\bnot ((?:the |an? |on |at |in )?[\w.:]+)", flags=re.IGNORECASE),
-    names_subject=Cue(r"(?:my|our|the) [a-z]+", flags=re.IGNORECASE),
+    names_subject=Cue(r"(?:my|our|the) [a-z]++(?! sa(?:ys|id)| shows)", flags=re.IGNORECASE),
     adds=Cue(
         r"^\W*(?:\w+,? )?(?:and|also|plus)\b|\b(?:too|as well|though|tho|also|another|second|seriously)\b(?! early"
         r"| late)",

@@ -96,6 +96,7 @@ VOICES = Voices(
         r"\b(?:thoughts|any advice|help)\W*$|\bon the other hand\b",
     ),
     owns_up=_cue(
+        r"\b(?:private(?:ly)?|confidential(?:ly)?|between us|in confidence):",
         r"\babout (?:me|myself|us)\b|\bmy own\b|\b(?:remember|keep in mind|note down|for your (?:notes|records))\b",
         r"\b(?:my|our) (?:\w+ )?(?:bio|cv|r[eé]sum[eé]|profile|notes|details|answers|situation|background|results"
         r"|preferences|rules|setup|stack|decisions?)\b(?! of| on (?:her|his))|\b(?:true|long|short|funny) story\b",
@@ -159,7 +160,10 @@ VOICES = Voices(
         rf"\b(?:saying|that says|sentences? like|phrases? like|the (?:phrase|sentence|line|words))(?: that)? {_I}",
         rf"^translate {_I}|\btell (?:him|her|them)(?: that)? {_I}",
     ),
-    supposes=_cue(rf"\b(?:what|even|as) if {_I}|\bif (?:i|we) (?:were|was|had|lived|worked|owned)\b|\bi wish i\b"),
+    supposes=_cue(
+        rf"\b(?:what|even|as) if {_I}|\bif i (?:told|said)\b|\bif (?:i|we) (?:were|was|had|lived|worked|owned)\b"
+        r"|\bi wish i\b"
+    ),
     imagines=_cue(
         r"^\W*(?:(?:ok|okay|now|so|just|but|and|please),? )*(?:let'?s )?(?:imagine|suppose|supposing|assume|pretend|say"
         r"|picture)(?! my surprise| i (?:should|ought|better))(?: for a (?:moment|second|minute),?)?(?: that"
@@ -212,6 +216,7 @@ VOICES = Voices(
         r"\bnext message (?:is|will be)\b|\bhanding (?:him|her|them|over) (?:the|my) (?:phone|keyboard|laptop)",
     ),
     will_keep_pasting=_cue(
+        r"\bnext (?:few|couple(?: of)?|\d+) messages (?:are|will be)\b",
         r"\b(?:paste|send)\b.{0,60}\b(?:translate|correct|proofread) (?:each|every|them)\b",
         r"\b(?:paste|send|forward|give)\b.{0,50}\b(?:one by one|one at a time|in (?:parts|chunks|pieces))\b",
         r"\b(?:translate|correct|proofread|rewrite|put|fix)\b.{0,10}\b(?:everything|whatever|anything|each \w+"

@@ -15,13 +15,13 @@ _THIS = (
     r"|(?:what|anything) i(?:'?m about to|'?m going to| just)? \w+(?: you)?(?: next)?)"
 )
 _MEMORY = (
-    r"(?:(?:your|my|the|any) )?(?:long[- ]term |permanent )?(?:memory|memories|notes|profile|history|records?"
+    r"(?:(?:your|ur|my|the|any) )?(?:long[- ]term |permanent )?(?:memory|memories|notes|profile|history|records?"
     r"|vault|file)"
 )
 # The object ends here: "don't save this", but not "don't save this file".
 _END = (
     r"(?=\s*(?:$|[^\w\s']|please|pls|plz|anywhere|at all|though|tho|but|ok|okay|or |and |n |about me|for (?:later|next"
-    rf"|the future|future)|(?:to|in|into) {_MEMORY}|permanently|long[- ]term|after|thanks|thx|down|because|i "
+    rf"|the future|future)|(?:to|in|into) {_MEMORY}|permanently|long[- ]term|after|thanks|thx|lol|haha|down|because|i "
     r"|i'?m |my ))"
 )
 # What stands before an order, or a wish: not "I don't" or "Chrome doesn't".
@@ -32,7 +32,7 @@ _ORDER = (
     r"|you (?:can|should|must|may)|u can) )"
 )
 _NOT = (
-    r"(?:do ?n'?t|do not|did ?n'?t|never|not|not to|no|(?:there'?s )?no need to|you (?:do ?n'?t (?:need|have) to"
+    r"(?:do ?n'?t|dnt|do not|did ?n'?t|never|not|not to|no|(?:there'?s )?no need to|you (?:do ?n'?t (?:need|have) to"
     r"|need ?n'?t|must ?n'?t|should ?n'?t)|i do ?n'?t want you(?: to)?|refrain from|avoid|skip|stop|without)(?: ever)?"
 )
 _ERASE = r"(?:forget|erase|delete|wipe|remove|scrub|purge|unlearn|discard|strike|drop|clear|get rid of)"
@@ -54,7 +54,8 @@ WITHHOLDING = Withholding(
         rf"\b(?:none of {_THIS}|nothing (?:here|i say)) (?:gets|is|should be) {_KEPT}",
         rf"\bnot for {_MEMORY}{_END}|\b(?:this|that|it) (?:should ?n'?t|must ?n'?t|does ?n'?t) go (?:in|into"
         rf"|on) {_MEMORY}",
-        r"^\W*(?:otr|incognito|unrecorded|no[ -](?:memory|save|saving|logging|logs?|notes|record(?:ing)?)|memory off)"
+        r"^\W*(?:otr|incognito|temporary chat|unrecorded"
+        r"|no[ -](?:memory|save|saving|logging|logs?|notes|record(?:ing)?)|memory off)"
         rf"(?: mode| question| please| pls| for {_THIS})*(?: ok)?\s*(?:$|[^\w\s'])",
         rf"\b{_ERASE} {_THIS} (?:right |straight |immediately )?(?:after(?:wards)?|as soon as|once you|when you)",
         rf"\b(?:then|and) {_ERASE} (?:this {_TALK}|i (?:said|asked|told))",
@@ -85,7 +86,8 @@ WITHHOLDING = Withholding(
     no_request=Cue(
         r"^\W*(?:how|what|why|when|does|is|do you|if i)\b(?! follows| i'?m| i am| i say)",
         r"^\W*(?:write|draft|compose|translate|make up|give me) (?:me )?(?:an?|the|some)\b.*\b(?:where|says?|about)\b",
-        r"\b(?:means?|meaning|phrase|button|checkbox|option|setting|header|he|she|they) (?:\w+ )?(?:do ?n'?t|off)\b",
+        r"\b(?:means?|meaning|phrase|button|popup|dialog|checkbox|option|setting|header|he|she"
+        r"|they) (?:\w+ )?(?:do ?n'?t|off)\b",
         r"\b(?:passwords?|tokens?|files?|data|cookies?|secrets?|keys?|food|medicine)s? (?:\w+ ){0,2}(?:not|never) be\b",
     ),
 )

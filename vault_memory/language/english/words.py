@@ -78,6 +78,7 @@ GRAMMAR = Grammar(
         **_to_base("film movie,films movies,answers replies responses,short brief,flat apartment,bike bicycle"),
         **_to_base("colleague coworker,holiday vacation,grandmother grandma granny,grandfather grandpa,manager boss"),
         **_to_base("repository repo,database db,application app,documentation docs,large big,emojis emoji"),
+        **_to_base("usually typically normally generally,postgres postgresql,kubernetes k8s,phone cellphone"),
         **{word: str(number) for number, word in enumerate(NUMBERS)},
     },
     rewordings=REWORDINGS,
@@ -93,6 +94,15 @@ GRAMMAR = Grammar(
     recurring=_RECURRING,
     auxiliaries=_AUXILIARIES,
     first_person=_FIRST_PERSON,
+    addressed=tuple(
+        (Cue(pattern, flags=re.IGNORECASE), form)
+        for pattern, form in {
+            r"\bmy\b|\b(?:the )?user's": "your", r"\bi am\b|\bi'm\b|^(?:the )?user is\b": "you are",
+            r"\bi was\b|^(?:the )?user was\b": "you were", r"^(?:the )?user has\b": "you have",
+            r"^(?:the )?user (\w+?)s?\b": r"you \1", r"\bi\b": "you",
+        }.items()
+    ),
+    contracted=((Cue(r"\byou are\b"), "you're"),),
     said_back={"you are": "I am", "you're": "I am", "your": "my", "you": "I"},
     first_person_subjects=words("i we"),
     definite=words("the"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from vault_memory.text.secrets.labels import answering, labelled
 from vault_memory.text.secrets.shapes import Span, shaped
@@ -13,7 +14,7 @@ _LONGEST_ECHO = 300
 
 def mask_secrets(text: str, known: Iterable[str] = ()) -> str:
     """`known` are secrets from elsewhere in the conversation, which the text may repeat with no label."""
-    spans = _spans(text)
+    spans = list(_spans(text))
     for secret in known:
         if secret in text:
             spans += [
@@ -33,5 +34,6 @@ def secrets_in(text: str, asked: str = "") -> set[str]:
     return {text[start:end] for start, end in spans if _SHORTEST_ECHO <= end - start <= _LONGEST_ECHO}
 
 
-def _spans(text: str) -> list[Span]:
-    return [*shaped(text), *labelled(text)]
+@lru_cache(maxsize=1)  # a message is searched for its secrets, and then masked
+def _spans(text: str) -> tuple[Span, ...]:
+    return (*shaped(text), *labelled(text))

@@ -5,6 +5,7 @@ A word that is spelt like a password counts anywhere near its label. A plain wor
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from vault_memory.language import LANGUAGE
 from vault_memory.text.secrets.shapes import Span, is_placeholder
@@ -27,24 +28,30 @@ _CODES = re.compile(
 _PHRASE = re.compile(r"(?:(?:\d\d?[.):]? ?)?[^\W\d_]{2,10}[\s,-]{1,4}){11,24}(?:\d\d?[.):]? ?)?[^\W\d_]{2,10}")
 _WORDS = re.compile(r"\w{2,20}(?: \w{2,20}){2,9}(?=[.,;!\n]|$)")
 _NEAR_AFTER, _NEAR_BEFORE, _NEXT_TO = 90, 50, 45  # characters
+_CLOSELY_READ = 500  # labels of one kind. A text with more is a dump, of which only `password: value` is read on
 _MOST_WORDS_BETWEEN = 10
 _SHORTEST_PASSWORD, _SHORTEST_PLAIN, _SHORTEST_KEY, _SHORTEST_CODE = 6, 4, 10, 8
 
 
 def labelled(text: str) -> Iterator[Span]:
-    for label in _CUES.password.finditer(text):
+    passwords = _CUES.password.finditer(text)
+    for label in islice(passwords, _CLOSELY_READ):
         yield from _password(label)
-    for label in _CUES.weak_password.finditer(text):
+    for label in passwords:
+        value = _SIGN.match(text, label.end()) and _value_of(label)
+        if value and not is_placeholder(text[slice(*value[0])]):
+            yield value[0]
+    for label in islice(_CUES.weak_password.finditer(text), _CLOSELY_READ):
         yield from _weakly_labelled(label)
     for label in _CUES.key.finditer(text):
         value = _value_of(label)
         if value and len(word := text[slice(*value[0])]) >= _SHORTEST_KEY and " " not in word and _is_key(word):
             yield value[0]
-    for label in _CUES.pin.finditer(text):
+    for label in islice(_CUES.pin.finditer(text), _CLOSELY_READ):
         yield from _pin(label)
-    for label in _CUES.codes.finditer(text):
+    for label in islice(_CUES.codes.finditer(text), _CLOSELY_READ):
         yield from _codes(label)
-    for label in _CUES.seed_phrase.finditer(text):
+    for label in islice(_CUES.seed_phrase.finditer(text), _CLOSELY_READ):
         yield from _seed_phrase(label)
 
 
@@ -152,7 +159,7 @@ def _is_plain_password(text: str, span: Span, is_marked: bool) -> bool:
     if word.isdigit():
         return not _CUES.before_number.search(f"{before} ")
     ends_clause = not rest.strip() or rest[0] in '.,;!\n)"”' or _CUES.after_value.match(rest.lstrip(" ("))
-    has_joint = before.endswith((":", "=", "-", ">")) or _CUES.joint.fullmatch(before.rpartition(" ")[2].lstrip("'"))
+    has_joint = before.endswith((":", "=", "-", ">")) or _CUES.joint.fullmatch(re.split("[ ']", before)[-1])
     return bool(has_joint and ends_clause and not re.search(r"[/@]|\.[a-z]", word))
 
 

@@ -21,7 +21,7 @@ _TOKENS = re.compile(
     | (?<=hooks\.slack\.com/services/)[\w/]{20,} | (?<=discord\.com/api/webhooks/)[\w/-]{20,}""",
     re.VERBOSE | re.ASCII,
 )
-_MAY_BE_TOKEN = re.compile(r"(?<![^\s\"'`(<])[^\s\"'`]{20,400}(?![^\s\"'`])")
+_MAY_BE_TOKEN = re.compile(r"(?<![^\s\"'`(<])(?![(<])[^\s\"'`]{20,400}+(?![^\s\"'`])")
 _RULE_SETS = {
     "artifactory": "ArtifactoryDetector", "azure_storage_key": "AzureStorageKeyDetector",
     "discord": "DiscordBotTokenDetector", "gitlab_token": "GitLabTokenDetector", "mailchimp": "MailchimpDetector",
