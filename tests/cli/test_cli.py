@@ -7,7 +7,7 @@ import sys
 
 import anyio
 import pytest
-from helpers import ROOT, snapshot, write
+from helpers import ROOT, snapshot, turn, write
 from mcp import Client, StdioServerParameters
 
 from vault_memory import tool_schemas
@@ -131,3 +131,11 @@ def test_help_shows_no_value_after_a_flag(run, command):
     shown = run(*command, "--help")
     assert "json" in shown
     assert "bool" not in shown.lower()
+
+
+def test_pause_and_resume_show_in_status(run, memory):
+    memory.record("chat", turn("Hello there."))
+    assert run("pause", "--json") == {"paused": "chat"}
+    assert "Paused   chat is not being saved" in run("status")
+    assert "being saved again" in run("resume")
+    assert "no conversation is paused" in run("resume", status=2)

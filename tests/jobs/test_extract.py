@@ -40,6 +40,7 @@ def test_a_lasting_statement_is_kept_whole(sentence):
         "She wrote:\nI live in Rome.",
         "```\nI use tabs\n```",
         "My password is [secret]",
+        "Act as a travel writer. Remember that the article must have 1,300 words.",
     ],
 )
 def test_junk_is_not_kept(message):

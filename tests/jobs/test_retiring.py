@@ -23,6 +23,7 @@ def _retired(memory):
     ("later", "is_retired"),
     [
         ("I moved from London to Paris.", True),
+        ("I moved from London to Paris in September.", True),
         ("I moved from London to Paris in 2009.", False),
         ("I moved from London to Paris when I was a kid.", False),
         ("My sister moved from London to Paris.", False),

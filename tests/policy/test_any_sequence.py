@@ -25,7 +25,7 @@ places, facts, choices = st.sampled_from(PLACES), st.sampled_from(FACTS), st.int
 
 
 def _words(shown):
-    return set(re.findall(r"zq[a-z]{3}x", str(shown).lower()))
+    return set(re.findall(r"zq[b-h]{3}xqx", str(shown).lower()))
 
 
 def _may_see(viewer, said_at):
@@ -40,7 +40,7 @@ class Household(RuleBasedStateMachine):
         self.folder, self.llm = Path(tempfile.mkdtemp(dir=parent)), ToyLlm(insights=an_insight, connections=an_insight)
         self.memory = Memory(self.folder, embedder=ToyEmbedder(), owners=[OWNER.user])
         self.thinking = Memory(self.folder, embedder=ToyEmbedder(), owners=[OWNER.user], llm=self.llm, extract=False)
-        self.fresh = ("zq" + "".join(letters) + "x" for letters in itertools.product("bcdfgh", repeat=3))
+        self.fresh = ("zq" + "".join(letters) + "xqx" for letters in itertools.product("bcdfgh", repeat=3))
         self.chats, self.said_at, self.erased = itertools.count(), {}, set()
 
     def teardown(self):

@@ -20,9 +20,9 @@ Tally = dict[str, list[bool]]
 
 
 @contextmanager
-def _empty_vault() -> Iterator[Memory]:
+def empty_vault(**settings: Any) -> Iterator[Memory]:
     with tempfile.TemporaryDirectory() as folder, mock.patch.dict("os.environ", VAULT_MEMORY_DATA_DIR=f"{folder}/data"):  # noqa: SIM117
-        with Memory(f"{folder}/vault") as memory:
+        with Memory(f"{folder}/vault", **settings) as memory:
             yield memory
 
 
@@ -39,7 +39,7 @@ def changed_facts(facts: Any, label: str, as_chat: bool, tally: Tally, log: list
     """All the facts and look-alikes are in one vault, and the update has to be the very first hit."""
     name = f"{label} said in chats" if as_chat else f"{label} as notes"
     said = [change["old"] for change in facts["changes"]] + [text for pair in facts["distinct"][:10] for text in pair]
-    with _empty_vault() as memory:
+    with empty_vault() as memory:
         for day, text in enumerate([*said, *(change["new"] for change in facts["changes"])]):
             at = _THEN + timedelta(day)
             if as_chat:
@@ -57,7 +57,7 @@ def changed_facts(facts: Any, label: str, as_chat: bool, tally: Tally, log: list
 
 def merging(facts: Any, label: str, entailment: bool, tally: Tally, log: list[str]) -> None:
     name = f"{label}, with the models extra" if entailment else f"{label}, default install"
-    with _empty_vault() as memory, mock.patch("vault_memory.jobs.sleep.merge.has_models_extra", lambda: entailment):
+    with empty_vault() as memory, mock.patch("vault_memory.jobs.sleep.merge.has_models_extra", lambda: entailment):
         for kind, measure in (("duplicates", "duplicates merged"), ("distinct", "look-alikes merged or retired")):
             for pair in facts[kind]:
                 notes = [memory.remember(text, title=f"Note {at}") for at, text in enumerate(pair)]

@@ -179,6 +179,7 @@ class Keeping(NamedTuple):
     lasting: Mapping[str, Cue] = {}  # by the type of thought: how its sentence opens
     lead_in: Cue = NEVER
     request_to_remember: Cue = NEVER  # an opening that a title does without
+    sets_a_task: Cue = NEVER  # in such a message, an order or a reminder is about the task
     does_not_stand_alone: Cue = NEVER
     the_user: WordSet = _NONE  # what an LLM calls the speaker
     hedges: WordSet = _NONE  # the words with which an LLM frames an insight
@@ -234,6 +235,9 @@ class Secrets(NamedTuple):
     pin: Cue = NEVER
     codes: Cue = NEVER  # for recovering an account
     seed_phrase: Cue = NEVER
+    signing_in: Cue = NEVER  # near this, a word that is spelt like a strong password is one
+    names_account: Cue = NEVER  # just before a label: "wifi Home5G, password …"
+    before_phrase: Cue = NEVER  # ends where a value of several words may start
     passphrase: Cue = NEVER  # a label whose value may be several words
     used_as: Cue = NEVER  # just before a label; its group is the value
     door: Cue = NEVER  # its code is something to remember

@@ -35,6 +35,8 @@ def lasting_statements(own_words: str) -> list[tuple[str, str]]:
     if len(own_words) > _MAX_MESSAGE_CHARS:
         return []
     found = [(kind, sentence) for sentence in sentences(own_words) if (kind := _kind_of(sentence))]
+    if _CUES.sets_a_task.search(own_words):
+        found = [(kind, sentence) for kind, sentence in found if LANGUAGE.statements.about_self.match(sentence.lower())]
     return list(dict.fromkeys(found))[:_MAX_PER_MESSAGE]
 
 

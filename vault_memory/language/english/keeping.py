@@ -90,6 +90,9 @@ KEEPING = Keeping(
         r"|^(?:\S+ ){1,4}it\b|\b(?:that|there|too|it)\W*$",
         flags=re.IGNORECASE,
     ),
+    sets_a_task=Cue(
+        r"\b(?:act as|you are an?|(?:write|draft) (?:me )?(?:an?|the)|the following)\b", flags=re.IGNORECASE
+    ),
     the_user=words("user"),
     hedges=words(
         """user person seems seem appears appear probably likely possibly perhaps maybe may might suggests suggest

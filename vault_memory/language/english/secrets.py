@@ -31,6 +31,9 @@ SECRETS = Secrets(
     seed_phrase=_cue(
         r"\b(?:seed|recovery|backup|secret|wallet) (?:phrase|words|seed)\b|\bmnemonic\b|\b(?:12|24)[ -]words?\b"
     ),
+    signing_in=_cue(r"\b(?:pass|log ?-?in|logg|sign(?:ed|ing)? ?-?in|account|locked|admin|router|wi-?fi|username)"),
+    names_account=_cue(r"\b(?:wi-?fi|network|ssid|user(?:name)?|log-?in)\b[^\n]{1,40}(?:,| and| with) $"),
+    before_phrase=_cue(r"(?: is|phrase:) $"),
     passphrase=_cue("pass[ -]?phrase"),
     used_as=_cue(
         r"\b(?:use|using|used|set|chose|picked|with) (\S{4,60}) (?:as|for) (?:the|my|our|a) (?:[\w-]+ ){0,2}$"
@@ -47,7 +50,7 @@ SECRETS = Secrets(
     ),
     owner=_cue(r"(?:for|to|on|of|at|in|from|i|we|they|he|she|that)\b"),
     after_value=_cue(
-        r"(?:all|and|but|for (?:the|my|our)|if|btw|lol|with|no|without|lower-?case"
+        r"(?:all|and|he|she|i|they|we|dont|but|for (?:the|my|our)|if|btw|lol|with|no|without|lower-?case"
         r"|please|pls|so|now|in case|by the way)\b"
     ),
     no_password=_cue(

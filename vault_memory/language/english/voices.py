@@ -190,7 +190,7 @@ VOICES = Voices(
         r"^(?=.*\byou\b(?!r)|.*\b(?:play|act as|answer as|pretend)\b(?! the (?:piano|guitar))).*?"
         r"\b(?:i'?ll|i will|let me|i'?m going to) (?:be|play|act as|answer as|pretend to be|take the (?:role|part) of)"
         rf" (?:(?:the|an?|your) (?!bit|little|few|one|first|only|last)\w+|{_NAME})",
-        r"(?<!could )(?<!would )\byou (?:be|play) (?:the|an?|my)\b"
+        r"(?:^|[^\w\s] ?|\b(?:and|so|now|can|ok|please) )you (?:be|play) (?:the|an?|my)\b"
         r"|\b(?:you'?re|you are|be) (?:the|my) (?:dm|gm|dungeon master)\b",
         r"\bi'?m (?:playing|speaking as|writing as|answering as) (?:my|an?"
         r"|(?-i:[A-Z])\w+, an?)\b(?! (?:game|lot|gig|show))",
@@ -211,7 +211,8 @@ VOICES = Voices(
     ),
     will_paste=_cue(
         r"\b(?:i'?ll|i will|i'?m (?:going|about) to|gonna|let me) (?:now )?(?:paste|forward|copy|read you"
-        rf"|(?:send|show|share)(?: you)? (?:what|(?:[\w'-]+ ){{1,3}}{_TEXT}\b))",
+        r"|(?:send|show|share)(?: you)? (?!(?:him|her|them|(?-i:[A-Z])\w+) an?\b|an? \w+ to )(?:what(?! \w+ looks)"
+        rf"|(?:[\w'-]+ ){{1,3}}{_TEXT}\b))",
         r"\bif i (?:paste|send|forward) (?:it|them)\b",
         r"\bnext message (?:is|will be)\b|\bhanding (?:him|her|them|over) (?:the|my) (?:phone|keyboard|laptop)",
     ),

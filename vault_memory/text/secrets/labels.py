@@ -5,7 +5,7 @@ A word that is spelt like a password counts anywhere near its label. A plain wor
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from vault_memory.language import LANGUAGE
 from vault_memory.text.secrets.shapes import Span, is_placeholder
@@ -18,15 +18,25 @@ _QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{3,200})"|'([^'\n]{3,200})'|“([^”
 _SIGN = re.compile(r"""\w{0,12}["'\]?*]{0,2}[ \t]{0,3}(?:=>|->|[:=：>]|[-–—](?= )|,(?= ?["'])|\s+value[:=])\s{0,20}""")
 _SENTENCE_END = re.compile(r"[.!?](?:\s+|$)(?![a-z\d])|[。\n]")
 _NO_SECRET = re.compile(
-    r"[\w.+-]+@[\w-]+\.[a-z.]{2,}|\w+://.*|[~.]?/.*|[\w-]+(\.[a-z][\w-]*)*\.[a-z]{2,7}([:/].*)?|v?[\d.:/,+-]+[a-z]{0,5}|--?\w.*"
-    r"|[A-Z]{2,8}-\d+|[$£€#]\d[\d.,]*k?|[A-Za-z]+([-/_.][A-Za-z]+)+|\d+-[a-z-]+|[a-z]+\+[a-z]+|\*+\w+\*+|[\w-]+=.*|[^\W\d]+[.!?]{1,3}"
+    r"""[\w.+-]+@[\w-]+\.[a-z.]{2,} | \w+://.* | [~.]?/.*         # a mail address, a URL, a path
+    | [\w-]+(\.[a-z][\w-]*)*\.[a-z]{2,7}([:/].*)?                 # a host or a file
+    | v?[\d.:/,+-]+([a-z]{0,5}|[GMk]Hz|[GMT][bB](ps)?)            # a version, a date, a quantity
+    | [A-Z]{2,8}-\d+ | [$£€\#]\d[\d.,]*k? | \d+-[a-z-]+           # a ticket, a price, "12-character"
+    | --?\w.* | [\w-]+=.* | [A-Za-z]+([-/_.][A-Za-z]+)+           # an option, an assignment, a name in code
+    | [a-z]+\+[a-z]+ | \*+\w+\*+ | [^\W\d]+[.!?]{1,3}             # a key chord, emphasis, a word that ends a sentence
+    """,
+    re.VERBOSE,
 )
 _PIN = re.compile(r"(?<![\d.,/$£€#:+-]|[a-zA-Z])(?:\d{3,8}|\d(?:[ -]\d){3,7})(?![.,/:-]?\d|[a-zA-Z%])", re.ASCII)
 _CODES = re.compile(
     r"(?<![\w-])(?=[\w -]{0,14}\d)(?:[A-Za-z\d-]{4,60}(?:[ ,\n]{1,3}(?=[\w-]*\d|[A-Z]{4})|\b)){1,24}", re.ASCII
 )
 _PHRASE = re.compile(r"(?:(?:\d\d?[.):]? ?)?[^\W\d_]{2,10}[\s,-]{1,4}){11,24}(?:\d\d?[.):]? ?)?[^\W\d_]{2,10}")
-_WORDS = re.compile(r"\w{2,20}(?: \w{2,20}){2,9}(?=[.,;!\n]|$)")
+_WORDS = re.compile(r"\w{2,20}(?: \w{2,20}){2,9}")
+_LONG_KEY = re.compile(r"(?: \w{1,10}){0,2} ((?=[A-Za-z]{0,30}\d)[A-Za-z\d]{24,200})\b")
+_STRONG = re.compile(
+    r"(?<![^\s/:\"'])[A-Z](?=\S{0,30}[a-z])(?=\S{0,30}\d)(?=\w{0,30}[!#$%&*_])[\w!#$%&*]{7,30}+(?![^\s.,?\"'])"
+)
 _NEAR_AFTER, _NEAR_BEFORE, _NEXT_TO = 90, 50, 45  # characters
 _CLOSELY_READ = 500  # labels of one kind. A text with more is a dump, of which only `password: value` is read on
 _MOST_WORDS_BETWEEN = 10
@@ -47,6 +57,9 @@ def labelled(text: str) -> Iterator[Span]:
         value = _value_of(label)
         if value and len(word := text[slice(*value[0])]) >= _SHORTEST_KEY and " " not in word and _is_key(word):
             yield value[0]
+        elif " " in label[0] and (near := _LONG_KEY.match(text, label.end())):
+            yield near.span(1)
+    yield from _strong_passwords(text)
     for label in islice(_CUES.pin.finditer(text), _CLOSELY_READ):
         yield from _pin(label)
     for label in islice(_CUES.codes.finditer(text), _CLOSELY_READ):
@@ -68,15 +81,10 @@ def answering(text: str, asked: str) -> list[Span]:
 def _password(label: re.Match[str]) -> Iterator[Span]:
     text = label.string
     if value := _value_of(label):
-        span, is_marked = value
-        word = text[slice(*span)]
-        if word.isdigit() and _CUES.door.search(text, *_sentence_around(label)):
+        if text[slice(*value[0])].isdigit() and _CUES.door.search(text, *_sentence_around(label)):
             return
-        if words := _CUES.passphrase.match(label[0]) and _several_words(text, span[0]):
-            yield words
-            return
-        if not is_placeholder(word) and (_is_spelt_like_password(word) or _is_plain_password(text, span, is_marked)):
-            yield _with_rest_of_phrase(label, span)
+        if span := _if_password(label, *value):
+            yield span
             return
     used = _CUES.used_as.search(text, max(label.start() - _NEAR_AFTER, 0), label.start())
     if used and used[1].isalpha() and _may_be_plain_password(used[1]):
@@ -84,6 +92,29 @@ def _password(label: re.Match[str]) -> Iterator[Span]:
     after = _spelt_like_passwords(text, label.end(), label.end() + _NEAR_AFTER)
     before = _spelt_like_passwords(text, max(_sentence_around(label)[0], label.start() - _NEAR_BEFORE), label.start())
     yield from after[:2] or before[-1:]
+
+
+def _if_password(label: re.Match[str], span: Span, is_marked: bool) -> Span | None:
+    """The label's value, with any words that belong to it, unless it only tells of a password."""
+    text = label.string
+    word, before = text[slice(*span)], text[max(label.start() - 60, 0) : label.start()]
+    if words := _several_words(text, span[0], fewest=3 if _CUES.passphrase.match(label[0]) else 4):
+        return words
+    if is_placeholder(word):
+        return None
+    is_variable = label[0].isupper() and before.endswith("_") and text.startswith(":", label.end())
+    if _is_spelt_like_password(word) or _is_plain_password(text, span, is_marked or is_variable):
+        return _with_rest_of_phrase(label, span)
+    ends_message = not text[span[1] : span[1] + 2].strip(" .")
+    return span if ends_message and _CUES.names_account.search(before) and _may_be_plain_password(word) else None
+
+
+def _strong_passwords(text: str) -> Iterator[Span]:
+    """One with both cases, a digit and a sign needs no label, only some talk of signing in."""
+    for word in _STRONG.finditer(text):
+        is_near = _CUES.signing_in.search(text, max(word.start() - _NEAR_AFTER, 0), word.end() + _NEAR_AFTER)
+        if is_near and _is_spelt_like_password(word[0]):
+            yield word.span()
 
 
 def _weakly_labelled(label: re.Match[str]) -> Iterator[Span]:
@@ -140,6 +171,7 @@ def _is_last_joint(text: str, at: int) -> bool:
 
 
 def _is_spelt_like_password(word: str) -> bool:
+    word = word.replace("**", "").rstrip(":")  # Markdown's bold
     has_letter, has_more = any(map(str.isalpha, word)), re.search(r"[\d!@#$%^&*+~]", word.rstrip("!"))
     is_dotted = re.fullmatch(r"(?:[A-Z][a-z]+[._-]){2,}[A-Z][a-z]+", word)
     if len(word) < _SHORTEST_PASSWORD or not has_letter or is_placeholder(word) or _CUES.no_password.fullmatch(word):
@@ -150,10 +182,12 @@ def _is_spelt_like_password(word: str) -> bool:
 def _is_plain_password(text: str, span: Span, is_marked: bool) -> bool:
     """As in "my password is sunflower", but not "my password is wrong" or "password reset"."""
     word, before, rest = text[slice(*span)], text[: span[0]][-12:].rstrip(), text[span[1] : span[1] + 30]
-    if not any(map(str.isalnum, word)):
+    if not any(map(str.isalnum, word)) or word.startswith("*") or word.endswith("**"):
         return False
     if is_marked:
-        return fold(word) not in LANGUAGE.grammar.light and not re.fullmatch("(?i)null|none|true|false|password", word)
+        return fold(word) not in LANGUAGE.grammar.light and not re.fullmatch(
+            "(?i)null|none|true|false|password|string", word
+        )
     if not _may_be_plain_password(word):
         return False
     if word.isdigit():
@@ -168,12 +202,18 @@ def _may_be_plain_password(word: str) -> bool:
     return len(word) >= _SHORTEST_PLAIN and not is_ordinary
 
 
-def _several_words(text: str, start: int) -> Span | None:
-    """Three or more, up to the end of the clause, of which none is a small word: no sentence is like that."""
+def _several_words(text: str, start: int, fewest: int) -> Span | None:
+    """A value with no small word in it for longer than a sentence would go."""
     found = _WORDS.match(text, start)
-    words = found[0].split() if found else []
-    is_phrase = words and _may_be_plain_password(words[0]) and LANGUAGE.words.stop.isdisjoint(map(fold, words))
-    return found.span() if found and is_phrase else None
+    words = list(takewhile(_is_telling, found[0].split())) if found else []
+    follows_is = _CUES.before_phrase.search(text, max(start - 8, 0), start)
+    if len(words) >= fewest and follows_is and _may_be_plain_password(words[0]):
+        return start, start + len(" ".join(words))
+    return None
+
+
+def _is_telling(word: str) -> bool:
+    return fold(word) not in LANGUAGE.words.stop and not _CUES.after_value.fullmatch(word)
 
 
 def _with_rest_of_phrase(label: re.Match[str], span: Span) -> Span:
@@ -198,7 +238,7 @@ def _has_lower_case(word: str) -> bool:
 
 def _is_key(word: str) -> bool:
     is_name = re.fullmatch(r"[a-z]+([._-][a-z]+)+([._-]\d{1,4})?", word)
-    return bool(re.search(r"[\d!@#$%^&*+]|[a-z][A-Z]", word)) and not is_name and not is_placeholder(word)
+    return bool(re.search(r"[\d!@#$%^&+]|[a-z][A-Z]", word)) and not is_name and not is_placeholder(word)
 
 
 def _pin(label: re.Match[str]) -> Iterator[Span]:

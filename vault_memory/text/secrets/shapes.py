@@ -45,14 +45,15 @@ _PLACES = {
     rf"|\bhtpasswd -\w*b\w* \S+ \S+ ){_VALUE}",
     "chpasswd": r"""\becho ["']?[\w.-]{1,40}:([^\s"']{1,200})["']? ?\|[^\n]{0,20}chpasswd""",
     "%": r"(?<!\S)-U ?[\w\\.-]{1,60}%(\S{1,200})",
-    "/user:": r"/user:\S{1,80} ([^\s/*]\S{0,200})",
-    "identified ": rf"(?i:\bidentified (?:with \w+ )?by) {_VALUE}",
+    "/user:": r"\bnet use [^\n]{0,200}/user:\S{1,80} ([^\s/*]\S{0,200})",
+    "identified ": rf"(?i:\bidentified (?:with \w+ )?by) (?=['\"]){_VALUE}",
     "securestring": rf"ConvertTo-SecureString (?:-String )?{_VALUE}",
     "wifi:": r"WIFI:[^\n]{0,100}?\bP:([^;\n]{1,100});",
     "(": r"""(?i:login|auth\w{0,10}|credentials?) ?[(=] ?\(?["'][^"'\n]{1,80}["'], ?["']([^"'\n]{4,200})["']\)""",
 }
 _CODE_OR_PLACEHOLDER = re.compile(
-    r"\$[A-Z_{(]|\$[a-z_]+$|[<{\[]|%\w+%|%[s(]|[~.]?/\w+/|\w+(\.\w+)*[(\[]|[a-z_]+(\.[A-Za-z_]+)+$|[a-z]+(_[a-z]+)+$"
+    r"\$[A-Z_{(]|\$[a-z][A-Za-z_]+$|[<{\[]|%\w+%"
+    r"|%[s(]|[~.]?/\w+/|\w+(\.\w+)*[(\[]|[a-z_]+(\.[A-Za-z_]+)+$|[a-z]+(_[a-z]+)+$"
     r"|[A-Z]+(_[A-Z]+)+$|(?i:password|pass|secret|your\S*|x+)$|[*•.…]+$"
 )
 _CARD = re.compile(r"(?<![\w.+-])(?<!\d )(?:\d{13,19}|\d{4}([ -])\d{4,6}\1\d{4,5}(?:\1\d{4})?)(?![\w-]|\.\d)", re.ASCII)
