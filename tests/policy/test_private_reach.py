@@ -66,6 +66,14 @@ def test_a_copy_of_a_private_file_is_private(memory, session, when):
     assert "Robin" not in memory.context("my affair with Robin?")
 
 
+def test_a_copy_of_a_conversation_with_a_private_message_is_private(memory, session):
+    memory.record("a", turn("I was diagnosed with herpes."))
+    memory.extract()
+    memory.update(memory.recent()[0].id, tags=["private"])
+    saved = call(session, "remember", text="Our chat.", file=memory.recent(type="conversation")[0].path)["saved"][0]
+    assert memory.read(saved["id"]).tags == ["private"]
+
+
 @pytest.mark.parametrize("is_allowed", [False, True])
 def test_private_text_goes_to_the_llm_only_if_a_setting_says_so(open_memory, toy, is_allowed):
     llm = ToyLlm(insights=an_insight)

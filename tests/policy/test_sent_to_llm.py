@@ -79,7 +79,7 @@ def test_an_insight_is_drawn_from_one_chats_notes_only(open_memory, toy, place):
 
 def test_a_dream_draws_on_no_other_chat_and_no_private_note(open_memory):
     llm = ToyLlm()
-    memory = open_memory(embedding_model="none", llm=llm)
+    memory = open_memory(embedding_model="none", llm=llm, llm_sees_private=True)
     memory.session("c", GUEST).mirror("Guests bring wine.")
     memory.session("g", GROUP).mirror("Picnic on Sunday.")
     memory.remember("Diagnosed with asthma.", tags=["private"])

@@ -5,33 +5,34 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.pack import Cue
 from vault_memory.text.parts import Voice
 
 _CUES = LANGUAGE.voices
-_BLOCK = re.compile(
+_BLOCK = Cue(
     r"""```[\s\S]*?(?:```|\Z) | \"\"\"[\s\S]*?(?:\"\"\"|\Z) | ^<(?P<tag>[a-z][\w-]{2,20})>$[\s\S]*?(?:</(?P=tag)>|\Z)
     | ^(?:-{3,}|={3,}|~{3,})[ ]*\n[\s\S]{1,5000}?\n(?:-{3,}|={3,}|~{3,})[ ]*$ | (?:^[ ]{0,3}>.*\n?)+""",
-    re.VERBOSE | re.MULTILINE,
+    flags=re.VERBOSE | re.MULTILINE,
 )
-_QUOTATION = re.compile(
+_QUOTATION = Cue(
     r"""(?<![\w'])"[^"]{6,3000}"(?!\w) | “[^“”]{6,3000}” | «[^«»]{6,3000}» | „[^„“]{6,3000}“ | 「[^「」]{4,3000}」
     | (?<![\w'])['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){10,400}['’](?!\w) | `[^`\n]{10,400}`""",
-    re.VERBOSE,
+    flags=re.VERBOSE,
 )
-_MACHINE_LINE = re.compile(
+_MACHINE_LINE = Cue(
     r"""\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d | \[\d[\d/.:, APMapm-]{3,30}\]
     | \d\d?/\d\d?/\d+,?[ ]\d\d?:\d\d | <[\w-]{2,20}>[ ]
     | (?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|Traceback)\b | [{}] | //[ ] | /\* | \$[ ]
     | \d+,\S | [QA]\d*[.:][ ] | Q\d+[ ]""",
-    re.VERBOSE,
+    flags=re.VERBOSE,
 )
 # What a chat program, a social site, subtitles or a review put above what someone wrote.
-_BYLINE = re.compile(
+_BYLINE = Cue(
     r"[A-Z][\w .'-]{1,40}[ ,—-]+(?:\w+ at )?\[?\d\d?:\d\d(?: ?[AP]M)?\]?$"
     r"|@\w+ ·|[★⭐]|\d\d:\d\d:\d\d\S* -->|[ur]/\w+"
 )
-_LABEL = re.compile(r"(?P<label>[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*){0,2})(?: \([^()\n]{1,30}\))?: +\S")
-_SENTENCE = re.compile(r"\S.*?(?:[.!?:]+[\"”’)]?(?=\s|$)|[。！？：]|$)")
+_LABEL = Cue(r"(?P<label>[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*){0,2})(?: \([^()\n]{1,30}\))?: +\S")
+_SENTENCE = Cue(r"\S.*?(?:[.!?:]+[\"”’)]?(?=\s|$)|[。！？：]|$)")
 _LONG_QUOTATION = 60
 
 

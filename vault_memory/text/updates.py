@@ -39,12 +39,13 @@ def may_have_ended(old_at: float, new: str, new_at: float) -> bool:
     """False if the change that `new` tells of is not lasting, or came well before the older statement was made."""
     if _CUES.no_lasting_change.search(new) or _CUES.long_ago.search(new):
         return False
-    said = wording(new)
-    if said.has(LANGUAGE.grammar.calendar_names) and not re.search(r"\b(?:19|20)\d\d\b", new):
-        return True  # "pushed to 15 August" may well be the next one
     periods, _ = find_periods(new, from_epoch(new_at))
-    is_dated_past = periods and max(period.end for period in periods) < old_at - _TOLD_LATE
-    return not (is_dated_past and said.tense == "past")
+    if not periods or max(period.end for period in periods) >= old_at - _TOLD_LATE:
+        return True
+    said = wording(new)
+    # With no year, "pushed to 15 August" may well be the next one.
+    lacks_year = said.has(LANGUAGE.grammar.calendar_names) and not re.search(r"\b(?:19|20)\d\d\b", new)
+    return lacks_year or said.tense != "past"
 
 
 def returns_to(old: str, later: str) -> bool:

@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.pack import Cue
 from vault_memory.text.secrets.shapes import Span, is_placeholder
 from vault_memory.text.words import UNSPACED, fold
 
 _CUES = LANGUAGE.secrets
 _LETTER = rf"(?:(?!{UNSPACED.pattern[:-1]})[^\s\"'`“”‘’«»<>|;,()\[\]{{}}，。：、！？])"
-_WORD = re.compile(rf"{_LETTER}{{1,200}}")
-_QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{3,200})"|'([^'\n]{3,200})'|“([^”\n]{3,200})”|`([^`\n]{3,200})`)""")
-_SIGN = re.compile(r"""\w{0,12}["'\]?*]{0,2}[ \t]{0,3}(?:=>|->|[:=：>]|[-–—](?= )|,(?= ?["'])|\s+value[:=])\s{0,20}""")
-_SENTENCE_END = re.compile(r"[.!?](?:\s+|$)(?![a-z\d])|[。\n]")
-_NO_SECRET = re.compile(
+_WORD = Cue(rf"{_LETTER}{{1,200}}")
+_QUOTED = Cue(r"""(?<!\w)(?:"([^"\n]{3,200})"|'([^'\n]{3,200})'|“([^”\n]{3,200})”|`([^`\n]{3,200})`)""")
+_SIGN = Cue(r"""\w{0,12}["'\]?*]{0,2}[ \t]{0,3}(?:=>|->|[:=：>]|[-–—](?= )|,(?= ?["'])|\s+value[:=])\s{0,20}""")
+_SENTENCE_END = Cue(r"[.!?](?:\s+|$)(?![a-z\d])|[。\n]")
+_NO_SECRET = Cue(
     r"""[\w.+-]+@[\w-]+\.[a-z.]{2,} | \w+://.* | [~.]?/.*         # a mail address, a URL, a path
     | [\w-]+(\.[a-z][\w-]*)*\.[a-z]{2,7}([:/].*)?                 # a host or a file
     | v?[\d.:/,+-]+([a-z]{0,5}|[GMk]Hz|[GMT][bB](ps)?)            # a version, a date, a quantity
@@ -25,16 +26,16 @@ _NO_SECRET = re.compile(
     | --?\w.* | [\w-]+=.* | [A-Za-z]+([-/_.][A-Za-z]+)+           # an option, an assignment, a name in code
     | [a-z]+\+[a-z]+ | \*+\w+\*+ | [^\W\d]+[.!?]{1,3}             # a key chord, emphasis, a word that ends a sentence
     """,
-    re.VERBOSE,
+    flags=re.VERBOSE,
 )
-_PIN = re.compile(r"(?<![\d.,/$£€#:+-]|[a-zA-Z])(?:\d{3,8}|\d(?:[ -]\d){3,7})(?![.,/:-]?\d|[a-zA-Z%])", re.ASCII)
-_CODES = re.compile(
-    r"(?<![\w-])(?=[\w -]{0,14}\d)(?:[A-Za-z\d-]{4,60}(?:[ ,\n]{1,3}(?=[\w-]*\d|[A-Z]{4})|\b)){1,24}", re.ASCII
+_PIN = Cue(r"(?<![\d.,/$£€#:+-]|[a-zA-Z])(?:\d{3,8}|\d(?:[ -]\d){3,7})(?![.,/:-]?\d|[a-zA-Z%])", flags=re.ASCII)
+_CODES = Cue(
+    r"(?<![\w-])(?=[\w -]{0,14}\d)(?:[A-Za-z\d-]{4,60}(?:[ ,\n]{1,3}(?=[\w-]*\d|[A-Z]{4})|\b)){1,24}", flags=re.ASCII
 )
-_PHRASE = re.compile(r"(?:(?:\d\d?[.):]? ?)?[^\W\d_]{2,10}[\s,-]{1,4}){11,24}(?:\d\d?[.):]? ?)?[^\W\d_]{2,10}")
-_WORDS = re.compile(r"\w{2,20}(?: \w{2,20}){2,9}")
-_LONG_KEY = re.compile(r"(?: \w{1,10}){0,2} ((?=[A-Za-z]{0,30}\d)[A-Za-z\d]{24,200})\b")
-_STRONG = re.compile(
+_PHRASE = Cue(r"(?:(?:\d\d?[.):]? ?)?[^\W\d_]{2,10}[\s,-]{1,4}){11,24}(?:\d\d?[.):]? ?)?[^\W\d_]{2,10}")
+_WORDS = Cue(r"\w{2,20}(?: \w{2,20}){2,9}")
+_LONG_KEY = Cue(r"(?: \w{1,10}){0,2} ((?=[A-Za-z]{0,30}\d)[A-Za-z\d]{24,200})\b")
+_STRONG = Cue(
     r"(?<![^\s/:\"'])[A-Z](?=\S{0,30}[a-z])(?=\S{0,30}\d)(?=\w{0,30}[!#$%&*_])[\w!#$%&*]{7,30}+(?![^\s.,?\"'])"
 )
 _NEAR_AFTER, _NEAR_BEFORE, _NEXT_TO = 90, 50, 45  # characters

@@ -6,10 +6,12 @@ from contextlib import suppress
 from functools import cache
 from itertools import groupby
 
+from vault_memory.language.pack import Cue
+
 Span = tuple[int, int]
 
 # What detect-secrets has no rule for, or matches only in part.
-_TOKENS = re.compile(
+_TOKENS = Cue(
     r"""-----BEGIN[A-Z ]{0,30}PRIVATE\ KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END[A-Z ]{0,40}-----|\Z)
     | (?<![\w-])(?:
         sk-(?=[\w-]*[\dA-Z])[\w-]{20,} | [sr]k_(?:live|test)_\w{16,} | whsec_\w{20,}
@@ -19,9 +21,9 @@ _TOKENS = re.compile(
       | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,} | \d{8,10}:AA[\w-]{30,}
     )
     | (?<=hooks\.slack\.com/services/)[\w/]{20,} | (?<=discord\.com/api/webhooks/)[\w/-]{20,}""",
-    re.VERBOSE | re.ASCII,
+    flags=re.VERBOSE | re.ASCII,
 )
-_MAY_BE_TOKEN = re.compile(r"(?<![^\s\"'`(<])(?![(<])[^\s\"'`]{20,400}+(?![^\s\"'`])")
+_MAY_BE_TOKEN = Cue(r"(?<![^\s\"'`(<])(?![(<])[^\s\"'`]{20,400}+(?![^\s\"'`])")
 _RULE_SETS = {
     "artifactory": "ArtifactoryDetector", "azure_storage_key": "AzureStorageKeyDetector",
     "discord": "DiscordBotTokenDetector", "gitlab_token": "GitLabTokenDetector", "mailchimp": "MailchimpDetector",
@@ -51,14 +53,14 @@ _PLACES = {
     "wifi:": r"WIFI:[^\n]{0,100}?\bP:([^;\n]{1,100});",
     "(": r"""(?i:login|auth\w{0,10}|credentials?) ?[(=] ?\(?["'][^"'\n]{1,80}["'], ?["']([^"'\n]{4,200})["']\)""",
 }
-_CODE_OR_PLACEHOLDER = re.compile(
+_CODE_OR_PLACEHOLDER = Cue(
     r"\$[A-Z_{(]|\$[a-z][A-Za-z_]+$|[<{\[]|%\w+%"
     r"|%[s(]|[~.]?/\w+/|\w+(\.\w+)*[(\[]|[a-z_]+(\.[A-Za-z_]+)+$|[a-z]+(_[a-z]+)+$"
     r"|[A-Z]+(_[A-Z]+)+$|(?i:password|pass|secret|your\S*|x+)$|[*•.…]+$"
 )
-_CARD = re.compile(r"(?<![\w.+-])(?<!\d )(?:\d{13,19}|\d{4}([ -])\d{4,6}\1\d{4,5}(?:\1\d{4})?)(?![\w-]|\.\d)", re.ASCII)
-_ISSUED = re.compile(r"4\d{15}|(?:5[1-5]|2[2-7]|35|6[0245]|50)\d{14}|3[47]\d{13}|3[068]\d{12}|62\d{17}")
-_WORD_RUN = re.compile(r"(?<![\w'])(?:(?:\d\d?[.):]? ?)?[a-z]{3,8}[\s,]+){11,}(?:\d\d?[.):]? ?)?[a-z]{3,8}\b")
+_CARD = Cue(r"(?<![\w.+-])(?<!\d )(?:\d{13,19}|\d{4}([ -])\d{4,6}\1\d{4,5}(?:\1\d{4})?)(?![\w-]|\.\d)", flags=re.ASCII)
+_ISSUED = Cue(r"4\d{15}|(?:5[1-5]|2[2-7]|35|6[0245]|50)\d{14}|3[47]\d{13}|3[068]\d{12}|62\d{17}")
+_WORD_RUN = Cue(r"(?<![\w'])(?:(?:\d\d?[.):]? ?)?[a-z]{3,8}[\s,]+){11,}(?:\d\d?[.):]? ?)?[a-z]{3,8}\b")
 _SEED_WORDS = 12
 
 
