@@ -104,6 +104,7 @@ class Index:
     def sync(self, progress: Progress | None = None, sweep: bool = True) -> SyncResult:
         """Returns once keywords and vectors match the files."""
         result = self.refresh(sweep, progress)
+        self._settings.save_as_last_valid()
         self._drop_unused_texts()
         self.scrub_ignored()
         if self.uses_vectors:

@@ -21,6 +21,7 @@ class SettingsFile:
         self._vault, self._state, self._overrides, self._keep_going = vault, state, overrides, keep_going
         self._loaded: Settings | None = None
         self._signature: object = None
+        self._unsaved: str | None = None
         self._lock = Lock(Guards.SETTINGS)
 
     @property
@@ -38,6 +39,13 @@ class SettingsFile:
         as_before = bool(self.current.ignore) and self._vault.has_old_ignore_syntax()
         return self._vault.ignoring(self.current.ignore, as_before)
 
+    def save_as_last_valid(self) -> None:
+        """For a chat that starts after the file has broken. Loading alone does not save, as an audit writes nothing."""
+        toml, self._unsaved = self._unsaved, None
+        if toml is not None:
+            with suppress(VaultMemoryError):
+                self._state.settings.update({_LAST_VALID: toml})
+
     def _load(self, file: Path, exists: bool) -> Settings:
         try:
             with writes.naming(file):
@@ -48,10 +56,12 @@ class SettingsFile:
         except (InputError, FileError) as error:
             if not self._keep_going:
                 raise
-            self._state.report("settings", f"{error} (the last valid settings are in use)")
-            return load_settings(self._state.settings.get(_LAST_VALID), str(file), self._overrides)
+            last_valid = self._state.settings.get(_LAST_VALID)
+            in_use = "the last valid settings" if last_valid else "the defaults"
+            self._state.report("settings", f"{error} ({in_use} are in use)")
+            return load_settings(last_valid, str(file), self._overrides)
+        self._unsaved = toml
         if self._keep_going:
-            with suppress(VaultMemoryError):
-                self._state.settings.update({_LAST_VALID: toml})
+            self.save_as_last_valid()
             self._state.report("settings", "")
         return settings
