@@ -2,7 +2,7 @@
 
 import shutil
 
-from helpers import an_insight, edit, remember_themes, sidecar
+from helpers import an_insight, edit, remember_themes, sidecar, write
 
 
 def test_think_keeps_a_topic_for_each_theme(real, vault):
@@ -32,6 +32,19 @@ def test_insights_cite_inherit_privacy_go_stale_and_are_never_input(open_memory,
     memory.think()
     assert memory.read(insight.id).status == "stale"
     assert not [request for request in server.requests if "A pattern" in request["messages"][1]["content"]]
+
+
+def test_an_insight_goes_stale_when_a_link_alone_supersedes_its_source(open_memory, server, vault):
+    memory = open_memory(llm=server.endpoint())
+    remember_themes(memory)
+    server.answer(insights=an_insight)
+    memory.think()
+    insight = memory.read(memory.recent(type="insight")[0].id)
+    write(vault, "Newer.md", f'---\nsupersedes: "[[{insight.links[0].path}]]"\n---\nThat has changed.')
+    assert memory.audit().counts["stale-insight"] == 1
+    memory.think()
+    assert memory.read(insight.id).status == "stale"
+    assert "stale-insight" not in memory.audit().counts
 
 
 def test_a_deleted_insight_stays_rejected_after_the_sidecar_is_lost(open_memory, server, vault):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from vault_memory.changes.plan import Plan, new_id
-from vault_memory.index import lookup
+from vault_memory.index import descent, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.rejections import Rejections
 from vault_memory.policy import combining
@@ -74,10 +74,13 @@ def _cited(ids: Any, notes: Iterable[NoteRow]) -> list[NoteRow]:
 def mark_stale(plan: Plan) -> None:
     restored = plan.workspace.state.restored.all()
     with plan.workspace.index.read() as sql:
+        superseded = set(descent.superseded(sql)[0])
         derived = [note for kind in kinds.KINDS.values() if kind.is_derived for note in lookup.notes_of_kind(sql, kind)]
         for note in (note for note in derived if note.generated and not note.status and note.id not in restored):
             cited = lookup.notes(sql, [link.target for link in lookup.links_from(sql, [note.row], "derived_from")])
-            sources = [source for source in cited.values() if source.status in ("", "merged")]
+            sources = [
+                source for source in cited.values() if source.status in ("", "merged") and source.row not in superseded
+            ]
             if basis_of((lookup.text_of(sql, source.row), source.private) for source in sources) != note.basis:
                 edit = plan.update(note.path, {"status": "stale"})
                 plan.add("mark-stale", "a note that it was drawn from has changed", [edit], rests_on=[note, *sources])

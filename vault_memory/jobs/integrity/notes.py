@@ -109,12 +109,17 @@ class NoteChecks:
 
     def _check_history(self) -> None:
         supersedes = {path: older for path, note in self._notes.items() if (older := self._linked(note, "supersedes"))}
+        superseded = {path for older in supersedes.values() for path in older}
         while cycle := _cycle(supersedes):
             self._inspection.found("supersede-cycle", cycle[0], "these supersede each other: " + " → ".join(cycle))
             del supersedes[cycle[0]]
+            superseded -= set(cycle)  # recall hides none of them
+        self._check_insights(superseded)
+
+    def _check_insights(self, superseded: set[str]) -> None:
         for path, note in self._notes.items():
             if note.kind.is_derived and note.generated and not self._is_retired(note):
-                sources = [self._notes[source] for source in set(self._linked(note, "derived_from"))]
+                sources = [self._notes[source] for source in set(self._linked(note, "derived_from")) - superseded]
                 in_use = [
                     source for source in sources if not self._is_retired(source) or source.get("status") == "merged"
                 ]
