@@ -80,9 +80,8 @@ class Rewriting:
             new_path = self._renamed(row)
         cleaned = _resealed(row.path, text, head + self._traces.erased_from(body))
         edit = self._plan.kept_private(self._plan.write(row.path, cleaned, new_path), row)
-        self._plan.add(
-            "erase", f"loses “{shortened(' '.join(lost), 200) or 'the words'}”{_was(edit)}", [edit], rests_on=[row]
-        )
+        what = f"“{shortened(' '.join(lost), 200)}”" if lost else "the words"
+        self._plan.add("erase", f"loses {what}{_was(edit)}", [edit], rests_on=[row])
 
     def _as_said(self, row: NoteRow, passage: Passage) -> Statement:
         person = person_of(passage.user or row.user, passage.speaker, self._traces.owners)
