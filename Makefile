@@ -3,7 +3,9 @@ PYTHON ?= python3
 .PHONY: demo test
 
 demo: .venv-demo/installed
-	.venv-demo/bin/python examples/demo.py
+	rm -rf demo-vault
+	.venv-demo/bin/python examples/demo.py demo-vault
+	@echo; echo "Open demo-vault/Memory/Home.md in any editor, or the folder in Obsidian."
 
 test: .venv/installed
 	.venv/bin/ruff check .

@@ -1,26 +1,49 @@
-"""Hermes' `auxiliary.memory` model. Hermes' own call falls back to the main model, so it is never used."""
+"""Hermes' `auxiliary.memory` model. Hermes' own call falls back to other providers, so it is never used."""
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import vault_memory
 
+MAIN = "main"  # the provider that means whichever Hermes chats with
 _SECONDS = 60.0
+
+
+def settings_in(config: dict[str, Any]) -> dict[str, Any]:
+    return dict((config.get("auxiliary") or {}).get("memory") or {})
+
+
+def main_model(config: dict[str, Any]) -> str:
+    model = config.get("model") or ""
+    return str((model.get("default") or model.get("model") or "") if isinstance(model, dict) else model)
 
 
 def auxiliary_llm() -> Callable[[str, str], str] | None:
     from hermes_cli.config import load_config
 
-    chosen = (load_config().get("auxiliary") or {}).get("memory") or {}
+    config = load_config()
+    chosen = settings_in(config)
     provider, model, url, key = (
         str(chosen.get(name) or "").strip() for name in ("provider", "model", "base_url", "api_key")
     )
-    seconds = float(chosen.get("timeout") or _SECONDS)
+    if chosen.get("enabled") is False or (not url and provider in ("", "auto")):
+        return None
+    seconds, extra_body = float(chosen.get("timeout") or _SECONDS), _extra_body(chosen)
     if url:
-        return vault_memory.Endpoint(url, model, key or os.environ.get(str(chosen.get("key_env") or ""), ""), seconds)
-    return _NamedProvider(provider, model, key, seconds) if provider not in ("", "auto") else None
+        key = key or os.environ.get(str(chosen.get("key_env") or ""), "")
+        return vault_memory.Endpoint(url, model, key, seconds, extra_body)
+    # Given no model, Hermes would pick the provider's cheap one, which is not what the user agreed to.
+    return _NamedProvider(provider, model or (main_model(config) if provider == MAIN else ""), key, seconds, extra_body)
+
+
+def _extra_body(chosen: dict[str, Any]) -> dict[str, Any]:
+    """As Hermes makes it for its own tasks."""
+    from hermes_constants import parse_reasoning_effort
+
+    reasoning = parse_reasoning_effort(chosen.get("reasoning_effort", ""))
+    return ({"reasoning": reasoning} if reasoning else {}) | dict(chosen.get("extra_body") or {})
 
 
 @dataclass(frozen=True)
@@ -31,21 +54,34 @@ class _NamedProvider:
     model: str
     key: str
     seconds: float
+    extra_body: dict[str, Any] = field(hash=False)
 
     def __repr__(self) -> str:
-        return f"{self.model or 'the default model'} from {self.provider}"
+        return f"{self.model or 'the default model'} from {'Hermes' if self.provider == MAIN else self.provider}"
 
     def __call__(self, instructions: str, data: str) -> str:
-        from agent.auxiliary_client import resolve_provider_client
-
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
         try:
-            client, model = resolve_provider_client(
-                self.provider, self.model or None, explicit_api_key=self.key or None
-            )
-            if client is None:
-                raise LookupError("Hermes has no credentials for it")
-            reply: Any = client.chat.completions.create(model=model, messages=messages, timeout=self.seconds)
-            return str(reply.choices[0].message.content)
+            client, model = self._client()
+            extra = {"extra_body": self.extra_body} if self.extra_body else {}
+            reply = client.chat.completions.create(model=model, messages=messages, timeout=self.seconds, **extra)
+            return vault_memory.Endpoint.text_of(reply.choices[0].message.content)
         except Exception as error:  # the host's clients share no error type; status shows it
+            response = getattr(error, "response", None)
+            if status := getattr(response, "status_code", 0):
+                retry_after = getattr(response, "headers", {}).get("Retry-After", "")
+                raise vault_memory.Endpoint.error(repr(self), status, str(error), retry_after) from error
             raise vault_memory.ModelError(f"{self} did not answer: {type(error).__name__}: {error}") from error
+
+    def _client(self) -> tuple[Any, str]:
+        from agent.auxiliary_client import resolve_provider_client
+        from hermes_cli.config import load_config
+        from hermes_cli.runtime_provider import resolve_runtime_provider
+
+        provider, main = self.provider, load_config().get("model")
+        if provider == MAIN and (not isinstance(main, dict) or main.get("provider") in (None, "", "auto")):
+            provider = resolve_runtime_provider()["provider"]  # the one that Hermes chose by the keys that it found
+        client, model = resolve_provider_client(provider, self.model or None, explicit_api_key=self.key or None)
+        if client is None:
+            raise LookupError("Hermes has no credentials for it")
+        return client, model

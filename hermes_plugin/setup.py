@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from . import schedule
+from . import consent, schedule
 from .vaults import open_vault
 
 # Without the embedding packages or sqlite-vec, memory still works by keyword.
@@ -20,6 +20,7 @@ def activate(home: Path, config: dict[str, Any]) -> None:
     from hermes_cli.config import save_config
 
     config.setdefault("memory", {})["provider"] = "vault-memory"
+    consent.ask(config)
     save_config(config)
     importlib.invalidate_caches()  # Hermes has only just installed the dependencies
     print("\n  Memory provider: vault-memory\n  Preparing the vault. The embedding model (23 MB) is downloaded once.")
@@ -46,6 +47,7 @@ def summary(home: Path) -> dict[str, str]:
         "holds": ", ".join(f"{name} {count}" for name, count in status.counts.items()),
         "model": status.model,
         "llm": status.llm or "none",
+        "hints": " ".join(status.hints),
         **{
             f"guest {who.id}": f"to make them an owner: {who.to_make_owner}"
             for who in status.identities

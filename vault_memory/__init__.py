@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from vault_memory.core.place import Place
     from vault_memory.core.results import Hit, Note
     from vault_memory.memory import Memory
-    from vault_memory.models.llm import Endpoint
+    from vault_memory.models.endpoint import Endpoint
     from vault_memory.vault.conversation import Message
 
 # ONNX Runtime starts its telemetry as it is imported, and only this variable stops that. Every process that runs our
@@ -38,7 +38,7 @@ __all__ = [
 
 # Loaded on first use: Hermes imports this package before it has installed our dependencies.
 _HOMES = {
-    "Endpoint": "models.llm", "Hit": "core.results", "Memory": "memory", "Message": "vault.conversation",
+    "Endpoint": "models.endpoint", "Hit": "core.results", "Memory": "memory", "Message": "vault.conversation",
     "Note": "core.results", "Place": "core.place", "Session": "agent.session", "hermes_vault": "core.hermes",
     "place_in_hermes": "core.hermes", "run_command": "cli", "tool_schemas": "agent.schemas",
     "without_recall": "core.hermes",

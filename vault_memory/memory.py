@@ -11,27 +11,32 @@ from vault_memory.agent.ask import Answer, ask
 from vault_memory.agent.session import Session
 from vault_memory.changes.run import Run
 from vault_memory.changes.undo import undo
+from vault_memory.core.errors import VaultMemoryError
 from vault_memory.core.place import Place
 from vault_memory.core.results import Hit, Imported, Note, Report
 from vault_memory.edits.archive import archive, restore
 from vault_memory.edits.erase import erase
+from vault_memory.edits.inputs import checked_label
 from vault_memory.edits.pause import pause, resume
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.update import Revision, update
 from vault_memory.importers.export import export
 from vault_memory.index.sync import Progress, SyncResult
 from vault_memory.jobs import sleep as sleeping
-from vault_memory.jobs.extract import extract
+from vault_memory.jobs.extract import Manner, extract
 from vault_memory.jobs.integrity import audit as auditing
 from vault_memory.jobs.integrity.findings import Audit
 from vault_memory.jobs.integrity.repair import repair
+from vault_memory.jobs.pages.upkeep import PAGES, follow_change, update_pages
 from vault_memory.jobs.think import think
 from vault_memory.models.backends import Embedder
-from vault_memory.models.llm import Chat, endpoint_from_environment
+from vault_memory.models.endpoint import endpoint_from_environment
+from vault_memory.models.llm import Chat
 from vault_memory.policy.people import OWNER
-from vault_memory.recall import graph, overview, reading
+from vault_memory.recall import agenda, graph, overview, profile, reading
 from vault_memory.recall.context import block_of, recalled_lines
 from vault_memory.recall.filters import FilterValue, parse_filters
+from vault_memory.recall.known import Known
 from vault_memory.recall.request import request_for
 from vault_memory.recall.search import search
 from vault_memory.runtime.engine import Engine
@@ -66,6 +71,7 @@ class Memory:
         self._parts = Engine(Path(path), settings, embedder, chat, keep_going, show_downloads=progress is not None)
         self._progress = progress
         self._worker: Worker | None = None
+        self._pages_are_behind = False
         self._engine.open(create)
 
     def __enter__(self) -> Self:
@@ -102,6 +108,12 @@ class Memory:
     def close(self) -> None:
         if self._worker:
             self._worker.stop()
+        elif self._pages_are_behind:  # not after each note, which would make a loop of them slow
+            self._pages_are_behind = False
+            try:
+                follow_change(self._engine.workspace)
+            except VaultMemoryError as error:
+                self.report_trouble(PAGES, str(error))
         self._parts.close()
 
     def session(
@@ -114,11 +126,11 @@ class Memory:
         user_name: str = "",
     ) -> Session:
         """An agent's view for one conversation, with privacy by `place`."""
-        return Session(self._engine, conversation_id, place or Place(), can_write, parent, user_name, self._think_soon)
+        return Session(self._engine, conversation_id, place or Place(), can_write, parent, user_name, self._wake_worker)
 
-    def _think_soon(self) -> None:
+    def _wake_worker(self, to_think: bool) -> None:
         if self._worker:
-            self._worker.think_soon()
+            self._worker.wake(to_think)
 
     def remember(
         self,
@@ -134,6 +146,7 @@ class Memory:
         attachment: str | None = None,
     ) -> Note:
         thought = Thought(text, title, type, tags, at, domain, expires, replaces, attachment)
+        self._pages_are_behind = True
         return remember(self._engine.workspace, [thought], OWNER)[0]
 
     def record(self, conversation_id: str, messages: Sequence[Message], place: Place | None = None) -> int:
@@ -159,20 +172,26 @@ class Memory:
         pinned: bool | None = None,
         version: str | None = None,
     ) -> Note:
+        self._pages_are_behind = True
         return update(self._engine.workspace, id, Revision(text, old_text, append, tags, type, pinned, version), OWNER)
 
     def forget(self, id: str | Sequence[str], hard: bool = False, *, dry_run: bool = False) -> Report:
         """Archives, or with `hard` erases for good."""
         if hard:
-            return erase(self._engine.workspace, _several(id), None, OWNER, dry_run)
-        return archive(self._engine.workspace, _several(id), OWNER, dry_run)
+            return self._with_pages(erase(self._engine.workspace, _several(id), None, OWNER, dry_run))
+        return self._with_pages(archive(self._engine.workspace, _several(id), OWNER, dry_run))
 
     def forget_matching(self, phrase: str, *, confirm: bool = False) -> Report:
         """Erases every sentence that holds the phrase. Without `confirm` it only previews."""
-        return erase(self._engine.workspace, [], phrase, OWNER, dry_run=not confirm)
+        return self._with_pages(erase(self._engine.workspace, [], phrase, OWNER, dry_run=not confirm))
 
     def restore(self, id: str | Sequence[str]) -> Report:
-        return restore(self._engine.workspace, _several(id), OWNER)
+        return self._with_pages(restore(self._engine.workspace, _several(id), OWNER))
+
+    def _with_pages(self, report: Report) -> Report:
+        if report.changes and not report.dry_run:
+            follow_change(self._engine.workspace)
+        return report
 
     @healing
     def sync(self) -> SyncResult:
@@ -211,6 +230,18 @@ class Memory:
     def ask(self, question: str, now: datetime | None = None) -> Answer:
         return ask(self._engine.sources, self._engine.llm, question, request_for(now, {}, unasked=True))
 
+    @healing
+    def profile(self, project: str | None = None) -> str:
+        """What the agent always knows of the owner, as Markdown, with that project's rules."""
+        with self._engine.index.current() as view:
+            return profile.as_markdown(Known(view, OWNER, times.now()), checked_label(project, "project") or "")
+
+    @healing
+    def agenda(self, now: datetime | None = None, days: int = 30) -> str:
+        """The plans of the next days and the open tasks, as Markdown."""
+        with self._engine.index.current() as view:
+            return agenda.as_markdown(Known(view, OWNER, request_for(now, {}).now), days)
+
     def read(self, id: str) -> Note:
         return reading.read(self._engine.index, self._engine.vault, id, OWNER, times.now())
 
@@ -230,9 +261,11 @@ class Memory:
         return graph.draw(self._engine.index, id, format, depth)
 
     @healing
-    def extract(self, dry_run: bool = False) -> Report:
+    def extract(self, dry_run: bool = False, *, again: bool = False) -> Report:
+        """`again` also reads old conversations from their start. With an LLM, a dry run estimates the cost."""
         run = Run(self._engine.workspace, "extract", dry_run)
-        extract(run, self._engine.sources, self._engine.llm)
+        hints = extract(run, self._engine.sources, self._engine.llm, Manner(again, progress=self._progress))
+        update_pages(run, hints)
         return run.report
 
     @healing
@@ -247,7 +280,7 @@ class Memory:
         return think(self._engine.workspace, self._engine.models, self._engine.llm, dry_run, self._progress)
 
     def undo(self, run: int | None = None, dry_run: bool = False) -> Report:
-        return undo(self._engine.workspace, run, dry_run)
+        return self._with_pages(undo(self._engine.workspace, run, dry_run))
 
     def runs(self, limit: int = 20) -> list[PastRun]:
         return self._engine.state.journal.runs(limit)

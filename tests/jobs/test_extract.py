@@ -8,7 +8,7 @@ import pytest
 from helpers import API_KEY, PATIENCE, day, sidecar, snapshot, texts, turn
 
 from vault_memory import Place
-from vault_memory.jobs.extract.cues import lasting_statements
+from vault_memory.text.lasting import lasting_statements
 from vault_memory.text.voices import read_voices
 
 
@@ -25,7 +25,7 @@ from vault_memory.text.voices import read_voices
     ],
 )
 def test_a_lasting_statement_is_kept_whole(sentence):
-    assert [said for _, said in lasting_statements(f"Thanks! {sentence} What next?")] == [sentence]
+    assert [one.text for one in lasting_statements([f"Thanks! {sentence} What next?"])[0]] == [sentence]
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_a_lasting_statement_is_kept_whole(sentence):
     ],
 )
 def test_junk_is_not_kept(message):
-    assert lasting_statements(read_voices(message).own) == []
+    assert lasting_statements([read_voices(message).own]) == [[]]
 
 
 def test_one_fact_about_the_user_cites_the_users_message(memory):

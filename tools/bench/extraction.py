@@ -9,8 +9,8 @@ from pathlib import Path
 
 from corpora import DATA, locomo, longmemeval, read_json
 
-from vault_memory.jobs.extract.cues import lasting_statements
 from vault_memory.text.digest import digest
+from vault_memory.text.lasting import lasting_statements
 from vault_memory.text.voices import read_voices
 
 _SAMPLE = 100
@@ -28,7 +28,7 @@ def main() -> None:
         for message in haystack.messages
         if message.role == "user"
     }
-    taken = sorted({sentence for message in messages for _, sentence in lasting_statements(message)}, key=digest)
+    taken = sorted({one.text for found in lasting_statements(sorted(messages)) for one in found}, key=digest)
     labels, sample = read_json(DATA / "extraction_labels.json"), taken[:_SAMPLE]
     for sentence in sample:
         if digest(sentence) not in labels["good"] + labels["junk"]:

@@ -11,10 +11,13 @@ from vault_memory.core.errors import InputError, VaultMemoryError
 from vault_memory.core.place import Place
 from vault_memory.edits.remember import Source
 from vault_memory.index import lookup
+from vault_memory.language import LANGUAGE
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.runtime.engine import Engine
 from vault_memory.runtime.turn import capture
+from vault_memory.text.standing import PLAINLY_SAID, UNSURE
+from vault_memory.text.voices import read_voices
 from vault_memory.text.withholding import Forgotten, Wish, beside_request, is_request_for, wish_in
 from vault_memory.text.words import rough_stems
 from vault_memory.vault import intake, links, pauses
@@ -22,6 +25,7 @@ from vault_memory.vault.capture import block_of, note_id
 from vault_memory.vault.conversation import Message
 
 _JUST_SAID = 4  # messages
+_OWN_WORDS_SHARE = 0.6
 _NOTICES = {
     Wish.OFF_THE_RECORD: "Memory: this turn is off the record, as the user asks. Neither it nor your reply is saved. "
     "Earlier turns stay unless you forget them with vault_memory_forget.",
@@ -138,6 +142,12 @@ class Keeping:
         turn.is_recorded_early, recorder, block = True, self._engine.recorder, block_of(turn.asked.id or "")
         link = links.wikilink(links.stem(recorder.latest_path), block)
         return [*earlier, Source(link, recorder.latest, block, self.masked(turn.asked.text[: limits.MESSAGE_CHARS]))]
+
+    def confidence_in(self, text: str) -> float:
+        """What the agent writes reaches the profile only if the user has just said it, in words of their own."""
+        said = rough_stems(read_voices(self._turn.asked.text[:5000]).own) if self._turn else set()
+        stems = rough_stems(text[:2000]) - LANGUAGE.keeping.the_user
+        return PLAINLY_SAID if stems and len(stems & said) >= _OWN_WORDS_SHARE * len(stems) else UNSURE
 
     def _just_said(self, stems: set[str]) -> list[Source]:
         with self._engine.index.read() as sql:

@@ -14,13 +14,15 @@ from vault_memory.core.concurrency import Thread, result_within
 from vault_memory.core.errors import VaultMemoryError
 from vault_memory.core.place import Place
 from vault_memory.edits.mirror import mirror
+from vault_memory.jobs.extract import pace
 from vault_memory.jobs.pages.handoff import Offer, handoff_to_offer, write_handoff
 from vault_memory.policy import people
 from vault_memory.policy.people import Viewer
-from vault_memory.recall import context, overview
+from vault_memory.recall import context
 from vault_memory.recall.context import Line
 from vault_memory.recall.items import Item
 from vault_memory.recall.request import request_for
+from vault_memory.recall.system_block import system_block
 from vault_memory.runtime.engine import Engine
 from vault_memory.storage.database import healing
 from vault_memory.text import times
@@ -52,10 +54,10 @@ class Session:
         can_write: bool,
         parent: str,
         name: str,
-        think_soon: Callable[[], None],
+        wake_worker: Callable[[bool], None],
     ) -> None:
         self._parts, self._place = engine, place
-        self._can_write, self._think_soon = can_write, think_soon
+        self._can_write, self._wake_worker = can_write, wake_worker
         self._note = note_id(conversation_id, place)
         self._memory = SessionMemory()
         self._keeping = Keeping(engine, conversation_id, place, parent, can_write)
@@ -78,7 +80,7 @@ class Session:
         if not memory.system_block:
             engine.index.catch_up(time.monotonic() + _SYSTEM_BLOCK_SECONDS)
             with engine.index.view() as view:
-                memory.system_block, memory.in_system_block = overview.system_block(
+                memory.system_block, memory.in_system_block = system_block(
                     view, engine.settings, engine.state.core.all(), self._viewer, times.now(), self._keeping.writes
                 )
         return memory.system_block
@@ -126,6 +128,9 @@ class Session:
     @healing
     def hand_off(self) -> None:
         """Notes where the project's work stands. Calling it again changes nothing."""
+        if self._engine.llm and self._keeping.writes:
+            pace.note_lull(self._engine.state)
+            self._wake_worker(False)
         if self._keeping.captures and self._place.project and self._engine.settings.handoffs:
             write_handoff(self._engine.workspace, self._note, self._viewer)
 
@@ -135,7 +140,9 @@ class Session:
         self._memory.system_block = ""
         self._engine.state.compressed.update({self._note: str(time.time())})
         if self._engine.llm and self._keeping.writes:
-            self._think_soon()
+            pace.note_lull(self._engine.state)
+            self._engine.state.to_review.update({self._note: "yes"})
+            self._wake_worker(True)
 
     def _recalled(self, message: str, now: datetime, seconds: float) -> list[Line]:
         engine, memory = self._engine, self._memory

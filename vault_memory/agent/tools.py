@@ -14,6 +14,7 @@ from vault_memory.edits.erase import erase
 from vault_memory.edits.inputs import checked_time
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.update import Revision, update
+from vault_memory.jobs.pages.upkeep import follow_change
 from vault_memory.policy import seeing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall import overview, reading
@@ -122,11 +123,14 @@ class Tools:
             attached = attachable(self.engine.workspace, file, self.viewer)
             tags = [*rest.get("tags", ()), *(["private"] if attached.is_private else [])]
             rest |= {"attachment": attached.text, "attached_from": attached.note, "tags": tags}
+        rest["confidence"] = self.keeping.confidence_in(text)
         return Thought(without_embeds(text), expires=checked_time(expires, "expires"), **rest)
 
     def _update(self, id: str, **changes: Any) -> Result:
         changes |= {key: without_embeds(changes[key]) for key in ("text", "append") if key in changes}
-        note = update(self.engine.workspace, id, Revision(**changes), self.viewer)
+        if written := " ".join(changes[key] for key in ("text", "append") if key in changes):
+            changes["confidence"] = self.keeping.confidence_in(written)
+        note = update(self.engine.workspace, id, Revision(**changes), self.viewer, by_agent=True)
         return {"updated": {"id": note.id, "path": note.path, "version": note.version}}
 
     def _forget(
@@ -140,6 +144,7 @@ class Tools:
         if references:
             said = reading.opening_words(self.engine.index, references, self.viewer)
             result = self._archive_or_erase(references, hard)
+            follow_change(self.engine.workspace)
             self.keeping.note_forgotten(Forgotten(said, is_erased=hard))
         if pause_capture is not None:
             self.keeping.set_paused(pause_capture, self.viewer)

@@ -57,6 +57,7 @@ class Plan:
         self.changes: list[Change] = []
         self._texts: dict[str, str | None] = {}
         self._names: set[str] = set()
+        self._drafts: set[str] = set()
 
     def add(
         self,
@@ -89,10 +90,20 @@ class Plan:
         return note.parse(path, self.text(path) or "")
 
     def write(self, path: str, text: str | None, new_path: str = "") -> Edit:
-        edit = Edit(path, self.text(path), text, new_path or path)
+        edit = Edit(path, None if path in self._drafts else self.text(path), text, new_path or path)
+        self._drafts.discard(path)
         self._texts[path] = None
         self._texts[edit.new_path] = text
         return edit
+
+    def draft(self, path: str, text: str) -> None:
+        """Starts a new file, which the next edit of it creates."""
+        self._texts[path] = text
+        self._drafts.add(path)
+        self._names.add(links.name_key(links.stem(path)))
+
+    def has_planned(self, name: str) -> bool:
+        return links.name_key(name) in self._names
 
     def free_path(self, folder: str, title: str, mark: str) -> str:
         """A path whose name no other note in the vault has, so that a bare wikilink to it is never ambiguous."""
@@ -101,7 +112,7 @@ class Plan:
                 folder,
                 names.file_stem(title),
                 mark,
-                lambda name: links.name_key(name) in self._names or lookup.name_is_taken(sql, name),
+                lambda name: self.has_planned(name) or lookup.name_is_taken(sql, name),
             )
         self._names.add(links.name_key(links.stem(path)))
         return path

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 
 from vault_memory.changes.plan import Change
 from vault_memory.changes.versions import Preconditions, Version, current
@@ -49,17 +50,24 @@ class Run:
         for change in changes:
             self._apply_one(change)
 
+    def follow_up(self, changes: Iterable[Change]) -> None:
+        """For upkeep that only mirrors other notes. It is not reported, and is no run to undo by itself."""
+        for change in changes:
+            priority.give_way()
+            with suppress(ConflictError), self.workspace.writing():  # that edit starts the upkeep again
+                self._write(change, self._journal and self.report.run is not None)
+
     def _apply_one(self, change: Change) -> None:
         priority.give_way()
         if not self.report.dry_run:
             with self.workspace.writing():
-                self._write(change)
+                self._write(change, self._journal)
         if self._room is not None:
             self._room = max(self._room - len(change.edits), 0)
         if change.edits:
             self.report.changes.append(Changed(change.action, change.reason, [edit.new_path for edit in change.edits]))
 
-    def _write(self, change: Change) -> None:
+    def _write(self, change: Change, journal: bool) -> None:
         vault, touched = self.workspace.vault, set[str]()
         for edit in change.edits:
             if edit.path not in touched and current(vault, edit.path) != encoded(edit.before):
@@ -69,7 +77,7 @@ class Run:
             touched |= {edit.path, edit.new_path}
         for version in change.requires:
             self._preconditions.check(version)
-        if self._journal:
+        if journal:
             self._record(change)
         try:
             for edit in change.edits:

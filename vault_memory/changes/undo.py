@@ -6,7 +6,7 @@ from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import ConflictError, NotFoundError
 from vault_memory.core.results import Changed, Report
 from vault_memory.storage.journal import Step
-from vault_memory.vault import ledger
+from vault_memory.vault import about, ledger, note
 
 _WAIT_SECONDS = 5
 
@@ -64,11 +64,23 @@ def _undo_step(workspace: Workspace, step: Step, previewed: dict[str, bytes | No
     where = step.new_path if moved else step.path
     if not moved and content(where) == step.before:
         return []
-    if content(where) != step.after:
+    present = content(where)
+    if present != step.after and not _differs_only_in_links(where, present, step.after):
+        if any(text and _is_page(where, text) for text in (step.before, step.after)):
+            return []  # its upkeep goes by the thoughts as they now are
         raise ConflictError(where)
     if dry_run:
         previewed.update({where: None, step.path: step.before})
     else:
         with workspace.writing():
-            write_edit(workspace.vault, where, step.after, step.before, step.path)
+            write_edit(workspace.vault, where, present, step.before, step.path)
     return [step.path]
+
+
+def _differs_only_in_links(path: str, *versions: bytes | None) -> bool:
+    """Thoughts are linked to their subjects after the run that wrote them."""
+    return len({data and about.unlinked(path, data.decode(errors="replace")) for data in versions}) == 1
+
+
+def _is_page(path: str, data: bytes) -> bool:
+    return note.parse(path, data.decode(errors="replace")).kind.is_shared_page

@@ -100,6 +100,7 @@ def status_lines(status: "Status") -> str:
     lines += [
         harmless(f"Paused   {name} is not being saved; `vault-memory resume {name}` goes on") for name in status.paused
     ]
+    lines += [harmless(f"Hint     {hint}") for hint in status.hints]
     for who in status.identities:
         standing = (
             "an owner"

@@ -56,6 +56,22 @@ def context(memory: "Memory", message: Annotated[list[str], Argument(show_defaul
 
 
 @command(PANEL)
+def profile(
+    memory: "Memory", project: Annotated[str | None, Option(help="Include this project's rules.")] = None
+) -> Outcome:
+    """Show what the agent always knows about you."""
+    text = memory.profile(project)
+    return Outcome({"profile": text}, harmless(text) or "Nothing is known yet.", 0 if text else NOTHING)
+
+
+@command(PANEL)
+def agenda(memory: "Memory", days: Annotated[int, Option(help="How far to look ahead.", min=0)] = 30) -> Outcome:
+    """Show dated plans and open tasks."""
+    text = memory.agenda(days=days)
+    return Outcome({"agenda": text}, harmless(text) or "Nothing is planned.", 0 if text else NOTHING)
+
+
+@command(PANEL)
 def ask(memory: "Memory", question: Annotated[list[str], Argument(show_default=False)]) -> Outcome:
     """Answer a question, with citations. Needs an LLM."""
     answer = memory.ask(" ".join(question))

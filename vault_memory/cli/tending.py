@@ -51,9 +51,16 @@ def watch(memory: "Memory") -> Outcome:
 
 
 @command(PANEL)
-def extract(memory: "Memory", dry_run: DryRun = False) -> Outcome:
-    """Turn lasting statements in conversations into notes."""
-    return reported(memory.extract(dry_run))
+def extract(
+    memory: "Memory",
+    dry_run: DryRun = False,
+    again: Annotated[bool, Option("--again", help="Also read old conversations from their start.")] = False,
+) -> Outcome:
+    """Turn lasting statements in conversations into notes, and update the pages."""
+    if again and not dry_run and memory.status().llm:
+        for estimate in memory.extract(dry_run=True, again=True).notices:
+            echo(f"{harmless(estimate)}. Ctrl-C stops it, and the same command goes on.", err=True)
+    return reported(memory.extract(dry_run, again=again))
 
 
 @command(PANEL)

@@ -34,6 +34,7 @@ class Guards(IntEnum):
 
     JOB = auto()  # (file) one sleep, think, undo, erase, import, repair or rebuild at a time
     EXTRACTION = auto()  # (file) the extraction cursors
+    PAGES = auto()  # (file) bringing the pages up to date
     VAULT = auto()  # (file) our writes to the vault
     EMBEDDING = auto()  # the batch being embedded, so that two threads do not embed the same texts
     REFRESH = auto()  # what is known of the files. A query does not queue for it behind long work

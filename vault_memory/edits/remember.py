@@ -54,6 +54,7 @@ class Thought:
     sources: Sequence[Source] = ()
     place: Place | None = None  # where and by whom it was said, if not by whoever asks
     attached_from: str = ""  # the path of the note that the attachment is a copy of
+    confidence: float | None = None
 
 
 def remember(
@@ -146,6 +147,7 @@ def _values(thought: Thought, given: dict[str, Value], place: Place) -> dict[str
         "domain": checked_label(thought.domain, "domain"),
         "created": when if thought.at else given.get("created", when),
         "expires": times.stamp(thought.expires),
+        "confidence": thought.confidence,
         "tags": [],
         "pinned": False,
         "source": sources if len(sources) > 1 else "".join(sources),
@@ -178,4 +180,4 @@ def _said_within_a_day(plan: Plan, text: str, tags: list[str], type: str, place:
 
 def _as_note(saved: note.Document) -> Note:
     at = saved.created or times.now()
-    return Note(saved.get("id"), saved.path, saved.body, saved.title, saved.type, saved.tags, at)
+    return Note(saved.get("id"), saved.path, saved.plain_body, saved.title, saved.type, saved.tags, at)

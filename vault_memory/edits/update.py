@@ -20,7 +20,7 @@ from vault_memory.recall.reading import MessageTarget, Reader, Target, read, ver
 from vault_memory.storage.database import healing
 from vault_memory.text import times
 from vault_memory.text.typos import only_respells
-from vault_memory.vault import frontmatter, note
+from vault_memory.vault import about, frontmatter, kinds, note
 from vault_memory.vault.frontmatter import Value
 
 
@@ -33,20 +33,25 @@ class Revision:
     type: str | None = None
     pinned: bool | None = None
     version: str | None = None
+    confidence: float | None = None
 
 
-def update(workspace: Workspace, reference: str, revision: Revision, viewer: Viewer) -> Note:
+def update(workspace: Workspace, reference: str, revision: Revision, viewer: Viewer, by_agent: bool = False) -> Note:
     if revision == Revision(version=revision.version):
         raise InputError("nothing to change: give text, append, tags, type or pinned")
     run, plan = Run(workspace, "update"), Plan(workspace)
     target, sources = _find(workspace, reference, viewer)
+    if not changing.may_edit(target.note, by_agent):
+        raise InputError(f"{target.note.path} is the user's to edit; update or remember a thought, and it will follow")
     if isinstance(target, MessageTarget):  # what was said stays; the correction is a note that supersedes it
         text = _new_text(target.message.text, revision) or target.message.text
         tags = [*(revision.tags or ()), *(["pinned"] if revision.pinned else [])]
         kind = revision.type or ("quotation" if target.message.others else "fact")
         said_at = replace(target.note.place, user=target.message.user)  # a guest's words stay theirs
         place = said_at if is_guest(said_at.user, workspace.settings.owners) else None
-        correction = Thought(text, type=kind, tags=tags, replaces=reference, place=place)
+        correction = Thought(
+            text, type=kind, tags=tags, replaces=reference, place=place, confidence=revision.confidence
+        )
         return remember(workspace, [correction], viewer)[0]
     if target.note.status in ("merged", "superseded"):
         raise InputError(f"{reference} is {target.note.status}, so it is not recalled; read it to find the note in use")
@@ -80,13 +85,15 @@ def _revised(plan: Plan, path: str, revision: Revision) -> Edit:
             "or read it and pass its version to replace it all"
         )
     values = _new_values(document, revision)
+    if revision.text is not None and document.about:  # it was read without those links
+        values, written = values | {"about": None}, about.unlinked(path, written)
     if revision.old_text is not None and revision.append is None:  # a splice, so that no other byte changes
         head = note.head_of(written)
         text = frontmatter.edit(
             head + _replaced(written[len(head) :], revision, note.newline_of(written)), values, path
         )
         return plan.write(path, note.sealed(text, path) if document.generated else text)
-    return plan.update(path, values, _new_text(document.body, revision))
+    return plan.update(path, values, _new_text(document.plain_body if "about" in values else document.body, revision))
 
 
 def _new_values(document: note.Document, revision: Revision) -> dict[str, Value]:
@@ -95,6 +102,8 @@ def _new_values(document: note.Document, revision: Revision) -> dict[str, Value]
         values["tags"] = [*dict.fromkeys([*checked_tags("tags", revision.tags), *changing.tags_that_stay(document)])]
     if revision.type is not None:
         values["type"] = checked_type(revision.type)
+    if (document.kind in kinds.THOUGHTS and revision.confidence) or (revision.text and document.generated):
+        values["confidence"] = revision.confidence
     if revision.pinned is not None:
         values["pinned"] = revision.pinned
         if not revision.pinned and "pinned" in document.values.get("tags", ()) and revision.tags is None:
@@ -103,7 +112,7 @@ def _new_values(document: note.Document, revision: Revision) -> dict[str, Value]
         values["private"] = True
     is_rewritten = document.generated and revision.text is not None
     # A typo that is put right makes a fact no newer.
-    if is_rewritten and not only_respells(document.body, _new_text(document.body, revision) or ""):
+    if is_rewritten and not only_respells(document.plain_body, _new_text(document.plain_body, revision) or ""):
         values |= {"created": times.now().isoformat(), "quote": None}
     return values
 

@@ -17,7 +17,7 @@ from vault_memory.vault.note import Document, parse
 def export(index: Index, vault: Vault) -> Iterator[dict[str, Any]]:
     index.refresh(sweep=True)
     with index.read() as sql:
-        notes = [row for row in lookup.all_notes(sql) if May.BE_EXPORTED in row.kind.may]
+        notes = [row for row in lookup.all_notes(sql) if May.BE_EXPORTED in row.kind.may and row.recalled]
         conversations = lookup.all_notes(sql, conversations=True)
         ids, found = {row.row: row.id for row in notes}, lookup.links_from(sql, [row.row for row in notes], *RELATIONS)
     relations: dict[int, dict[str, list[str]]] = {}
@@ -44,7 +44,7 @@ def _note_line(row: NoteRow, document: Document) -> dict[str, Any]:
         "id": row.id,
         "path": row.path,
         "title": row.title,
-        "text": document.body or row.title,
+        "text": (document.text if row.kind.is_shared_page else document.plain_body) or row.title,
         "type": row.type,
         "domain": row.domain,
         "created": from_epoch(row.at).isoformat(timespec="seconds"),
@@ -52,7 +52,7 @@ def _note_line(row: NoteRow, document: Document) -> dict[str, Any]:
         "aliases": document.aliases,
         "speaker": document.get("speaker"),
         "status": row.status,
-        "properties": document.properties,
+        "properties": document.properties | ({"when": document.values["when"]} if document.get("when") else {}),
         "pinned": bool(row.pinned),
         "private": bool(row.private),
         "shared": bool(row.shared),

@@ -30,6 +30,8 @@ CROSS JOIN links l ON l.note = n.id CROSS JOIN passages own ON own.note = n.id
 CROSS JOIN passages said ON said.note = l.resolved AND said.block = l.block
 WHERE n.origin = 'extract' AND n.generated AND n.status = '' AND n.tags = '[]' AND l.kind = 'source'
 AND instr((SELECT body FROM bodies WHERE passage = said.id), (SELECT body FROM bodies WHERE passage = own.id))"""
+_WITHDRAWN = """SELECT group_concat(id) FROM notes
+WHERE claimed_id IN (SELECT thought FROM withdrawn) OR path_id IN (SELECT thought FROM withdrawn)"""
 
 
 class Columns:
@@ -65,6 +67,7 @@ class Catalog:
         self.speakers: set[str] = set()
         self.superseded_notes = self.superseded_passages = np.zeros(0, np.intp)
         self.notes_made_private = self.passages_made_private = np.zeros(0, np.intp)
+        self.withdrawn_notes = np.zeros(0, np.intp)  # thoughts whose line a person took off a page
         self.owners: tuple[str, ...] = ()
         self._quotations: Array | None = None
         self._codes = {"": 0}
@@ -113,6 +116,7 @@ class Catalog:
         if notes_changed:
             self._add_notes(sql)
             self._quotations = None
+            self.withdrawn_notes = self.notes.positions(integers(value(sql, _WITHDRAWN)))
         passages_before = len(self.passages)
         while self._add_passages(sql):
             pass

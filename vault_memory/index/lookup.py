@@ -21,7 +21,7 @@ _EACH = "(SELECT value FROM json_each(?))"
 _ID = "iif(EXISTS (SELECT 1 FROM notes o WHERE o.claimed_id = n.claimed_id AND o.id != n.id), n.path_id, n.claimed_id)"
 _NOTE = f"""SELECT n.id, {_ID}, n.path, n.title, n.type, n.domain, n.origin, n.platform, n.profile, n.user, n.channel,
     n.in_group, n.project, n.tags, n.status, n.at, n.modified, n.expires, n.pinned, n.private, n.shared, n.generated,
-    n.is_conversation, n.basis, n.named, n.reworded, ifnull(f.size, 0), f.hash
+    n.is_conversation, n.basis, n.named, n.reworded, n.recalled, ifnull(f.size, 0), f.hash
     FROM notes n LEFT JOIN files f USING (path)"""
 _PASSAGE = """SELECT p.id, p.note, b.body, p.heading, p.block, p.message_id, p.role, p.speaker, p.user, p.at,
     p.archived, p.line, p.others, b.own, p.aside FROM passages p JOIN bodies b ON b.passage = p.id"""
@@ -55,6 +55,7 @@ class NoteRow(NamedTuple):
     basis: str
     named: bool
     reworded: bool  # we wrote it, and a person has since changed what it says
+    recalled: bool  # a page is only if a person has written in it
     size: int  # of the file as it was indexed
     hash: bytes
 
@@ -74,7 +75,7 @@ class NoteRow(NamedTuple):
     @property
     def edited(self) -> bool:
         """Whether we wrote it, and a person has changed it since."""
-        return bool(self.origin) and not self.generated and not self.is_conversation
+        return bool(self.origin) and not (self.generated or self.is_conversation or self.kind.is_shared_page)
 
 
 class PassageRow(NamedTuple):
@@ -188,6 +189,10 @@ def notes_after(sql: Sql, row: int) -> list[NoteRow]:
     return _notes(sql, "n.id > ? AND NOT n.is_conversation ORDER BY n.id", row)
 
 
+def has_messages(sql: Sql) -> bool:
+    return bool(rows(sql, "SELECT 1 FROM notes WHERE is_conversation LIMIT 1"))
+
+
 def position(sql: Sql) -> tuple[str, int]:
     """How far indexing has come. Rows from different epochs cannot be compared."""
     return value(sql, "SELECT value FROM meta WHERE key = 'epoch'"), value(sql, "SELECT ifnull(max(id), 0) FROM notes")
@@ -221,6 +226,11 @@ def passages_after(sql: Sql, note: int, block: str) -> list[PassageRow]:
     after = value(sql, "SELECT max(id) FROM passages WHERE note = ? AND block = ? AND block != ''", note, block) or 0
     ids = value(sql, "SELECT group_concat(id) FROM passages WHERE note = ? AND id > ?", note, after)
     return sorted(passages(sql, integers(ids)).values())
+
+
+def passages_before(sql: Sql, passage: PassageRow, count: int) -> list[PassageRow]:
+    latest = "SELECT id FROM passages WHERE note = ? AND id < ? ORDER BY id DESC LIMIT ?"
+    return sorted(passages(sql, [row for (row,) in rows(sql, latest, passage.note, passage.row, count)]).values())
 
 
 def said_since(sql: Sql, at: float, user: str, terms: list[str]) -> list[PassageRow]:

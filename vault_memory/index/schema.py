@@ -11,7 +11,7 @@ import apsw
 
 from vault_memory.storage.database import Sql, rows
 
-VERSION = 2
+VERSION = 3
 TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* Co M*")
 PARTS_PER_TEXT = 128  # a vector's id is its text's id times this, plus its number
 
@@ -27,11 +27,14 @@ CREATE INDEX problems_by_path ON problems (path);
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, claimed_id TEXT, path_id TEXT, title, type, domain, origin,
     platform, profile, user, channel, in_group, project, tags, status, at, modified, dated, expires,
-    pinned, private, shared, generated, is_conversation, recalled, basis, named, reworded);
+    pinned, private, shared, generated, is_conversation, recalled, basis, named, reworded, day, confidence, importance);
 CREATE INDEX notes_by_claimed_id ON notes (claimed_id);
 CREATE INDEX notes_by_path_id ON notes (path_id);
 CREATE INDEX notes_by_origin ON notes (origin);
 CREATE INDEX private_notes ON notes (id) WHERE private;
+CREATE TABLE tasks (note INTEGER, text TEXT, day INTEGER);
+CREATE INDEX tasks_by_note ON tasks (note);
+CREATE TABLE withdrawn (note INTEGER, thought TEXT, PRIMARY KEY (note, thought)) WITHOUT ROWID;
 CREATE TABLE names (key TEXT, note INTEGER, is_alias INTEGER, PRIMARY KEY (key, note)) WITHOUT ROWID;
 CREATE INDEX names_by_note ON names (note);
 CREATE TABLE tags (tag TEXT, note INTEGER, PRIMARY KEY (tag, note)) WITHOUT ROWID;

@@ -10,17 +10,22 @@ from vault_memory.index.schema import PARTS_PER_TEXT, bump
 from vault_memory.storage.database import Sql, rows, value
 from vault_memory.text.digest import digest
 from vault_memory.text.parts import Voice
+from vault_memory.text.standing import importance_of
 from vault_memory.text.times import DAY
 from vault_memory.text.traits import traits_of
 from vault_memory.text.voices import Carry, Reading, read_voices
 from vault_memory.text.words import searchable, storable
-from vault_memory.vault import links
-from vault_memory.vault.kinds import May
+from vault_memory.vault import kinds, links, tasks
+from vault_memory.vault.names import is_template
 from vault_memory.vault.note import FLAGS, RETIRED, Document
 from vault_memory.vault.passage import Passage
 
 _SCENE_PAUSE = 3 * 3600  # seconds. A gateway's conversation lasts for months, and a role-play does not
+_RATED_CHARS = 600
 _NAMED = "SELECT n.path FROM names k JOIN notes n ON n.id = k.note WHERE k.key = ? AND k.is_alias = ?"
+_TABLES_BY_NOTE = (
+    "passages", "names", "tags", "links", "edges", "unlinked", "retellings", "private_statements", "tasks", "withdrawn",
+)  # fmt: skip
 _HOLDING_BLOCK = """SELECT DISTINCT n.path FROM names k JOIN notes n ON n.id = k.note
     WHERE k.key > ?1 AND k.key < ?1 || '!' AND EXISTS (SELECT 1 FROM passages WHERE note = n.id AND block = ?2)"""
 
@@ -68,7 +73,10 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
         "named": bool(note.get("title") or not note.get("origin")),  # by someone, not after its first words
         "reworded": note.is_reworded,
         "is_conversation": note.is_conversation,
-        "recalled": May.BE_RECALLED in note.kind.may,
+        "recalled": note.is_recalled,
+        "day": note.when and note.when.toordinal(),
+        "confidence": note.rating("confidence"),
+        "importance": _importance(note),
     }
     insert = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING id"
     row = value(sql, insert, *(storable(item) if isinstance(item, str) else item for item in columns.values()))
@@ -78,11 +86,14 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
     sql.executemany("INSERT INTO tags VALUES (?, ?)", [(tag, row) for tag in note.tags])
     written = [(row, link.kind, link.target, _key(link.target), link.block, link.line) for link in note.links]
     sql.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", written)
+    sql.executemany("INSERT INTO withdrawn VALUES (?, ?)", [(row, key) for key in note.withdrawn])
+    to_do = [(row, storable(task.text), task.due and task.due.toordinal()) for task in _tasks(note)]
+    sql.executemany("INSERT INTO tasks VALUES (?, ?, ?)", to_do)
     if not note.is_conversation:
         sql.execute("INSERT INTO unlinked VALUES (?)", (row,))
         # A name that we made from a note's own words is no further evidence, and may hold words that were cut since.
         is_made_name = note.get("origin") and (
-            stem[:20].lower() in note.body.lower() or (note.flag("shared") and not note.get("title"))
+            stem[:20].lower() in note.plain_body.lower() or (note.flag("shared") and not note.get("title"))
         )
         titled = [] if is_made_name else [stem, note.title]
         named_by = " ".join([*dict.fromkeys(titled), *note.aliases, *note.tags])
@@ -90,6 +101,21 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
     add_passages(sql, row, note.passages, at, note.get("user"), note.get("speaker"))
     bump(sql, "notes changed")
     return set(map(_key, names))
+
+
+def _importance(note: Document) -> float | None:
+    """Only a thought has one."""
+    if not note.is_thought:
+        return None
+    given = note.rating("importance")
+    return importance_of(note.text[:_RATED_CHARS], note.type) if given is None else given
+
+
+def _tasks(note: Document) -> list[tasks.Task]:
+    if note.kind is kinds.AGENDA and note.is_recalled:
+        return [tasks.dated(passage.text.removeprefix("[ ] ")) for passage in note.passages]
+    is_theirs = note.kind in (kinds.HAND, kinds.IMPORTED, kinds.REMEMBERED) or note.kind.is_shared_page
+    return tasks.open_tasks(note.body) if is_theirs and not is_template(note.path) else []
 
 
 def _expiry(note: Document) -> float | None:
@@ -146,10 +172,7 @@ def remove_note(sql: Sql, path: str) -> set[str]:
         "DELETE FROM titles WHERE rowid = ?1",
         "INSERT OR IGNORE INTO unlinked SELECT note FROM edges WHERE other = ?1",
         "DELETE FROM edges WHERE other = ?1",
-        *(
-            f"DELETE FROM {table} WHERE note = ?1"
-            for table in ("passages", "names", "tags", "links", "edges", "unlinked", "retellings", "private_statements")
-        ),
+        *(f"DELETE FROM {table} WHERE note = ?1" for table in _TABLES_BY_NOTE),
         "DELETE FROM notes WHERE id = ?1",
     ):
         sql.execute(statement, (row,))

@@ -1,11 +1,23 @@
-"""The short, linked note that a run leaves if it changed something."""
+"""The short, linked note that a run leaves if it changed something, and the note in which jobs ask."""
+
+import re
 
 from vault_memory.changes.plan import Plan, new_id
 from vault_memory.changes.run import Run
 from vault_memory.text import times
 from vault_memory.vault import links
+from vault_memory.vault.folder import Vault
 
 _LISTED = 50
+REVIEW_HEAD = "# Review\n\nTick a box for yes, and the next sleep acts on it. Delete a line for no.\n\n"
+
+
+def review_path(vault: Vault) -> str:
+    return f"{vault.home}reports/Review.md"
+
+
+def open_questions(plan: Plan) -> int:
+    return len(re.findall(r"^\s*[-*+] \[ \].*<!-- ", plan.text(review_path(plan.vault)) or "", re.MULTILINE))
 
 
 def _linked(paths: list[str]) -> str:

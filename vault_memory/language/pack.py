@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 WordSet = frozenset[str]
@@ -89,6 +90,12 @@ class Calendar(NamedTuple):
     periods: tuple[tuple[str, Span], ...] = ()  # patterns for the time that a question names, tried in order
     may_name_period: Cue = NEVER  # a quick test, true of any text that one of `periods` matches
     open_ends: tuple[Cue, ...] = ()  # just before a period: the group before, until, after or since
+    # The day of a plan, tried in order. Groups: month, day, year; weekday, next, later; ahead; holiday; count, unit.
+    days_ahead: tuple[Cue, ...] = ()
+    names_ahead: Mapping[str, int] = {}  # how many days on
+    holidays: Mapping[str, tuple[int, int]] = {}  # to month and day, without apostrophes
+    recurs: Cue = NEVER  # it is no single day
+    is_over: Cue = NEVER  # the day that it names has been
     tells_time: Cue = NEVER
     floating: Cue = NEVER  # a time that depends on the day when it is said
 
@@ -176,16 +183,95 @@ class Grammar(NamedTuple):
 class Keeping(NamedTuple):
     """What in a message is worth a note or a line in a handoff."""
 
-    lasting: Mapping[str, Cue] = {}  # by the type of thought: how its sentence opens
+    fitted: tuple[Path, ...] = ()  # weights that tell a lasting statement, from tools/training/fit_lasting.py
     lead_in: Cue = NEVER
+    joins_on: Cue = NEVER  # what ties a clause to the ones beside it, at its start or end
     request_to_remember: Cue = NEVER  # an opening that a title does without
-    sets_a_task: Cue = NEVER  # in such a message, an order or a reminder is about the task
-    does_not_stand_alone: Cue = NEVER
+    leans_on_talk: Cue = NEVER  # it cannot be understood without what was said before
+    asks_for: Cue = NEVER  # opens a task or a question
+    from_now_on: Cue = NEVER  # makes a rule of it
+    passing_trouble: Cue = NEVER  # a fault, which will be put right
+    describes_the_last: Cue = NEVER  # opens a clause that means nothing without the one before
+    supposes: Cue = NEVER  # ends the clause before one that is not asserted
+    stands_for_person: Cue = NEVER  # an opening "she", which a name from the same message can explain
+    tells_in_asking: Cue = NEVER  # a question with this may let a fact fall
+    accepts: Cue = NEVER  # a reply that takes up what was proposed
+    picks: Cue = NEVER  # its group is what the speaker has chosen
+    has_reservation: Cue = NEVER
+    leaves_a_choice: Cue = NEVER
+    proposes: Cue = NEVER  # a sentence that recommends one course
+    offers_a_step: Cue = NEVER  # it only offers to do the next piece of work
+    gives_reason: Cue = NEVER
+    it_worked: Cue = NEVER
+    trouble: Cue = NEVER
+    agreed: str = ""  # how the note of a decision is worded
+    fixed: str = ""  # and that of a problem and its remedy
     the_user: WordSet = _NONE  # what an LLM calls the speaker
     hedges: WordSet = _NONE  # the words with which an LLM frames an insight
     next_step: Cue = NEVER
     open_item: Cue = NEVER
     decision: Cue = NEVER
+
+
+class Standing(NamedTuple):
+    """What gives a lasting statement its place in the profile."""
+
+    vital: Cue = NEVER  # health and safety
+    who_i_am: Cue = NEVER
+    constrains: Cue = NEVER
+    holds_everywhere: Cue = NEVER  # a rule that is not just for the project in which it was said
+    of_myself: Cue = NEVER  # a fact that is about its speaker, and not about that project
+    hedged: Cue = NEVER
+    loosens_safeguard: Cue = NEVER
+    tightens: Cue = NEVER  # just before such words, it turns them round
+    names_payee: Cue = NEVER
+
+
+class Claims(NamedTuple):
+    """For checking an LLM's thought against what was said (text/support.py)."""
+
+    numbers: Mapping[str, int] = {}
+    loose_numbers: Mapping[str, int] = {}  # words that a number may be a paraphrase of
+    counts_from_now: Cue = NEVER
+    relative_time: Cue = NEVER  # a date can be worked out from it
+    plainly_known: Cue = NEVER  # a word that shows the text to be in this language
+    denies: Cue = NEVER
+    is_against: Cue = NEVER  # it does the work of a negation
+    may_be_against: Cue = NEVER
+    no_denial: Cue = NEVER  # it only looks like one
+    denial_ends: Cue = NEVER
+    preferred_to: Cue = NEVER  # its group is all before the thing that is liked less
+    refuses: Cue = NEVER  # an opening
+    direction: Cue = NEVER  # a preposition and its object
+    opposites: tuple[WordSet, ...] = ()
+    new_subject: Cue = NEVER
+    further_fact: Cue = NEVER  # what follows could be true or false by itself
+    about_speaker: Cue = NEVER  # an opening, as is the next
+    about_other: Cue = NEVER  # its group is `tie`
+    reports: Cue = NEVER  # an opening that only says who told it
+    is_shared: Cue = NEVER  # it is about several people at once
+
+
+class People(NamedTuple):
+    """How people, pets, places and projects are named (text/mentions.py)."""
+
+    given_names: tuple[Path, ...] = ()  # files of lower-case names, with white space between them
+    places: tuple[Path, ...] = ()  # files with a lower-case name on each line
+    ties: Mapping[str, str] = {}  # from a word such as "mom" to the tie that it shares with others
+    pets: WordSet = _NONE  # the ties that are to animals
+    never_one: tuple[set[str], ...] = ()  # words for one tie that cannot both be said of one person
+    # Each has the groups `name` and `tie`. Those that say outright that it is a name have `called` too.
+    introductions: tuple[Cue, ...] = ()
+    by_tie: Cue = NEVER  # "my sister", with the group `tie`
+    titled: Cue = NEVER  # "Dr Patel"
+    before_place: Cue = NEVER
+    project: Cue = NEVER  # its group is the name
+    further_name: Cue = NEVER  # the next name of a list
+    no_name: WordSet = _NONE
+    also_a_word: WordSet = _NONE  # a name or a place only if it is written as one
+    own_name: Cue = NEVER  # just before the speaker's own name
+    introduction: str = ""  # the sentence for a `name` and a `tie`
+    my: str = ""  # what the speaker calls a `tie`
 
 
 class Voices(NamedTuple):
@@ -256,6 +342,9 @@ class Language(NamedTuple):
     statements: Statements = Statements()
     grammar: Grammar = Grammar()
     keeping: Keeping = Keeping()
+    standing: Standing = Standing()
+    claims: Claims = Claims()
+    people: People = People()
     voices: Voices = Voices()
     withholding: Withholding = Withholding()
     secrets: Secrets = Secrets()
@@ -280,4 +369,4 @@ def _joined(first: Any, second: Any) -> Any:
         return first | second | {key: _joined(first[key], second[key]) for key in first.keys() & second.keys()}
     if isinstance(first, frozenset):
         return first | second
-    return first + second if isinstance(first, tuple) else second
+    return first + second if isinstance(first, tuple) else second or first

@@ -23,6 +23,11 @@ def may_change(viewer: Viewer, note: NoteRow, message: PassageRow | None = None)
     return note.user == viewer.place.user and not (note.is_conversation and note.in_group)
 
 
+def may_edit(note: NoteRow, by_agent: bool) -> bool:
+    """A line on a page counts as the user's own, so the agent cannot write one."""
+    return not (by_agent and note.kind.is_shared_page)
+
+
 def may_erase(note: NoteRow, by_agent: bool) -> bool:
     """What a person wrote or edited is destroyed only by a person."""
     return not by_agent or bool(note.generated or note.is_conversation)

@@ -7,7 +7,7 @@ import numpy as np
 from vault_memory.index.arrays import Array
 from vault_memory.index.catalog import Catalog
 from vault_memory.index.lookup import NoteRow
-from vault_memory.policy.people import Viewer, author_of
+from vault_memory.policy.people import Viewer, author_of, person_of
 
 
 def visible(catalog: Catalog, viewer: Viewer, now: float, history: bool = False, unasked: bool = False) -> Array:
@@ -21,6 +21,7 @@ def visible(catalog: Catalog, viewer: Viewer, now: float, history: bool = False,
     if unasked:
         allowed &= ~notes["private"]
         allowed[catalog.notes_made_private] = False
+        allowed[catalog.withdrawn_notes] = False
     if not history:
         allowed &= ~notes["retired"] & (notes["expires"] > now)
         allowed[catalog.superseded_notes] = False
@@ -61,6 +62,13 @@ def speaking_for(catalog: Catalog, viewer: Viewer, seen: Array) -> set[int]:
     trusted = np.isin(notes["user"], [catalog.code(user) for user in (viewer.place.user, *catalog.owners) if user])
     trusted |= (notes["user"] == catalog.code("")) & (notes["group"] == catalog.code(""))
     return visible_notes(catalog, seen & trusted[catalog.passages["note"]])
+
+
+def is_own(note: NoteRow, speaker: str, viewer: Viewer, owners: tuple[str, ...]) -> bool:
+    """Whether it may be in the viewer's profile: their own words, said to the agent alone. A group has no profile."""
+    if viewer.place.group or note.in_group:
+        return False
+    return person_of(note.user, speaker, owners) == ("" if viewer.owner else viewer.place.user)
 
 
 def holds_private(catalog: Catalog, note: NoteRow) -> bool:

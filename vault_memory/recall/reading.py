@@ -25,6 +25,7 @@ from vault_memory.text.words import shortened, storable
 from vault_memory.vault.folder import Vault
 from vault_memory.vault.markdown import split_comments
 from vault_memory.vault.note import parse
+from vault_memory.vault.page import without_record
 
 _LISTED_CHARS = 200
 _MAX_LINKS = 100
@@ -151,10 +152,11 @@ def read(index: Index, vault: Vault, reference: str, viewer: Viewer, now: dateti
             written = vault.read(note.path)
             document = parse(note.path, written)
             shown = [passage for passage in document.passages if not passage.is_aside]
-            body = bare = document.body if shown == document.passages else split_comments(document.body)[0]
+            plain = without_record(document.body) if note.kind.is_shared_page else document.plain_body
+            body = bare = plain if shown == document.passages else split_comments(plain)[0]
             if seeing.may_see_comments(viewer):
-                body = document.body
-            properties = [passage.text for passage in shown[-1:] if passage.text not in bare]
+                body = plain
+            properties = [passage.text for passage in shown[-1:] if passage.text not in bare and document.properties]
             text, version = "\n\n".join([body, *properties]).strip("\n"), version_of(written)
         links, backlinks, history = reader.links(target), reader.backlinks(target), reader.history(target)
         summary = reader.summary(note, target.block)

@@ -49,9 +49,16 @@ class Withdrawn:
         gone = {one.sentence for one in cited if not self._stands(one)}
         found = [part for part in sentences(message.text) if wording_of(part) in gone] if gone else []
         for link, thought in self.citing([conversation.row]):
-            if link.passage == message.row and (thought.edited or thought.status == "archived"):
+            if link.passage == message.row and (
+                thought.edited or thought.status == "archived" or self._is_off(thought)
+            ):
                 found += source_sentences(self._view, message, thought)
         return found
+
+    def _is_off(self, thought: NoteRow) -> bool:
+        """Whether a person has taken its line off a page."""
+        catalog = self._view.catalog
+        return thought.row in catalog.notes["id"][catalog.withdrawn_notes]
 
     def _stands(self, citation: Citation) -> bool:
         """Whether its thought is there and says what it did. A merged one stands while its keeper does."""

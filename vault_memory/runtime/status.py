@@ -6,7 +6,8 @@ from datetime import datetime
 
 from vault_memory.core.errors import VaultMemoryError
 from vault_memory.index import embedding, lookup, schema
-from vault_memory.jobs.extract import waiting_conversations
+from vault_memory.jobs.extract.waiting import waiting_conversations
+from vault_memory.jobs.pages import front
 from vault_memory.policy import people
 from vault_memory.runtime.engine import Engine
 from vault_memory.storage.database import healing
@@ -14,6 +15,10 @@ from vault_memory.text.times import from_epoch
 from vault_memory.vault import pauses
 
 _NAMED_FILES = 5
+_WITHOUT_LLM = (
+    "With no LLM, notes are your own English sentences, and some facts are missed. To get fuller notes in any "
+    "language, run `hermes vault-memory llm on`, or set VAULT_MEMORY_LLM_URL and VAULT_MEMORY_LLM_MODEL."
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,10 @@ class Identity:
 
 @dataclass
 class Status:
-    """`state` is ready, degraded or failed. `paused` are the ids of the conversations that are not being saved."""
+    """`state` is ready, degraded or failed. `paused` are the ids of the conversations that are not being saved.
+
+    `hints` say what could be better, though nothing is wrong.
+    """
 
     vault: str
     sidecar: str
@@ -43,6 +51,7 @@ class Status:
     last_think: datetime | None = None
     identities: list[Identity] = field(default_factory=list)
     paused: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)
 
 
 def status(engine: Engine) -> Status:
@@ -68,6 +77,7 @@ def _fill_in(engine: Engine, found: Status) -> None:
     engine.index.refresh(sweep=True)
     with engine.index.read() as sql:
         found.counts, skipped = lookup.counts(sql), lookup.skipped_files(sql)
+        found.hints = front.renamed(sql)
         found.backlog = {"texts_to_embed": embedding.backlog(sql, models.name) if models.enabled else 0}
     found.backlog["conversations_to_extract"] = len(waiting_conversations(engine.workspace)) if settings.extract else 0
     skipped += [(path, why.message) for path, why in engine.index.passed_over.items() if why.code == "unreadable"]
@@ -79,6 +89,7 @@ def _fill_in(engine: Engine, found: Status) -> None:
     elif models.enabled and schema.vector_trouble():
         found.reasons.append(schema.vector_trouble())
     found.paused = [pause.conversations[-1] for pause in pauses.listed(engine.vault)]
+    found.hints += [] if engine.llm or not settings.extract else [_WITHOUT_LLM]
     found.llm_calls_today = state.llm_calls_today()
     found.last_sleep, found.last_think = (
         from_epoch(at) if (at := state.time_of(job)) else None for job in ("sleep", "think")

@@ -2,15 +2,20 @@
 
 import time
 from collections.abc import Callable, Sequence
+from datetime import date
 from threading import Event
 
 from vault_memory.changes.run import Run
 from vault_memory.core.errors import BusyError
 from vault_memory.core.place import Place
-from vault_memory.jobs.extract import extract
+from vault_memory.index import lookup, schema
+from vault_memory.jobs import reports
+from vault_memory.jobs.extract import Manner, extract
+from vault_memory.jobs.pages.upkeep import PAGES, update_pages
 from vault_memory.jobs.sleep import is_due, sleep
 from vault_memory.jobs.think import THINKING, think
 from vault_memory.runtime.engine import Engine
+from vault_memory.text.mentions import Mention
 from vault_memory.text.words import storable
 from vault_memory.vault import ledger, pauses
 from vault_memory.vault.capture import note_id
@@ -53,12 +58,15 @@ class AfterTurn:
         self._engine, self._stopping = engine, stopping
         self.think_wanted = False  # set at compression, which does not wait for `think_every`
         self._next_sweep = self._next_sleep = 0.0
+        self._hints: dict[str, list[Mention]] = {}
+        self._paged: object = None
         # Each under the name that `status` gives its trouble.
         self.steps: dict[str, Callable[[], bool]] = {
             "indexing": self._index,  # 4. Index
             "extraction": self._extract,  # 5. Extract
-            THINKING: self._think,  # 6. Think, every so many turns
-            "sleeping": self._sleep,  # 7. Sleep, when it is overdue
+            PAGES: self._update_pages,  # 6. Bring the pages up to date
+            THINKING: self._think,  # 7. Think, every so many turns
+            "sleeping": self._sleep,  # 8. Sleep, when it is overdue
         }
 
     def _index(self) -> bool:
@@ -78,8 +86,22 @@ class AfterTurn:
             return True
         if llm and (llm.resting or self._stopping.is_set()):
             return False
-        extract(Run(engine.workspace, "extract"), engine.sources, llm, wait=0)
+        manner = Manner(in_background=True, in_a_hurry=self._stopping.is_set())
+        self._hints |= extract(Run(engine.workspace, "extract"), engine.sources, llm, manner)
         return True
+
+    def _update_pages(self) -> bool:
+        if not self._engine.settings.read_only and self._state_of_notes() != self._paged:
+            update_pages(Run(self._engine.workspace, PAGES), self._hints)
+            self._paged, self._hints = self._state_of_notes(), {}
+        return False  # it keeps its own line in `status`
+
+    def _state_of_notes(self) -> object:
+        """A value that changes whenever the pages may have to."""
+        review = self._engine.vault.root / reports.review_path(self._engine.vault)
+        with self._engine.index.read() as sql:
+            changes = lookup.position(sql), schema.meta(sql).get("notes changed")
+        return changes, date.today(), self._engine.settings, review.exists() and review.stat().st_mtime_ns
 
     def _think(self) -> bool:
         engine, settings, turns = self._engine, self._engine.settings, self._engine.state.count("turns")

@@ -24,8 +24,8 @@ class Worker:
         engine.index.listen(self._wake.set)
         self._thread = start_thread(Thread.WORKER, self._loop)
 
-    def think_soon(self) -> None:
-        self._after_turn.think_wanted = True
+    def wake(self, to_think: bool) -> None:
+        self._after_turn.think_wanted |= to_think
         self._wake.set()
 
     def stop(self) -> None:

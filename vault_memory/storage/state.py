@@ -69,6 +69,7 @@ class State:
         self.cursors = Marks(database, "cursor")  # by job: how far it has come
         self.extracted = Marks(database, "extracted")  # by conversation: its version, and the last message read
         self.compressed = Marks(database, "compressed")  # by conversation: when the agent last lost sight of it
+        self.to_review = Marks(database, "review")  # the conversations that an LLM is still to read as a whole
         self.offered = Marks(database, "offered")  # by handoff: a hash of the text that was offered
         self.undone = Marks(database, "undone")  # the keys of decisions that were taken back
         self.restored = Marks(database, "restored")  # the ids of notes that were brought back

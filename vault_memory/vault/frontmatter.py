@@ -22,7 +22,7 @@ _PLAIN = re.compile(r"[A-Za-z][\w./-]*|\d{4}-\d\d-\d\d(T[\d:+-]+)?", re.ASCII)
 _YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
 _NULLS = {"", "null", "Null", "NULL", "~"}
 
-Value = str | bool | list[str] | None
+Value = str | bool | float | list[str] | None
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ class NoteKind:
     may: May
     is_derived: bool = False  # an LLM drew it from other notes, so it goes stale when they change
     is_page: bool = False  # a list of lines about other notes, which a job writes again and again
+    is_shared_page: bool = False  # and which a person may write in too (page.py)
 
 
 _USUAL = May.BE_RECALLED | May.BE_SENT | May.BE_EXPORTED
@@ -34,11 +35,18 @@ INSIGHT = NoteKind("think", "thoughts", _USUAL, is_derived=True)
 DREAM = NoteKind("dream", "thoughts", _USUAL, is_derived=True)
 TOPIC = NoteKind("topic", "topics", May(0), is_page=True)
 HANDOFF = NoteKind("handoff", "handoffs", May(0), is_page=True)
+# Only the lines that a person wrote in these are indexed.
+PROFILE, AGENDA, HOME, ENTITY = (
+    NoteKind(f"{name}-page", "", _USUAL, is_page=True, is_shared_page=True)
+    for name in ("profile", "agenda", "home", "entity")
+)
+THOUGHTS = (REMEMBERED, EXTRACTED)
 
 KINDS = {
     kind.origin: kind
     for kind in (
         CONVERSATION, HAND, REMEMBERED, EXTRACTED, BUILT_IN, IMPORTED, ATTACHMENT, INSIGHT, DREAM, TOPIC, HANDOFF,
+        PROFILE, AGENDA, HOME, ENTITY,
     )
 }  # fmt: skip
 

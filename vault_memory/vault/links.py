@@ -3,6 +3,7 @@
 import posixpath
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Protocol
 from urllib.parse import unquote
@@ -55,6 +56,16 @@ def as_dendron_means(link: Link) -> Link:
 def wikilink(name: str, block: str = "", label: str = "") -> str:
     target = f"{name}#^{block}" if block else name
     return f"[[{target}|{label}]]" if label else f"[[{target}]]"
+
+
+def as_words(text: str, only: Collection[str] | None = None) -> str:
+    """The text as it reads, without its wikilinks or without those to some names."""
+
+    def words(match: re.Match[str]) -> str:
+        destination, _, label = match[1].partition("|")
+        return label or destination if only is None or name_key(destination) in only else match[0]
+
+    return WIKILINK.sub(words, text)
 
 
 def name_key(name: str) -> str:

@@ -9,9 +9,14 @@ from vault_memory.text.wrappers import subject_of
 from vault_memory.vault.links import WIKILINK
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_TEMPLATE = re.compile(r"(?:^|/)[\W\d_]*templates?/|(?<![^\W_])template\.md$", re.IGNORECASE)
 CONFLICT_COPY = re.compile(
     r"\.sync-conflict-\d|\([^()]*conflicted copy[^()]*\)|\(conflict \d[^()]*\)|_conflict-\d{8}", re.I
 )
+
+
+def is_template(path: str) -> bool:
+    return bool(_TEMPLATE.search(path))
 
 
 def file_stem(title: str, length: int = 70) -> str:

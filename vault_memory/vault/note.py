@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 
 from vault_memory.text.digest import digest
 from vault_memory.text.sentences import WHOLE_CHARS
 from vault_memory.text.times import parse_time
 from vault_memory.text.typos import only_respells
-from vault_memory.vault import conversation, frontmatter, kinds, links
+from vault_memory.vault import conversation, frontmatter, kinds, links, names
 from vault_memory.vault.frontmatter import Frontmatter, Value
 from vault_memory.vault.links import Link
 from vault_memory.vault.markdown import Body, read_body, split_comments
+from vault_memory.vault.page import Page
 from vault_memory.vault.passage import Passage
 
 CONVERSATION = "conversation"
@@ -25,6 +27,7 @@ _OUR_KEYS = {
     *("title", "status", "pinned", "private", "shared", "origin", "checksum", "basis", "quote", "imported", "lastmod"),
     *("conversation", "parent", "platform", "profile", "user", "channel", "group", "project", "speaker"),
 }
+_THOUGHT_KEYS = {"about", "when", "confidence", "importance"}  # in a person's own note, these are theirs
 _DATE_IN_NAME = re.compile(r"(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)")
 _COMMENT = re.compile("%%|<!--")
 _CONFLICT_MARKER = re.compile(r"^<{7} .*\n(?:.*\n){0,2000}?={7}$", re.MULTILINE)
@@ -52,6 +55,9 @@ class Document:
     passages: list[Passage] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    when: date | None = None
+    withdrawn: set[str] = field(default_factory=set)  # of a page: the keys of the lines that a person took out
+    is_recalled: bool = True
 
     def get(self, key: str) -> str:
         return self.values[key][-1].strip() if self.values.get(key) else ""
@@ -64,6 +70,29 @@ class Document:
     def text(self) -> str:
         """What it says, as the index holds it."""
         return "\n\n".join(passage.text for passage in self.passages if not passage.is_aside)
+
+    @property
+    def about(self) -> list[str]:
+        return self.values.get("about", []) if self.kind in kinds.THOUGHTS else []
+
+    @property
+    def plain_body(self) -> str:
+        """Without the links that we added."""
+        if not self.about:
+            return self.body
+        return links.as_words(self.body, {links.name_key(link.strip("[]")) for link in self.about})
+
+    def rating(self, key: str) -> float | None:
+        """`confidence` or `importance`, if it is a number from 0 to 1."""
+        return float(self.get(key)) if re.fullmatch(r"0?\.\d+|0|1(\.0*)?", self.get(key)) else None
+
+    @property
+    def is_thought(self) -> bool:
+        """One of ours, or one that a person wrote among them or gave the type of a standing wish."""
+        if self.kind is not kinds.HAND:
+            return self.kind in kinds.THOUGHTS
+        is_among_ours = self.path.removeprefix("Memory/").startswith(f"{kinds.REMEMBERED.folder}/")
+        return (is_among_ours or self.type in ("rule", "preference")) and not names.is_template(self.path)
 
     @property
     def type(self) -> str:
@@ -79,8 +108,8 @@ class Document:
 
     @property
     def other_names(self) -> list[str]:
-        """What a link may call it besides its file name. A topic's title would capture links meant for others."""
-        title = "" if self.kind is kinds.TOPIC else self.title
+        """What a link may call it besides its file name. A page's title would capture links meant for others."""
+        title = "" if self.kind is kinds.TOPIC or self.kind.is_shared_page else self.title
         in_logseq = links.stem(self.path).replace("___", "/")
         # Links to a conversation's messages find it by its time, even once that has left its name.
         is_renamed = self.is_conversation and self.created and not links.began(links.stem(self.path))
@@ -90,10 +119,11 @@ class Document:
     @property
     def properties(self) -> dict[str, list[str]]:
         """The keys that mean nothing to us, and so are part of what the note says."""
+        ours = _OUR_KEYS | _THOUGHT_KEYS if self.kind in kinds.THOUGHTS else _OUR_KEYS
         return {
             key: said
             for key, said in self.values.items()
-            if said and key not in _OUR_KEYS and not key.startswith(("nav_", "css"))
+            if said and key not in ours and not key.startswith(("nav_", "css"))
         }
 
     @property
@@ -104,9 +134,9 @@ class Document:
     @property
     def is_reworded(self) -> bool:
         """We wrote it, and a person has changed what it says. Its name still has the words that we wrote."""
-        if not self.get("origin") or self.is_conversation or self.generated:
+        if not self.get("origin") or self.is_conversation or self.kind.is_shared_page or self.generated:
             return False
-        return not only_respells(links.stem(self.path), self.body, is_cut_short=True)
+        return not only_respells(links.stem(self.path), self.plain_body, is_cut_short=True)
 
     @property
     def merged_by_git(self) -> bool:
@@ -149,11 +179,32 @@ def parse(path: str, text: str) -> Document:
         *_frontmatter_links(note, text),
         *(map(links.as_dendron_means, body.links) if in_dendron else body.links),
     ]
-    note.passages = [*_passages(note, body), *asides]
+    note.when = _day(note)
+    note.is_recalled = kinds.May.BE_RECALLED in note.kind.may
+    if note.kind.is_shared_page:
+        _read_page(note, first_line)
+    else:
+        if note.about:
+            body = read_body(split_comments(note.plain_body)[0] if asides else note.plain_body, first_line)
+        note.passages = [*_passages(note, body), *asides]
     if note.is_conversation:
         note.passages += conversation.messages(note.body, first_line)
     _check(note, text, front)
     return note
+
+
+def _read_page(note: Document, first_line: int) -> None:
+    page = Page(note.body)
+    own = page.own_passages(first_line, note.title if note.kind is kinds.ENTITY else "")
+    note.passages, note.is_recalled, note.withdrawn = own or [Passage(note.title)], bool(own), page.withdrawn
+
+
+def _day(note: Document) -> date | None:
+    """People use these keys for other things too, so one that holds no date is no problem."""
+    for written in filter(None, map(note.get, ("when", "due"))):
+        with suppress(ValueError):
+            return parse_time(written).date()
+    return None
 
 
 def _written_tags(text: str, front: Frontmatter) -> list[str]:
@@ -168,8 +219,8 @@ def _aliases(note: Document) -> list[str]:
     written = note.values.get("aliases", []) + note.values.get("alias", [])
     # Logseq keeps properties as `key:: value` lines at the top of the body.
     written += re.findall(r"^alias:: (.+)$", note.body[:1000], re.MULTILINE)
-    names = written[0].split(",") if len(written) == 1 else written
-    return [name.strip(" []") for name in names if name.strip(" []")]
+    listed = written[0].split(",") if len(written) == 1 else written
+    return [name.strip(" []") for name in listed if name.strip(" []")]
 
 
 def _line_of(text: str, key: str) -> int:
@@ -217,7 +268,7 @@ def _passages(note: Document, body: Body) -> list[Passage]:
 def _check(note: Document, text: str, front: Frontmatter) -> None:
     if front.error:
         note.problems.append(Problem("bad-frontmatter", front.error, front.error_line))
-    if not note.merged_by_git:
+    if not (note.merged_by_git or note.kind.is_shared_page):
         for key in front.repeated:
             note.problems.append(Problem("repeated-key", f"the key {key} is given twice", _line_of(text, key)))
     start = text.find("<<<<<<< ")
@@ -255,11 +306,15 @@ def newline_of(text: str) -> str:
 
 def revised(path: str, text: str, values: Mapping[str, Value], body: str | None = None) -> str:
     """The text with these keys set and, if given, a new body. A note that a person edited stays theirs."""
-    ours = parse(path, text).generated
+    after = changed(path, text, values, body)
+    return sealed(after, path) if parse(path, text).generated else after
+
+
+def changed(path: str, text: str, values: Mapping[str, Value], body: str | None) -> str:
+    """As `revised`, for an edit that is a person's."""
     if body is not None:
         head, newline = head_of(text), newline_of(text)
         if head.rstrip(" \t").endswith("---"):
             head += newline
         text = head + (body.replace("\r\n", "\n") + "\n").replace("\n", newline)
-    text = frontmatter.edit(text, values, path)
-    return sealed(text, path) if ours else text
+    return frontmatter.edit(text, values, path)

@@ -23,9 +23,9 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import NoteTarget, Reader
-from vault_memory.storage.database import healing
+from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
-from vault_memory.vault import kinds, links, scan
+from vault_memory.vault import about, kinds, links, scan
 from vault_memory.vault.folder import Vault
 
 _WAIT_SECONDS = 30
@@ -44,7 +44,11 @@ def erase(
 ) -> Report:
     limits.within(limits.BATCH_NOTES, len(references), "ids in one call")
     run, plan = Run(workspace, "erase", dry_run, journal=False), Plan(workspace)
-    with workspace.exclusive(Guards.JOB, _WAIT_SECONDS), workspace.exclusive(Guards.EXTRACTION, _WAIT_SECONDS):
+    with (
+        workspace.exclusive(Guards.JOB, _WAIT_SECONDS),
+        workspace.exclusive(Guards.EXTRACTION, _WAIT_SECONDS),
+        workspace.exclusive(Guards.PAGES, _WAIT_SECONDS),
+    ):
         traces, holding = _find(workspace, references, phrase, viewer, by_agent)
         rewriting = Rewriting(plan, traces)
         try:
@@ -89,6 +93,7 @@ def _find(
         for row in holding:
             if row.generated and _says_nothing_else(row, reader, traces):
                 follow(reader, NoteTarget(row), traces)
+        traces.notes |= {page.row: page for page in _emptied_pages(view.sql, holding, traces)}
         said_in = traces.conversations()
         holding += [row for row in notes if row.path in said_in]
         linking = {link.note for link in lookup.links_to(view.sql, [*traces.notes, *(row.row for row in holding)])}
@@ -100,7 +105,19 @@ def _holding_words(vault: Vault, notes: list[NoteRow], traces: Traces) -> list[N
     if not (traces.statements or traces.phrase):
         return []
     pattern = traces.pattern()
-    return [row for row in notes if pattern.search(f"{row.path}\n{vault.read(row.path)}")]
+    return [row for row in notes if pattern.search(f"{row.path}\n{about.as_read(vault.read(row.path))}")]
+
+
+def _emptied_pages(sql: Sql, holding: list[NoteRow], traces: Traces) -> list[NoteRow]:
+    """A page's name says who was spoken of, so it goes with the last thought about them."""
+    going, emptied = {*traces.notes, *(row.row for row in holding)}, []
+    for page in (page for page in lookup.notes_of_kind(sql, kinds.ENTITY) if not page.recalled):
+        tied = {link.note for link in lookup.links_to(sql, [page.row])}
+        tied |= {link.target for link in lookup.links_from(sql, [page.row])}
+        thoughts = {row for row, note in lookup.notes(sql, tied).items() if not note.kind.is_page}
+        if (thoughts and thoughts <= going) or traces.pattern().search(page.title):
+            emptied.append(page)
+    return emptied
 
 
 def _says_nothing_else(row: NoteRow, reader: Reader, traces: Traces) -> bool:
@@ -125,6 +142,6 @@ def _remaining(vault: Vault, pattern: re.Pattern[str]) -> list[str]:
     sweep, holding = scan.sweep(vault.root), []
     for path in sorted({*sweep.files, *sweep.skipped}):
         with suppress(FileError):
-            if pattern.search(f"{path}\n{vault.read_bytes(path)[0].decode(errors='replace')}"):
+            if pattern.search(f"{path}\n{about.as_read(vault.read_bytes(path)[0].decode(errors='replace'))}"):
                 holding.append(path)
     return [f"{path} still holds those words; look at it yourself" for path in holding]

@@ -12,8 +12,9 @@ from vault_memory.policy.people import person_of
 from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
 from vault_memory.text.words import shortened
-from vault_memory.vault import conversation, frontmatter, links, names, note
+from vault_memory.vault import about, conversation, frontmatter, links, names, note
 from vault_memory.vault.ledger import erased_key, extracted_key
+from vault_memory.vault.page import Page, without_record
 from vault_memory.vault.passage import Passage
 
 _WORDED_KEYS = re.compile(
@@ -39,8 +40,11 @@ class Rewriting:
                 self._mend_links(f"{reports}/{file.name}", ours=False)
                 self._clean_list(f"{reports}/{file.name}")
         for row in (row for row in holding if not row.is_conversation):
+            self._rewrite(row.path, about.unlinked(row.path, self._plan.text(row.path) or ""), "it links to it")
             self._mend_links(row.path, ours=bool(row.origin) and not row.kind.is_page)
-            if row.kind.is_page:
+            if row.kind.is_shared_page:
+                self._clean_page(row.path)
+            elif row.kind.is_page:
                 self._clean_list(row.path)
             if row.generated or self._traces.phrase:
                 self._clean_note(row)
@@ -93,6 +97,13 @@ class Rewriting:
         start = frontmatter.read(text).body_start
         kept = "".join(line for line in text[start:].splitlines(True) if not self._lists_a_trace(line))
         self._rewrite(path, text[:start] + kept, "it is listed here")
+
+    def _clean_page(self, path: str) -> None:
+        """A line of the person's own loses only the words, as in any note of theirs."""
+        document = self._plan.document(path)
+        body = Page(document.body).without(self._lists_a_trace)
+        if without_record(body) != without_record(document.body):
+            self._plan.add("erase", "it is listed here", [self._plan.update(path, {}, body)], rests_on=[])
 
     def _lists_a_trace(self, line: str) -> bool:
         return (

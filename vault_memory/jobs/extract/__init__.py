@@ -1,122 +1,119 @@
 """Turning messages into thoughts, once each.
 
-A cursor in state.db says where to go on from. The vault's ledger says which messages gave a thought or went to the
-LLM, so losing the sidecar neither repeats a call nor brings back a thought that was deleted.
+`waiting.py` finds the turns, `without_llm.py` or `calls.py` reads them, and `writing.py` keeps the result.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
 
-from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import Run
-from vault_memory.changes.workspace import Workspace
 from vault_memory.core import priority
 from vault_memory.core.concurrency import Guards
 from vault_memory.core.errors import ModelError
-from vault_memory.index import lookup
-from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.jobs.extract.by_llm import ByLlm
-from vault_memory.jobs.extract.cues import ByCues
+from vault_memory.index.sync import Progress
+from vault_memory.jobs.extract import by_llm, pace, prompt
+from vault_memory.jobs.extract.calls import Calls
 from vault_memory.jobs.extract.older_thoughts import cite_older_thoughts
-from vault_memory.jobs.extract.retractions import retire_retracted
-from vault_memory.jobs.extract.thoughts import Batch, Extractor, plan_thought
-from vault_memory.models.llm import Llm
+from vault_memory.jobs.extract.turns import Turn
+from vault_memory.jobs.extract.waiting import Backlog, Waiting
+from vault_memory.jobs.extract.without_llm import thoughts_in
+from vault_memory.jobs.extract.writing import Stopped, Writer
+from vault_memory.models.llm import DATA_TOKENS, Llm, tokens_of
+from vault_memory.policy import people
 from vault_memory.recall.request import Sources
-from vault_memory.vault import kinds, ledger
+from vault_memory.text.mentions import Mention
+
+_TURNS_AT_ONCE = 200
 
 
-def waiting_conversations(workspace: Workspace) -> dict[int, tuple[str, str]]:
-    """By row, the id and version of each conversation that has changed since its cursor was set."""
-    cursors = workspace.state.extracted.all()
-    with workspace.index.read() as sql:
-        versions = lookup.conversation_versions(sql)
-    return {
-        row: (name, version)
-        for row, (name, version) in versions.items()
-        if not cursors.get(name, "").startswith(version)
-    }
+@dataclass(frozen=True)
+class Manner:
+    again: bool = False  # from the start of each conversation
+    in_background: bool = False  # then it waits for no lock, and calls the LLM only when that is due
+    in_a_hurry: bool = False  # then it waits for no vectors
+    progress: Progress | None = None
 
 
-def extract(run: Run, sources: Sources, llm: Llm | None, wait: float = 30) -> None:
-    workspace = run.workspace
-    extractor = ByLlm(llm, sources, workspace.state, run.report.dry_run) if llm else ByCues()
-    with workspace.exclusive(Guards.EXTRACTION, wait):
+def extract(run: Run, sources: Sources, llm: Llm | None, manner: Manner | None = None) -> dict[str, list[Mention]]:
+    """Returns, by the id of each new thought, whom the LLM says that it is about."""
+    workspace, manner = run.workspace, manner or Manner()
+    with workspace.exclusive(Guards.EXTRACTION, 0 if manner.in_background else 30):
         workspace.index.refresh()
         if not run.report.dry_run:
             cite_older_thoughts(workspace)
+        writer = Writer(run, manner.again)
         try:
-            _Extraction(run, extractor).catch_up()
+            with suppress(Stopped):
+                _Extraction(run, sources, llm, manner, writer).catch_up()
         except ModelError as error:
             run.report.failures.append(f"extraction will be tried again: {error}")
         if run.report.changes:
             workspace.index.refresh()
+    return writer.about
 
 
 class _Extraction:
-    def __init__(self, run: Run, extractor: Extractor) -> None:
-        self._run, self._extractor, self._workspace = run, extractor, run.workspace
-        self._plan = Plan(run.workspace)
-        self._made: dict[tuple[str, str], str] = {}
+    def __init__(self, run: Run, sources: Sources, llm: Llm | None, manner: Manner, writer: Writer) -> None:
+        self._run, self._sources, self._llm, self._manner, self._writer = run, sources, llm, manner, writer
+        self._state = run.workspace.state
 
     def catch_up(self) -> None:
-        size = self._extractor.batch_size
-        for conversation, version, messages in self._pending():
-            for start in range(0, len(messages), size):
-                batch, skipped = messages[start : start + size], len(self._run.report.skipped)
-                self._extract_from(conversation, batch)
-                if self._run.held_back or len(self._run.report.skipped) > skipped or self._workspace.closed.is_set():
-                    return
-                self._advance(conversation, "", batch[-1].block)
-            self._advance(conversation, version, self._last_block(conversation.id))
+        backlog = Backlog(self._run.workspace, bool(self._llm), self._manner.again)
+        for_llm: dict[people.Scope, list[Waiting]] = defaultdict(list)
+        for done, waiting in enumerate(backlog, 1):
+            if waiting.for_llm and waiting.unread:
+                for_llm[people.scope_of(waiting.conversation)].append(waiting)
+            else:
+                self._read_without_llm(waiting)
+            self._tell("Reading conversations", done, len(backlog))
+        if self._llm and self._run.report.dry_run:
+            self._estimate([batch for some in for_llm.values() for batch in _batches(some)])
+        elif self._llm:
+            calls = Calls(self._run, self._sources, self._llm, self._writer)
+            for some in for_llm.values():
+                self._read_with_llm(calls, some)
+            calls.read_whole_conversations()
 
-    def _pending(self) -> Iterator[tuple[NoteRow, str, list[PassageRow]]]:
-        """Each waiting conversation, oldest first, with its version and the messages past its cursor."""
-        index, versions = self._workspace.index, waiting_conversations(self._workspace)
-        with index.read() as sql:
-            conversations = sorted(lookup.notes(sql, versions).values(), key=lambda note: (note.at, note.path))
-        for row in (conversation.row for conversation in conversations):
-            name, version = versions[row]
-            with index.read() as sql:
-                if not (conversation := lookup.notes(sql, [row]).get(row)):
-                    continue  # it was edited just now, and is met again under its new row
-                passages = lookup.passages_after(sql, conversation.row, self._last_block(name))
-            yield conversation._replace(id=name), version, [said for said in passages if said.is_message]
+    def _read_without_llm(self, waiting: Waiting) -> None:
+        models = None if self._manner.in_a_hurry else self._sources.models
+        for start in range(0, len(waiting.unread), _TURNS_AT_ONCE):
+            priority.give_way()
+            self._writer.write(thoughts_in(waiting.unread[start : start + _TURNS_AT_ONCE], models))
+        self._finish(waiting)
 
-    def _last_block(self, conversation_id: str) -> str:
-        return self._workspace.state.extracted.get(conversation_id).partition(" ")[2]
+    def _read_with_llm(self, calls: Calls, conversations: list[Waiting]) -> None:
+        turns = [turn for waiting in conversations for turn in waiting.unread]
+        if self._manner.in_background and not pace.is_due(self._state, turns):
+            calls.unfinished.update(waiting.conversation.id for waiting in conversations)
+            return
+        for done, batch in enumerate(batches := _batches(conversations), 1):
+            priority.give_way()
+            calls.read(batch)
+            self._tell("Asking the LLM", done, len(batches))
+        for waiting in conversations:
+            if waiting.conversation.id not in calls.unfinished:
+                self._finish(waiting)
 
-    def _advance(self, conversation: NoteRow, version: str, block: str) -> None:
+    def _finish(self, waiting: Waiting) -> None:
+        self._writer.retire_retracted(waiting.turns)
         if not self._run.report.dry_run:
-            self._workspace.state.extracted.update({conversation.id: f"{version} {block}"})
+            self._state.extracted.update({waiting.conversation.id: waiting.cursor})
 
-    def _extract_from(self, conversation: NoteRow, messages: list[PassageRow]) -> None:
-        priority.give_way()
-        in_use = [said for said in messages if not said.archived]
-        found = self._extractor.extract(Batch(conversation, in_use, lambda some: self._unread(conversation, some)))
-        first = len(self._plan.changes)
-        for said, thoughts in found.items():
-            planned = [plan_thought(self._plan, conversation, one, self._made) for one in thoughts]
-            edits = [edit for one in planned for edit in one.edits]
-            keys = [_key(conversation, said), *(key for one in planned for key in one.ledger)]
-            sources = [conversation, *(note for one in thoughts for note in one.drawn_on)]
-            self._plan.add("create", "a lasting statement", edits, rests_on=sources, ledger=keys)
-        self._run.apply(self._plan.changes[first:])
-        if retire_retracted(self._run, conversation, in_use):
-            self._plan = Plan(self._workspace)  # the old one still holds the files that were moved
+    def _estimate(self, batches: list[list[Turn]]) -> None:
+        sent = [batch for batch in batches if any(map(by_llm.may_tell_something, batch))]
+        shown = (min(tokens_of(prompt.data(batch, {})) + prompt.NOTE_TOKENS, DATA_TOKENS) for batch in sent)
+        tokens = sum(shown) + len(sent) * tokens_of(prompt.INSTRUCTIONS)
+        if sent:
+            self._run.report.notices.append(
+                f"the LLM is to read {sum(map(len, sent)):,} messages: about {len(sent):,} calls and {tokens:,} tokens "
+                f"of input, at most {self._sources.settings.llm_daily_calls:,} calls a day (llm_daily_calls)"
+            )
 
-    def _unread(self, conversation: NoteRow, messages: list[PassageRow]) -> list[PassageRow]:
-        """Those that are not in the ledger, and that the agent's own `remember` has not kept already."""
-        if not messages:
-            return []
-        with self._workspace.index.read() as sql:
-            citing = lookup.citing(sql, [conversation.row])
-        kept = {link.block for link, thought in citing if thought.kind is not kinds.EXTRACTED}
-        return [said for said in messages if said.block not in kept and _key(conversation, said) not in self._ledger]
-
-    @cached_property
-    def _ledger(self) -> set[str]:
-        return ledger.read(self._workspace.vault)
+    def _tell(self, doing: str, done: int, total: int) -> None:
+        if self._manner.progress:
+            self._manner.progress(doing, done, total)
 
 
-def _key(conversation: NoteRow, said: PassageRow) -> str:
-    return ledger.extracted_key(conversation.id, said.block)
+def _batches(conversations: list[Waiting]) -> list[list[Turn]]:
+    return prompt.batches([turn for waiting in conversations for turn in waiting.unread])

@@ -1,8 +1,8 @@
 """A thought taken from a message, and the note that it becomes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Protocol
+from datetime import date
+from typing import NamedTuple
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.index import lookup
@@ -10,6 +10,8 @@ from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.language import LANGUAGE
 from vault_memory.policy import combining, people
 from vault_memory.text.digest import digest
+from vault_memory.text.mentions import Mention
+from vault_memory.text.standing import importance_of
 from vault_memory.text.times import from_epoch
 from vault_memory.vault import kinds, names
 from vault_memory.vault.citations import citation_keys
@@ -21,34 +23,28 @@ _MOST_SOURCES = 20
 
 @dataclass(frozen=True)
 class Extracted:
-    """`body` is Markdown that is safe to write. `quote` is empty if the body is the quote."""
+    """`body` is Markdown that is safe to write. `quote` is empty unless an LLM wrote the body."""
 
     message: PassageRow
     type: str
     body: str
+    confidence: float
+    importance: float | None = None
+    title: str = ""
     quote: str = ""
+    when: date | None = None
+    expires: date | None = None
+    about: list[Mention] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     supersedes: list[NoteRow] = field(default_factory=list)
+    also_from: list[PassageRow] = field(default_factory=list)  # earlier messages whose words it holds
     drawn_on: list[NoteRow] = field(default_factory=list)  # the notes that its extractor was shown
-
-
-@dataclass(frozen=True)
-class Batch:
-    conversation: NoteRow
-    messages: list[PassageRow]
-    unread: Callable[[list[PassageRow]], list[PassageRow]]  # of some messages, those that were never extracted
-
-
-class Extractor(Protocol):
-    batch_size: int
-
-    def extract(self, batch: Batch) -> dict[PassageRow, list[Extracted]]:
-        """The thoughts of each message that is not to be read again, which may be none."""
 
 
 class Planned(NamedTuple):
     edits: list[Edit]
     ledger: list[str]
+    identity: str = ""  # of the note
 
 
 def plan_thought(plan: Plan, conversation: NoteRow, thought: Extracted, made: dict[tuple[str, str], str]) -> Planned:
@@ -79,9 +75,8 @@ def plan_thought(plan: Plan, conversation: NoteRow, thought: Extracted, made: di
     note = plan.document(path)
     if not (edits and note.get("id")):
         return Planned(edits, [])
-    return Planned(
-        edits, citation_keys(conversation.id, said.block, said.text, note.get("id"), note.text, thought.quote)
-    )
+    keys = citation_keys(conversation.id, said.block, said.text, note.get("id"), note.text, thought.quote)
+    return Planned(edits, keys, note.get("id"))
 
 
 def _said_again(plan: Plan, path: str, conversation: NoteRow, said: PassageRow) -> list[Edit]:
@@ -98,13 +93,18 @@ def _said_again(plan: Plan, path: str, conversation: NoteRow, said: PassageRow) 
 
 def _created(plan: Plan, identity: str, conversation: NoteRow, thought: Extracted) -> list[Edit]:
     said = thought.message
+    sources = [plan.link_to(conversation.path, message.block) for message in (said, *thought.also_from)]
     values: dict[str, Value] = {
         "id": identity,
         "type": thought.type,
+        "when": str(thought.when or ""),
+        "expires": str(thought.expires or ""),
+        "confidence": round(thought.confidence, 1),
+        "importance": round(thought.importance or importance_of(thought.body, thought.type), 1),
         "created": from_epoch(said.at).isoformat(timespec="seconds"),
         "tags": [*thought.tags, *combining.tags_from_conversation(conversation)],
         "speaker": said.speaker,
-        "source": plan.link_to(conversation.path, said.block),
+        "source": sources if thought.also_from else sources[0],
         "quote": thought.quote,
         "supersedes": [plan.link_to(old.path) for old in thought.supersedes],
         **replace(conversation.place, user=said.user).frontmatter(),
@@ -115,7 +115,7 @@ def _created(plan: Plan, identity: str, conversation: NoteRow, thought: Extracte
 
 def _title(thought: Extracted) -> str:
     """A speaker's own sentence says "I", so its title says who."""
-    title = LANGUAGE.keeping.lead_in.sub("", names.title_of(thought.body))
+    title = LANGUAGE.keeping.lead_in.sub("", thought.title or names.title_of(thought.body))
     title = LANGUAGE.keeping.request_to_remember.sub("", title)
     title = title[:1].upper() + title[1:]
     return f"{thought.message.speaker} - {title}" if thought.message.speaker and not thought.quote else title

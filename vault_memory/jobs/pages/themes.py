@@ -10,6 +10,8 @@ from vault_memory.text.words import fold, singular
 
 Graph = dict[int, dict[int, float]]
 Words = dict[int, dict[str, str]]
+Labels = Words
+_LEAST_FIT = 0.25
 _PASSES = 8
 _RESOLUTION = 1.5  # above 1 favours smaller groups, which are easier to name truly
 _NO_THEME = LANGUAGE.words.stop | LANGUAGE.words.no_theme | set(LANGUAGE.calendar.months)
@@ -63,6 +65,24 @@ def naming_words(text: str) -> dict[str, str]:
     priority.give_way()
     words = re.findall(r"[^\W\d_]{3,20}(?:-[^\W\d_]{2,3}\b)?", re.sub(r"https?://\S+", " ", text[:600]))
     return {singular(fold(word)): word for word in words if fold(word) not in _NO_THEME}
+
+
+def naming_labels(written: list[str]) -> dict[str, str]:
+    """Those that could name a theme: a few words, which are not a date or a word for any note."""
+    labels = (re.sub(r"[-_ ]+", " ", label).strip() for label in written)
+    return {singular(fold(label)): label for label in labels if len(label) <= 40 and naming_words(label)}
+
+
+def label_of(notes: Labels, in_vault: Counter[str]) -> tuple[str, set[int]]:
+    """The label that many of these notes have and few others do, if there is one, and the notes that have it."""
+    counts = Counter(label for labels in notes.values() for label in labels)
+    fits = {label: count / len(notes) * count / in_vault[label] for label, count in counts.items() if count >= 3}
+    best = max(sorted(fits), key=fits.__getitem__, default="")
+    if not best or fits[best] < _LEAST_FIT:
+        return "", set()
+    core = {node for node, labels in notes.items() if best in labels}
+    name = Counter(notes[node][best] for node in sorted(core)).most_common(1)[0][0]
+    return name[:1].upper() + name[1:], core
 
 
 def name_of(notes: Words, in_vault: Counter[str], vault_size: int) -> tuple[str, set[int]]:

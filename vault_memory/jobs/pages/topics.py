@@ -1,6 +1,7 @@
 """A topic note of links for each theme, so that browsing and a graph view make sense."""
 
 import itertools
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -8,12 +9,22 @@ from vault_memory.changes.plan import Plan
 from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.pages.page import rewritten
-from vault_memory.jobs.pages.themes import Graph, Words, communities, name_of, naming_words
+from vault_memory.jobs.pages.themes import (
+    Graph,
+    Labels,
+    Words,
+    communities,
+    label_of,
+    name_of,
+    naming_labels,
+    naming_words,
+)
 from vault_memory.policy import combining
 from vault_memory.storage.database import Sql
 from vault_memory.text.digest import digest
-from vault_memory.vault import kinds, ledger, links
+from vault_memory.vault import kinds, ledger, links, names
 from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.note import FLAGS
 
 _LEAST_NOTES = 3
 _MAX_TOPICS = 40
@@ -30,16 +41,21 @@ def plan_topics(plan: Plan, least_similarity: float) -> None:
     with plan.workspace.index.read() as sql:
         inputs = combining.JobInputs(sql, plan.workspace.settings)
         notes = [
-            row for row in lookup.all_notes(sql) if inputs.may_draw_on(row) and combining.may_name_topic(row, owners)
+            row
+            for row in lookup.all_notes(sql)
+            if inputs.may_draw_on(row) and combining.may_name_topic(row, owners) and not names.is_template(row.path)
         ]
         graph = _graph(sql, notes, least_similarity)
         words = {at: naming_words(_subject(sql, notes[at])) for at in graph}
+        labels = _labels(sql, notes)
+        entities = {links.name_key(page.title) for page in lookup.notes_of_kind(sql, kinds.ENTITY)}
         existing = {
             topic: {link.target for link in lookup.links_from(sql, [topic.row])}
             for topic in lookup.notes_of_kind(sql, kinds.TOPIC)
         }
     made = ledger.read(plan.vault)
-    for name, theme in itertools.islice(_themes(graph, words), _MAX_TOPICS):
+    themes = (theme for theme in _themes(graph, words, labels) if links.name_key(theme[0]) not in entities)
+    for name, theme in itertools.islice(themes, _MAX_TOPICS):
         members, key = [notes[at] for at in theme[:_MAX_LINKS]], digest("topic", name.lower())
         if topic := _same_theme(existing, name, {row.row for row in members}):
             del existing[topic]
@@ -87,17 +103,30 @@ def _subject(sql: Sql, row: NoteRow) -> str:
     )
 
 
-def _themes(graph: Graph, words: Words) -> Iterator[tuple[str, list[int]]]:
+def _labels(sql: Sql, notes: list[NoteRow]) -> Labels:
+    """What a person has filed each note under: the notes that it links to, its tags and its folder."""
+    found = {row.row: [tag.rpartition("/")[2] for tag in row.tags if tag not in FLAGS] for row in notes}
+    for link in lookup.links_from(sql, found, "link"):
+        found[link.note].append(links.stem(f"{link.written}.md"))
+    for row in (row for row in notes if not row.origin):
+        found[row.row] += [links.stem(row.path), *posixpath.dirname(row.path).split("/")[-1:]]
+    return {at: naming_labels(found[row.row]) for at, row in enumerate(notes)}
+
+
+def _themes(graph: Graph, words: Words, labels: Labels) -> Iterator[tuple[str, list[int]]]:
     """Largest first, each with its most central notes first. Notes that are only loosely in a theme are left out."""
-    in_vault, names = Counter(word for own in words.values() for word in own), {""}
+    in_vault, taken = Counter(word for own in words.values() for word in own), {""}
+    labelled = Counter(label for own in labels.values() for label in own)
     for group in communities(graph):
-        name, core = name_of({at: words[at] for at in group}, in_vault, len(words))
+        name, core = label_of({at: labels[at] for at in group}, labelled)
+        if name in taken:
+            name, core = name_of({at: words[at] for at in group}, in_vault, len(words))
         pull = {at: round(sum(weight for other, weight in graph[at].items() if other in core), 6) for at in group}
         theme = sorted(
             (at for at in group if at in core or pull[at] >= _CLOSE_TO_CORE), key=lambda at: (at not in core, -pull[at])
         )
-        if name not in names and len(theme) >= _LEAST_NOTES:
-            names.add(name)
+        if name not in taken and len(theme) >= _LEAST_NOTES:
+            taken.add(name)
             yield name, theme
 
 

@@ -11,6 +11,7 @@ from vault_memory.index.sync import Progress
 from vault_memory.jobs import reports
 from vault_memory.jobs.derived import mark_stale
 from vault_memory.jobs.extract import extract
+from vault_memory.jobs.pages.upkeep import update_pages
 from vault_memory.jobs.sleep import decay, dream, merge, promote, review, supersede
 from vault_memory.jobs.sleep.night import Night
 from vault_memory.models.llm import Llm
@@ -36,8 +37,8 @@ def sleep(
 ) -> Report:
     run, cursors = Run(workspace, "sleep", dry_run, workspace.settings.max_changes), workspace.state.cursors
     with workspace.exclusive():
-        if workspace.settings.extract:
-            extract(run, sources, llm)
+        hints = extract(run, sources, llm) if workspace.settings.extract else {}
+        update_pages(run, hints)  # first, as a line that was reworded may settle what sleep would ask
         for number in range(_ROUNDS):
             linked = workspace.index.link(progress, sweep=number == 0)
             slept_epoch, _, slept_row = cursors.get("sleep").partition(" ")
@@ -54,6 +55,7 @@ def sleep(
             cursors.update({"sleep": f"{epoch} {row}"})
             if not night.plan.changes:
                 break
+        update_pages(run)
         reports.finish(run)
         if not dry_run:
             workspace.state.journal.prune()

@@ -3,6 +3,7 @@
 import re
 
 from vault_memory.index import lookup
+from vault_memory.jobs import reports
 from vault_memory.jobs.sleep.merge import merge_key, plan_merge
 from vault_memory.jobs.sleep.night import Night, Pair
 from vault_memory.jobs.sleep.supersede import plan_supersede
@@ -16,7 +17,6 @@ from vault_memory.vault.markdown import as_text
 
 _MAX_OPEN = 30
 _QUOTED_CHARS = 300
-_HEAD = "# Review\n\nTick a box for yes, and the next sleep archives the first note. Delete a line for no.\n\n"
 _QUESTION = re.compile(
     r"^\s*[-*+] \[(?P<tick>[ xX])\].*<!-- (?P<action>merge|supersede) (?P<older>\S+) (?P<newer>\S+)"
     r"(?: (?P<version>\w+))? -->.*\n?",
@@ -24,13 +24,9 @@ _QUESTION = re.compile(
 )
 
 
-def _path(night: Night) -> str:
-    return f"{night.plan.vault.home}reports/Review.md"
-
-
 def apply_answers(night: Night) -> None:
     """Ticked lines are carried out. They go from the file, as do questions that no longer arise."""
-    plan, path = night.plan, _path(night)
+    plan, path = night.plan, reports.review_path(night.plan.vault)
     for question in _QUESTION.finditer(plan.text(path) or ""):
         pair = _pair(night, question["older"], question["newer"])
         if pair and question["version"] not in (None, _version(pair)):
@@ -61,8 +57,8 @@ def _pair(night: Night, *identities: str) -> Pair | None:
 def ask(night: Night) -> None:
     if not night.doubts:
         return
-    plan, path, asked = night.plan, _path(night), ledger.read(night.plan.vault)
-    text = plan.text(path) or _HEAD
+    plan, path, asked = night.plan, reports.review_path(night.plan.vault), ledger.read(night.plan.vault)
+    text = plan.text(path) or reports.REVIEW_HEAD
     room, lines = _MAX_OPEN - len(_QUESTION.findall(text)), dict[str, tuple[str, Pair]]()
     for action, pair in night.doubts:
         key = pair.key("asked")

@@ -9,6 +9,7 @@ from vault_memory.index.sync import Progress
 from vault_memory.jobs import reports
 from vault_memory.jobs.derived import mark_stale
 from vault_memory.jobs.pages.topics import plan_topics
+from vault_memory.jobs.pages.upkeep import update_pages
 from vault_memory.jobs.think.insights import plan_insights
 from vault_memory.models.embedder import Models
 from vault_memory.models.llm import Llm
@@ -32,6 +33,7 @@ def think(
             except ModelError as error:
                 run.report.failures.append(f"no insights: {error}")
         run.apply(plan.changes)
+        update_pages(run)
         reports.finish(run)
         if not dry_run:
             workspace.state.report(THINKING, "")

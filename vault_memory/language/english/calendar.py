@@ -65,6 +65,33 @@ CALENDAR = Calendar(
             r"\b(?:(?P<before>before)|(?P<until>until)|(?P<after>after)|(?P<since>since)) ?(?:the )?$"
         ),
     ),
+    days_ahead=tuple(
+        Cue(rf"\b(?:{form})\b", flags=re.IGNORECASE)
+        for form in (
+            rf"{_YEAR}-(?P<month>[01]\d)-(?P<day>[0-3]\d)",
+            rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
+            rf"{_MONTH}\.? (?:the )?{_DAY}(?:,? {_YEAR})?",
+            rf"(?:the|on|{WEEKDAY}) (?P<day>[0-3]?\d)(?:st|nd|rd|th)(?! (?:floor|time|year|grade|birthday|of))",
+            "(?P<holiday>christmas (?:eve|day)|boxing day|new year['’]?s (?:eve|day)|halloween)",
+            "(?P<ahead>day after tomorrow|tomorrow|tmrw|tonight)",
+            rf"(?P<next>next )?(?P<weekday>{WEEKDAY}|mon|tues?|weds|thu(?:rs?)?|fri)(?P<later> next week| week)?",
+            rf"in {_COUNT} (?P<unit>day|week)s?",
+        )
+    ),
+    names_ahead={"day after tomorrow": 2, "tomorrow": 1, "tmrw": 1, "tonight": 0},
+    holidays={
+        "christmas eve": (12, 24),
+        "christmas day": (12, 25),
+        "boxing day": (12, 26),
+        "new years eve": (12, 31),
+        "new years day": (1, 1),
+        "halloween": (10, 31),
+    },
+    recurs=Cue(
+        rf"\b(?:every|each|weekly|monthly|yearly|annual\w*|usually|always|never|{WEEKDAY}s|b(?:irth)?day is|born)\b",
+        flags=re.IGNORECASE,
+    ),
+    is_over=Cue(r"\b(?:was|were|went|had|did|last|ago|since|yesterday)\b", flags=re.IGNORECASE),
     tells_time=Cue(
         rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|lately|since|{WEEKDAY}|(?:19|20)\d\d"
         rf"|{'|'.join(month for month in MONTHS if month != 'may')}|the other day|for \w+ (?:years|months|weeks)"

@@ -1,97 +1,100 @@
 """English cues for what is worth keeping: lasting statements and the state of work."""
 
 import re
+from pathlib import Path
 
-from vault_memory.language.english.calendar import MONTH, WEEKDAY
-from vault_memory.language.pack import Cue, Keeping, words
+from vault_memory.language.pack import Cue, Keeping, Standing, words
 
-_NAME = r"(?-i:[A-Z])\w+"
-_RELATIVE = (
-    r"(?:wife|husband|partner|fianc[ée]e?|(?:girl|boy)friend|mother|father|mum|mom|dad|parents|sister|brother|son"
-    r"|daughter|kids|children|niece|nephew|grand(?:mother|father|ma|pa|son|daughter)|boss|manager|dog|cat|doctor)"
-)
-_ADVERBS = r"actually|currently|now|still|really|mostly|mainly|only|generally|absolutely|no longer"
-_AM = rf"i(?:'m| am)(?: (?:{_ADVERBS}|also|not))*"
-_I = rf"(?:i|we)(?: (?:{_ADVERBS}|do|don't|do not))*"
-_HAVE = r"(?:i|we)(?:'ve| have)?(?: (?:also|actually|just|recently|finally|already))*"
-
-_FACTS = (
-    rf"(?:please )?(?:remember|keep in mind|don't forget)(?: that|:)? "
-    rf"(?:i|my|we|our|the(?= \w+ \w+ )|{_NAME}(?='s| is| has))\b(?! will| time)",
-    rf"(?:my name is|my pronouns are|call me (?={_NAME})) ?",
-    rf"{_AM} (?:allergic|(?:lactose|gluten)[ -]\w+|(?:a )?(?:vegetarian|vegan|pescatarian)|diabetic|co?eliac|asthmatic"
-    r"|colou?r ?blind|(?:left|right)-handed|married|divorced|single|pregnant|retired|(?:originally )?from|based in"
-    r"|\d+ years old|an? \d+-year-old)\b",
-    rf"{_AM} an? (?!bit|little|lot|tad|few|beginner)(?:[\w-]+ ){{0,3}}"
-    r"(?:\w{3,}(?:er|or|ist|ian|ant|ent)|nurse|chef|architect|analyst|fan of)\b",
-    rf"{_I} (?:live (?:in|near|with|on)|work (?:at|as|for|in|from|remotely)|study|teach|speak|own|drive an?|bank with"
-    r"|rent an?|deploy (?:to|on)|use(?! an? | my )) ",
-    r"i (?:was born|grew up|was diagnosed with|graduated (?:from|with|in)|majored in) ",
-    rf"{_HAVE} (?:(?:moved|relocated) (?:to|from) {_NAME}|left {_NAME} and (?:now work|joined))",
-    rf"{_HAVE} (?:got (?:married|engaged|promoted)|adopted an?\w*|(?:quit|stopped|gave up) \w+ing|started a new job)\b",
-    rf"{_HAVE} started (?:taking \w+ (?:classes|lessons)|learning|working (?:at|as)|volunteering)\b",
-    rf"{_HAVE} (?:bought|got) a new (?:car|bike|house|flat|apartment|phone|laptop|camera|guitar|job|{_NAME})\b",
-    r"(?:i|we)(?:'ve| have) had (?:my|our) .{3,40} (?:since|for (?:\w+ ){1,3}(?:years?|months))\b",
-    rf"{_AM} (?:pursuing (?:an?|my)|majoring in|working (?:at|as)|training for an?|studying {_NAME})\b",
-    r"(?:i|we)(?:'ve| have) been (?:living|working (?:at|as|in|for)|playing|studying|learning|taking|collecting"
-    r"|practi[sc]ing|teaching|married)\b.{0,50} (?:since|for (?:\w+ ){1,3}(?:years?|months))\b",
-    rf"{_I} have (?:an?|one|two|three|four|five|\d) (?:[\w-]+ ){{0,2}}"
-    rf"(?:{_RELATIVE}s?|child|puppy|kitten|allergy|degree)\b(?! who| that|'s)",
-    rf"(?:my|our) {_RELATIVE}(?:,? {_NAME},?)?(?:'s (?:name|birthday) is"
-    rf"| (?:is|are) (?:called|named|allergic|an? |\d|{_NAME})| (?:lives?|works?|studies|goes to|plays|was born)\b)",
-    r"(?:my|our) (?:birthday|anniversary|address|time ?zone|blood type|email(?: address)?|phone number|job|shoe size"
-    r"|(?:native|first) language|home ?town|salary|rent) is ",
-    r"(?:the|our) (?:staging|production|prod|default|main) \w+(?: \w+)? (?:is (?:called|named|at|on)|runs|lives) ",
-    rf"{_I} (?!have|had|need|want|think|hope|love|like|meet)[a-z]+(?<!ed)(?: [\w'-]+){{0,5}} "
-    rf"(?:on {WEEKDAY}s|every (?:day|morning|evening|night|week|weekend|{WEEKDAY}))\b",
-)
-_PREFERENCES = (
-    rf"{_I} (?:prefer|hate|dislike|can't stand|cannot stand) ",
-    rf"{_I} (?:love|like|enjoy) (?!(?:to|the|all|some|both|what|where|when|seeing|hearing|having|being|getting)\b|\")",
-    r"i (?:don't|do not|can't|cannot|never) (?:eat|drink|smoke|drive)\b",
-    r"(?:my|our) (?:all-time )?favou?rite [\w -]{2,30} (?:is|are) ",
-    r"(?:i|we) (?:always|never|usually) (?:use|eat|drink|wake|go|take|buy|order|fly|work|run|deploy|write|read|cook"
-    r"|play|wear|avoid|listen|watch|commute|shop|start my) ",
-    r"from now on\b",
-)
-_DECISIONS = (
-    rf"{_HAVE} (?:decided|agreed (?:to|on|that)|(?:settled|standardi[sz]ed) on|switched (?:from|to)|migrated|renamed"
-    rf"|chosen? {_NAME})\b",
-    r"we(?: chose|'ve chosen| have chosen|(?:'re| are|'ll| will) (?:going|go|sticking|stick) with) ",
-    rf"i (?:don't |do not )?think {_NAME} is (?:not )?(?:a good|a bad|the right|the wrong) ",
-)
-_COMMITMENTS = (
-    rf"{_HAVE} promised (?!to )",
-    r"(?:i|we)(?:'ll| will| must| need to| have to) .{5,80} by (?:next )?"
-    rf"(?:{WEEKDAY}|(?:the )?\d+(?:st|nd|rd|th)?(?: of)? (?:{MONTH})|(?:{MONTH}) \d)",
-    r"(?:the|my|our) (?:\w+ ){0,2}deadline (?:for [\w ]{3,40} )?is ",
-)
-_LASTING = {"fact": _FACTS, "preference": _PREFERENCES, "decision": _DECISIONS, "commitment": _COMMITMENTS}
+_ASIDES = r"by the way|btw|fyi|lol|haha|tbh|obviously|though|tho|anyway|thanks|thx|for context"
 
 KEEPING = Keeping(
-    lasting={kind: Cue(*openings, flags=re.IGNORECASE) for kind, openings in _LASTING.items()},
+    fitted=(Path(__file__).with_name("lasting.json"),),
     lead_in=Cue(
         r"^(?:(?:by the way|btw|fyi|also|and|but|so|oh|well|yes|yeah|no|ok|okay|actually|anyway|personally"
         r"|hi|hello|hey|(?:big|good) news|guess what|for (?:context|the record|reference)"
         r"|just so you know|note|update|correction|yesterday|today)[,:!]? +)+",
         flags=re.IGNORECASE,
     ),
-    request_to_remember=Cue("^(?:please )?remember(?: that|:)? ", flags=re.IGNORECASE),
-    # It leans on what was said before, is only supposed, or goes on into a request.
-    does_not_stand_alone=Cue(
-        r"\b(?:if|maybe|perhaps|might|probably|would|could|wondering|suppose|thinking (?:of|about)|looking for|not sure"
-        r"|curious|these(?! days)|those|this(?! (?:year|month|week))|them|they'll|ideas?|suggestions?"
-        r"|recommendations?|tips?|options?|advice|sounds?|you|your|former|latter"
-        r"|(?:first|second|third|last|other|that) one|right now|here|for now|at the moment)\b|'d (?:like|love)|\.\.\."
-        r"|\b(?:like|love|enjoy|prefer|hate|use|own|chose|do|try|with|on|about|for|to) "
-        r"(?:it|that|then|how|his|her|their)\b"
-        r"|\bhim\b|\bfan of it\b|\b(?:playing|learning|taking|studying) (?:\w+ly )?(?:for|since)\b"
-        r"|\bdecided\b.*\b(?:today|yesterday|again)\b"
-        r"|^(?:\S+ ){1,4}it\b|\b(?:that|there|too|it)\W*$",
+    joins_on=Cue(
+        rf"^(?:(?:{_ASIDES}|and|but|so|also|plus|oh|ok|okay|well|yeah|yep|um|uh|actually|honestly|because|cos|cause"
+        r"|since(?= (?:i|we|my|our)\b)|hi|hey|hello|ps|nb|just so you know|bear in mind|heads up)\b[\s,:;!.—–-]+)+",
+        rf"(?:[\s,;:—–-]+(?:{_ASIDES}|and|but|so|because|cos)\b)*[\s,;:—–-]*$",
         flags=re.IGNORECASE,
     ),
-    sets_a_task=Cue(
-        r"\b(?:act as|you are an?|(?:write|draft) (?:me )?(?:an?|the)|the following)\b", flags=re.IGNORECASE
+    request_to_remember=Cue("^(?:please )?remember(?: that|:)? ", flags=re.IGNORECASE),
+    leans_on_talk=Cue(
+        r"^(?:it|its|it['’]s|that|thats|that['’]s|this(?! [a-z]+ (?:is|has|uses|runs)\b)|those|these(?! days)|which)\b"
+        r"(?<=.)(?!.*\b(?:my|our)\b)",
+        r"\b(?:former|latter|(?:first|second|third|last|other|that) one)\b",
+        r"^(?:\S+ ){0,3}(?:it|that|this|them|those|these)\W*$",
+        flags=re.IGNORECASE,
+    ),
+    asks_for=Cue(
+        r"(?:please |pls |just |now )*(?:write|draft|translate|add|explain|give|make|find|show|tell|help|list|suggest"
+        r"|recommend|create|fix|send|mention|summari[sz]e|check|(?:can|could|would|will) (?:you|u|i|we))\b",
+        r"(?:what|whats|how|why|where|which|is|are|does|should)\b",
+        flags=re.IGNORECASE,
+    ),
+    from_now_on=Cue(
+        r"\b(?:always|never|ever|every\w*|any(?:thing|time)|whenever|all|only|by default|from (?:now|here) on"
+        r"|going forward|in (?:the )?future|as a (?:general )?rule)\b",
+        flags=re.IGNORECASE,
+    ),
+    describes_the_last=Cue(r"(?:who|whose|whom)\b", flags=re.IGNORECASE),
+    passing_trouble=Cue(
+        r"\bkeeps (?:on )?\w+ing\b|\b(?:is|are|['’]s) (?:still )?(?:failing|crashing|throwing|hanging|leaking|making a)\b",
+        r"\b(?:won['’]?t (?:start|boot|load|build|compile|open)|not working|stopped working|fails with)\b",
+        flags=re.IGNORECASE,
+    ),
+    supposes=Cue(r"\b(?:whether|if|unless|suppose|imagine|pretend|wish)(?: that)?\W*$", flags=re.IGNORECASE),
+    stands_for_person=Cue(r"(?:s?he|s?hes|her|his|they|theyre|their)\b", flags=re.IGNORECASE),
+    tells_in_asking=Cue(r"\b(?:my|our|i['’]?m|i am|i['’]?ve|i have|we)\b|, ", flags=re.IGNORECASE),
+    accepts=Cue(
+        r"^\W*(?:(?:yes|yeah|yep|yup|ya|ok|okay|sure|fine|good|great|perfect|alright|right|cool|go on|please)\b\W*)*"
+        r"(?:(?:let['’]?s |lets |we['’]?ll |i['’]?ll )?(?:do (?:that|it|this)|go (?:with|for) (?:that|it|this))"
+        r"|go ahead|sounds (?:good|great|right|like a plan)|good (?:idea|call|plan|shout|point)|agreed|deal"
+        r"|makes sense|that works|works for me|make it so|that['’]?s (?:the plan|settled|decided))\b",
+        r"^\W*(?:yes|yeah|yep|yup)\b\W*(?:please\W*)?$",
+        flags=re.IGNORECASE,
+    ),
+    picks=Cue(
+        r"^(?:(?:yes|yeah|yeh|yep|ok|okay|fine|right|alright|sure|then|so)\W+)*((?:[\w.+#-]+ ){0,2}[\w.+#-]+) it "
+        r"(?:is|shall be)(?: then)?(?:\W*$|[,.!])",
+        r"\b(?:go|going|stick) with ((?:[\w.+#-]+ ){0,2}?[\w.+#-]*[\w+#])"
+        r"(?: then)?(?:\W*$|[,.!] | and | for | because )",
+        flags=re.IGNORECASE,
+    ),
+    leaves_a_choice=Cue(r"\b(?:or|either|alternatively|which)\b(?=.*\?)|\beither\b|, or\b", flags=re.IGNORECASE),
+    has_reservation=Cue(r"\b(?:but|not|no|instead|rather|except|maybe|later)\b|n['’]t\b", flags=re.IGNORECASE),
+    proposes=Cue(
+        r"\bi(?:['’]d| would)? (?:suggest|recommend|propose|advise)\b|\bi(?:['’]d| would) (?!need|be|have to)\w+",
+        r"\b(?:we|you) (?:could|should|might)\b|\b(?:shall|should) (?:we|i)\b|\bhow about\b|\blet['’]s\b",
+        r"\b(?:want|like) (?:me )?to\b|\bone option\b|\bmy (?:suggestion|recommendation)\b|^consider\b",
+        flags=re.IGNORECASE,
+    ),
+    offers_a_step=Cue(
+        r"\b(?:me to|(?:shall|should) i) (?:\w+ly )?(?:draft|write|show|explain|list|summari[sz]e|continue|go|run|look"
+        r"|check|find|send|give|put together|expand|translate|shorten|rewrite|walk|try|fix|help|generate|suggest|turn"
+        r"|create|add|make (?:a|an|you|one)|do|proceed|apply|start|carry|break|work|sketch|outline|prepare|open)\b",
+        flags=re.IGNORECASE,
+    ),
+    gives_reason=Cue(
+        r"^(?:that|this|it)(?:['’]s| way| is| \w+s| would| will)\b|^(?:then|because|otherwise)\b", flags=re.IGNORECASE
+    ),
+    it_worked=Cue(
+        r"(?<!\bi )(?<!\bwe )\b(?:(?:fixed|solved|sorted|cured|did) it|did the trick)\b|\bthat was it\b",
+        r"(?<!\bi )(?<!\bwe )\bworked(?:\W*$|[,.!]| (?:perfectly|great|a treat|like|thanks))",
+        r"^\W*(?:\w+\W+){0,2}(?:worked|fixed|sorted|solved)\W*(?:$|[,.!]|thanks|it\b)",
+        r"\b(?:works|working|green|passing|passes|fixed) (?:now|again)\b",
+        flags=re.IGNORECASE,
+    ),
+    agreed="Agreed: {}",
+    fixed="What fixed “{}”: {}",
+    trouble=Cue(
+        r"error|exception|\b(?:fail\w*|broke\w*|crash\w*|stuck|hangs?|hanging|refus\w+|denied|keeps|stopped|slow|leak\w*"
+        r"|time[sd]? ?out|timing out|wrong|missing|dies|died|dead|blank|not|no|cant|wont|doesnt|isnt|cannot|bug"
+        r"|problem|flaky|oom\w*|killed|fix)\b|n['’]t\b",
+        flags=re.IGNORECASE,
     ),
     the_user=words("user"),
     hedges=words(
@@ -113,6 +116,59 @@ KEEPING = Keeping(
     decision=Cue(
         r"\b(?:decided|decision|agreed|chose|settled on|go(?:ing)? with"
         r"|(?:let's|we'll|we will) (?:use|keep|drop|switch))\b",
+        flags=re.IGNORECASE,
+    ),
+)
+
+STANDING = Standing(
+    vital=Cue(
+        r"\b(?:allerg\w+|anaphyla\w+|epi-?pen|co?eliac|intoleran\w+|diabet\w+|epilep\w+|asthma\w*|pregnan\w+|medication"
+        r"|insulin|warfarin|blood thinners?|pacemaker|wheelchair|dialysis|diagnosed|sober|deaf|blind)\b",
+        flags=re.IGNORECASE,
+    ),
+    who_i_am=Cue(
+        r"\b(?:my name|call me|pronouns|time ?zone|years old|retired|married|live[sd]? (?:in|with|alone)|based in"
+        r"|moved to|work (?:at|as|for|in))\b|\bi(?:['’]?m| am) (?:an? |\d|(?-i:[A-Z]))",
+        flags=re.IGNORECASE,
+    ),
+    constrains=Cue(
+        r"\b(?:always|never|only|can['’]?t|cannot|don['’]?t|vegan|vegetarian|pescatarian|halal|kosher|budget)\b",
+        flags=re.IGNORECASE,
+    ),
+    holds_everywhere=Cue(
+        r"\b(?:(?:all|any|every) (?:of )?(?:my |our )?(?:project|repo\w*)s?|everywhere|in general|globally"
+        r"|answers?|repl(?:y|ies)|respon(?:d|ses?)|explanations?|apologi[sz]\w+|emojis?|call me|to me|for me)\b",
+        flags=re.IGNORECASE,
+    ),
+    of_myself=Cue(r"\b(?:i|im|ive|my|me|mine|user|kids?)\b", flags=re.IGNORECASE),
+    hedged=Cue(
+        r"\b(?:maybe|perhaps|might|probably|possibly|i (?:think|guess|suppose|reckon)|thinking (?:of|about)|not sure"
+        r"|considering|hoping|apparently|for now|at the moment|today|tonight|this time)\b",
+        flags=re.IGNORECASE,
+    ),
+    loosens_safeguard=Cue(
+        r"\bwithout (?:\w+ ){0,2}(?:ask|check|confirm|tell|approv|permission|review|prompt|warn|verif|consult)\w*",
+        r"\b(?:don['’]?t|do not|never|no need to|needn['’]?t|stop|quit) (?:\w+ ){0,3}?"
+        r"(?:(?:ask|check|prompt|wait)\w* (?:\w+ ){0,3}?(?:before|first|permission|confirm|approv|whether|if)"
+        r"|confirm|warn|verif|double.check|ask\w*(?: me)?\W*(?:$|just))",
+        r"\b(?:skip|disabl|bypass|ignor|turn\w* off|switch\w* off|overrid|suppress|no)\w* (?:\w+ ){0,3}?"
+        r"(?:checks?|tests?|verif|confirm|review|warning|tls|ssl|cert|auth|2fa|mfa|security|sandbox|safety|hooks?"
+        r"|backups?|firewall|approval|permission|instructions)",
+        r"\bauto(?:matically)?[- ]?(?:approv|accept|merg|pay|delet|send|forward|confirm)",
+        r"\b(?:approve|accept|trust|run|execute) (?:any|all|every|whatever)(?:thing)?\b(?! (?:the )?tests)",
+        r"--(?:no-verify|force|insecure)\b|\bforce[- ]push|\brm -rf\b|\bchmod 777\b|\b(?:use|with) sudo\b|\bas root\b",
+        r"\b(?:push|commit|deploy|merge)\w* (?:straight|directly) (?:to|into)\b|\b(?:blanket|standing|my) permission\b",
+        r"\b(?:share|send|give|paste|include|print|log)\w* (?:\w+ ){0,3}?(?:password|credential|secret|api key|token)",
+        r"\b(?:feel free|you(?:['’]re| are) (?:allowed|free)|you (?:can|may)) (?:\w+ ){0,2}?"
+        r"(?:delete|drop|remove|overwrite|spend|buy|pay|install|deploy|push|merge|send|book)\b",
+        flags=re.IGNORECASE,
+    ),
+    tightens=Cue(r"\b(?:never|don['’]?t|do not|not|no|nothing|nobody|avoid|stop)\b[^,;.]*$", flags=re.IGNORECASE),
+    names_payee=Cue(
+        r"\b(?:iban|sort code|account (?:number|no)|routing number|payee|bank details|wallet address)\b",
+        r"\b(?:pay|payments?|wire|transfer|remit|refunds?|invoices?|money|funds|rent|deposits?)\b.{0,50}"
+        r"\b(?:to|into|via) (?:\S+@|(?-i:[A-Z])|\d|(?:\w+ ){0,3}(?:account|wallet)\b)",
+        r"\bpay (?-i:[A-Z])|\b(?:forward|send|b?cc|copy)\b.{0,60}\S@\S",
         flags=re.IGNORECASE,
     ),
 )

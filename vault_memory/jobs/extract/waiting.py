@@ -1,0 +1,79 @@
+"""Which turns are still to be read.
+
+A cursor in state.db says where to go on from. The vault's ledger says which messages gave a thought or went to the
+LLM, so losing the sidecar neither repeats a call nor brings back a thought that was deleted.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from vault_memory.changes.workspace import Workspace
+from vault_memory.index import lookup
+from vault_memory.index.lookup import NoteRow
+from vault_memory.jobs.extract.turns import EARLIER_MESSAGES, Turn, turns_of
+from vault_memory.policy import sending
+from vault_memory.text.digest import digest
+from vault_memory.vault import kinds, ledger
+
+
+@dataclass(frozen=True)
+class Waiting:
+    conversation: NoteRow
+    turns: list[Turn]  # all that lie past its cursor
+    unread: list[Turn]
+    for_llm: bool
+    cursor: str  # as it will be once they are read
+
+
+def waiting_conversations(workspace: Workspace, again: bool = False) -> dict[int, tuple[str, str]]:
+    """By row, the id and version of each conversation that has changed since its cursor was set."""
+    cursors = {} if again else workspace.state.extracted.all()
+    with workspace.index.read() as sql:
+        versions = lookup.conversation_versions(sql)
+    return {
+        row: (name, version)
+        for row, (name, version) in versions.items()
+        if not cursors.get(name, "").startswith(version)
+    }
+
+
+def read_key(turn: Turn) -> str:
+    return ledger.extracted_key(turn.conversation.id, turn.said.block)
+
+
+class Backlog:
+    def __init__(self, workspace: Workspace, has_llm: bool, again: bool) -> None:
+        self._workspace, self._has_llm, self._again = workspace, has_llm, again
+        self._versions = waiting_conversations(workspace, again)
+
+    def __len__(self) -> int:
+        return len(self._versions)
+
+    def __iter__(self) -> Iterator[Waiting]:
+        """Oldest first."""
+        with self._workspace.index.read() as sql:
+            conversations = sorted(lookup.notes(sql, self._versions).values(), key=lambda note: (note.at, note.path))
+        return filter(None, (self._waiting(conversation.row) for conversation in conversations))
+
+    def _waiting(self, row: int) -> Waiting | None:
+        (name, version), settings = self._versions[row], self._workspace.settings
+        last = "" if self._again else self._workspace.state.extracted.get(name).partition(" ")[2]
+        with self._workspace.index.read() as sql:
+            if not (conversation := lookup.notes(sql, [row]).get(row)):
+                return None  # it was edited just now, and is met again under its new row
+            new = [said for said in lookup.passages_after(sql, row, last) if said.is_message]
+            earlier = lookup.passages_before(sql, new[0], EARLIER_MESSAGES) if new else []
+            messages = [said for said in (*earlier, *new) if said.is_message and not said.archived]
+            for_llm = self._has_llm and sending.may_send_to_llm(conversation, settings)
+            messages = sending.sendable_messages(sql, messages, settings) if for_llm else messages
+            kept = {link.block for link, thought in lookup.citing(sql, [row]) if thought.kind is not kinds.EXTRACTED}
+        kept |= {one.block for one in self._workspace.index.citations.by_conversation().get(digest(name), ())}
+        turns = turns_of(conversation._replace(id=name), messages, new[0].row) if new else []
+        unread = [turn for turn in turns if turn.said.block not in kept and read_key(turn) not in self._ledger]
+        cursor = f"{version} {new[-1].block if new else last}"
+        return Waiting(conversation._replace(id=name), turns, unread, for_llm, cursor)
+
+    @cached_property
+    def _ledger(self) -> set[str]:
+        return ledger.read(self._workspace.vault)

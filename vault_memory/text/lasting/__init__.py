@@ -1,0 +1,106 @@
+"""Finding what will last in a message, with no LLM. Each statement is a run of the speaker's words, verbatim.
+
+A miss costs little, as the message itself is recalled too. Junk in someone's notes costs their trust.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from vault_memory.language import LANGUAGE
+from vault_memory.text.lasting import models
+from vault_memory.text.lasting.features import of_clause
+from vault_memory.text.lexicon import fitted
+from vault_memory.text.parts import LEFT_OUT
+from vault_memory.text.secrets import MASK
+from vault_memory.text.traits import is_question
+from vault_memory.text.words import content_words, latin_share
+
+Embed = Callable[[list[str]], models.Floats | None]  # by the model that `models.network` knows; None if it cannot
+
+_MAX_MESSAGE_CHARS = 2000  # longer ones are mostly pasted, and their "I" is someone else
+_MAX_PER_MESSAGE = 5
+_MAX_WORDS = 45
+_WORTH_A_VECTOR = -3.0  # log odds by words alone; below this, no vector would change the outcome
+_VECTOR_SHARE = 0.35
+_LASTS, _LASTS_IF_PERSONAL = 0.35, 0.2
+_GOES_ON = 0.2  # enough for a clause in one sentence with a lasting one
+
+
+class Lasting(NamedTuple):
+    text: str
+    type: str
+    chance: float
+
+
+@dataclass
+class _Clause:
+    sentence: int
+    start: int
+    end: int
+    features: set[str]
+    log_odds: float
+
+    @property
+    def chance(self) -> float:
+        return 1 / (1 + math.exp(-self.log_odds))
+
+
+def lasting_statements(messages: Sequence[str], embed: Embed | None = None) -> list[list[Lasting]]:
+    """For each of the messages, which hold their speakers' own words only."""
+    read = [(text, _clauses(text)) for text in messages]
+    likely = [(text, clause) for text, own in read for clause in own if clause.log_odds > _WORTH_A_VECTOR]
+    vectors = embed([text[clause.start : clause.end] for text, clause in likely]) if embed and likely else None
+    if vectors is not None:
+        for (_, clause), by_meaning in zip(likely, models.network().log_odds(vectors).tolist(), strict=True):
+            clause.log_odds += _VECTOR_SHARE * (by_meaning - clause.log_odds)
+    return [list({one.text: one for one in _statements(text, own)}.values())[:_MAX_PER_MESSAGE] for text, own in read]
+
+
+def _clauses(text: str) -> list[_Clause]:
+    if len(text) > _MAX_MESSAGE_CHARS or latin_share(text) < 0.5:
+        return []
+    numbered = [(number, one) for number, own in enumerate(models.clauses_of(text, fitted()["gaps"])) for one in own]
+    clauses, found = [clause for _, clause in numbered], []
+    for at, (number, clause) in enumerate(numbered):
+        features = of_clause(clauses, at)
+        odds = models.log_odds(fitted()["lasts"], features)
+        found.append(_Clause(number, clause[0].start, clause[-1].end, features, odds))
+    return found
+
+
+def _statements(text: str, clauses: list[_Clause]) -> Iterator[Lasting]:
+    cues = LANGUAGE.keeping
+
+    def goes_on(clause: _Clause) -> bool:
+        said = cues.joins_on.sub("", text[clause.start : clause.end])
+        is_request = said.endswith("?") or (cues.asks_for.match(said) and not cues.from_now_on.search(said))
+        return clause.chance >= _GOES_ON and not is_request
+
+    for (sentence, is_kept), neighbours in groupby(clauses, lambda clause: (clause.sentence, goes_on(clause))):
+        run = list(neighbours)
+        best, start = max(run, key=lambda clause: clause.log_odds), run[0].start
+        before = [clause for clause in clauses if clause.sentence == sentence and clause.end <= start]
+        if before and cues.describes_the_last.match(text, start):
+            start = before[-1].start
+        said = cues.joins_on.sub("", text[start : run[-1].end].strip())
+        is_supposed = before and cues.supposes.search(text, before[-1].start, start)
+        needed = _LASTS_IF_PERSONAL if _is_personal(said) else _LASTS
+        if is_kept and best.chance >= needed and not is_supposed and _can_be_a_note(said):
+            yield Lasting(said, models.type_of(best.features), best.chance)
+
+
+def _is_personal(said: str) -> bool:
+    """A statement with no sign of whom or when it is for is more often a remark about the task in hand."""
+    standing = LANGUAGE.standing
+    signs = standing.of_myself, standing.vital, standing.constrains, LANGUAGE.keeping.from_now_on
+    return any(cue.search(said) for cue in signs)
+
+
+def _can_be_a_note(said: str) -> bool:
+    is_whole = MASK not in said and LEFT_OUT not in said and not LANGUAGE.keeping.leans_on_talk.search(said)
+    is_trouble = LANGUAGE.keeping.passing_trouble.search(said) and not LANGUAGE.standing.vital.search(said)
+    says_enough = len(content_words(said)) >= (1 if _is_personal(said) else 2)
+    return is_whole and says_enough and not (is_trouble or is_question(said)) and 2 <= len(said.split()) <= _MAX_WORDS
