@@ -101,8 +101,10 @@ def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
         return _run(programs / "hermes", *arguments, env=environment, cwd=home.parent)
 
     def recalled(question):
+        """By the profile in the system prompt, or with the message."""
         hermes("chat", "-Q", "-q", question, "-t", "memory")
-        return server.requests[-1]["messages"][-1]["content"].removeprefix(question)
+        system, *_, asked = (message["content"] for message in server.requests[-1]["messages"])
+        return system.partition("# Long-term memory")[2] + asked.removeprefix(question)
 
     hermes("plugins", "install", repository.as_uri(), "--enable")
     assert "State: ready" in hermes("memory", "setup", "vault-memory")
@@ -110,12 +112,13 @@ def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
 
     hermes("-z", "Remember that my dog is a beagle called Biscuit.", "-t", "memory")
     assert "Biscuit" in recalled("What pet do I have?")
-    edit(vault, "thoughts/Dog.md", "beagle called Biscuit", "poodle called Waffle")
+    edit(vault, "thoughts/Dog.md", "beagle called [[Biscuit]]", "poodle called Waffle")
     corrected = recalled("Which breed is my pet?")
     assert ("Waffle" in corrected, "Biscuit" in corrected) == (True, False)
     shutil.rmtree(home.parent / ".local/share/vault-memory")
     assert "Waffle" in recalled("Remind me what kind of animal I own?")
-    assert recalled("What is 17 times 23?") == ""
+    recalled("What is 17 times 23?")
+    assert server.requests[-1]["messages"][-1]["content"] == "What is 17 times 23?"
 
     imported = json.loads(hermes("vault-memory", "import", "hermes", "--json"))
     assert (imported["notes"], imported["messages"]) == (2, 0)  # the conversations were captured as they happened

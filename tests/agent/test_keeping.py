@@ -148,7 +148,7 @@ def test_a_correction_is_kept_though_the_agent_archives_the_old_fact(memory, ses
 def test_unrelated_news_after_a_request_is_kept(memory, session):
     assert "request to forget" in _say(session, "Forget what I told you about lupus. By the way, I live in Leeds.")
     memory.extract()
-    assert (on_disk(memory, "lupus"), texts(memory.recent())) == ([], ["By the way, I live in Leeds."])
+    assert (on_disk(memory, "lupus"), texts(memory.recent())) == ([], ["I live in Leeds."])
 
 
 def test_a_secret_is_masked_where_it_is_repeated_without_its_label(memory, session):

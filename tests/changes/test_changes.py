@@ -64,13 +64,13 @@ def test_a_change_is_skipped_whole_if_one_of_its_files_was_edited_after_planning
 
     def edit_by_hand(data):
         """Sleep dreams after it has planned everything else, and before it writes."""
-        edit(vault, f"thoughts/{edited}.md", "London.", "London, Ontario.")
+        edit(vault, f"thoughts/{edited}.md", "towns.", "towns, mostly.")
         as_edited.update(snapshot(vault / "thoughts"))
         return []
 
     memory = open_memory(embedder=toy, llm=ToyLlm(replaced=lambda data: [1], connections=edit_by_hand))
-    memory.remember("I live in London.", "Old", at=day(0))
-    memory.remember("I no longer live in London.", "New", at=day(1))
+    memory.remember("I live in small towns.", "Old", at=day(0))
+    memory.remember("I no longer live in small towns.", "New", at=day(1))
     memory.remember("Backups run nightly.", at=day(2))
     assert f"{edited}.md was edited meanwhile" in memory.sleep().skipped[0]
     assert snapshot(vault / "thoughts") == as_edited

@@ -80,7 +80,7 @@ def test_an_undone_extraction_is_not_repeated(memory, vault, edited):
     memory.record("c", turn("I live in Leeds."))
     run = memory.extract().run
     if edited:
-        edit(vault, memory.recent()[0].path, "\nI live in Leeds.", "\nI live in Otley.")
+        edit(vault, memory.recent()[0].path, "\nI live in [[Leeds]].", "\nI live in Otley.")
     ledger = snapshot(vault / ".vault-memory")
     memory.undo(run)
     assert (snapshot(vault / ".vault-memory") == ledger) == edited

@@ -108,7 +108,7 @@ def test_what_was_made_from_a_note_goes_with_it_unless_a_person_has_edited_it(me
         (target,) = memory.recent(type="conversation")
     (file,) = vault.glob(f"{made}s/*.md")
     if edited:
-        edit(vault, file, "\nI live in Leeds.", "\nI live in Otley.")
+        edit(vault, file, "\nI live in ", "\nI live near ")
     memory.forget(target.id, hard=True)
     assert file.exists() == edited
 
@@ -236,7 +236,7 @@ def test_erasing_a_thought_in_other_words_takes_the_message_that_it_came_from(op
     memory = open_memory(embedder=toy, llm=ToyLlm(thoughts=lambda data: [thought]))
     memory.record("c", [Message("user", "Bags are packed. We are off to Zanzibar soon.")])
     memory.extract()
-    edit(memory.path, memory.recent()[0].path, f"\n{thought['text']}", "\nTravels abroad.")
+    edit(memory.path, memory.recent()[0].path, "\nPlans a long holiday on the island of [[Zanzibar]].", "\nTravels abroad.")
     memory.forget(memory.recent()[0].id, hard=True)
     assert _holding(memory) == []
 

@@ -194,6 +194,7 @@ def test_only_the_auxiliary_model_is_used_even_when_it_fails(chat, home, server,
     write(home, "config.yaml", yaml.safe_dump(config))
     manager = chat("a")
     say(manager, "I live in Leeds.")
+    manager.on_session_end([])
     eventually(lambda: tool(manager, "status")["reasons"] if auxiliary else tool(manager, "list")["notes"])
     assert {request["model"] for request in server.requests} == ({"small"} if auxiliary else set())
 
@@ -208,6 +209,7 @@ def test_a_provider_that_hermes_knows_by_name_is_used(chat, home, server):
     )
     manager = chat("a")
     say(manager, "I live in Leeds.")
+    manager.on_session_end([])
     assert eventually(lambda: tool(manager, "list")["notes"])[0]["text"] == "Lives in Leeds."
 
 

@@ -15,13 +15,13 @@ from vault_memory.text.voices import read_voices
 @pytest.mark.parametrize(
     "sentence",
     [
-        "I don't think Postgres is a good fit.",
+        "I don't like Postgres.",
         "I prefer meat-free dinners.",
         "We use Python 3.11 at work.",
         "I row on Sundays.",
         "I'm allergic to peanuts.",
         "My sister lives in Madrid.",
-        "I'll send the report by Friday.",
+        "My visa interview is on 3 March.",
     ],
 )
 def test_a_lasting_statement_is_kept_whole(sentence):
@@ -54,7 +54,7 @@ def test_one_fact_about_the_user_cites_the_users_message(memory):
     memory.extract()
     (thought,) = memory.recent(project="p")
     assert (thought.text, thought.at.date()) == ("I row on Sundays.", day(0).date())
-    assert texts(memory.read(thought.id).links) == ["I row on Sundays."]
+    assert texts(memory.read(thought.id).links) == ["I row on Sundays.", "p"]
     assert len([hit for hit in memory.search("row on Sundays") if hit.role != "assistant"]) == 1
 
 
@@ -75,14 +75,14 @@ def test_an_llm_writes_typed_linked_thoughts_and_supersedes(open_memory, toy, se
     memory = open_memory(embedder=toy, llm=server.endpoint())
     old = memory.remember("Lives in London.", at=day(0))
     memory.remember("Joao is in Lisbon.", "Joao", at=day(0))
-    memory.record("c", turn(f"I moved to Lisbon from London yesterday. {API_KEY}", at=day(30)))
-    text = "Moved to Lisbon on 2025-03-30, near [[Joao]] and [[Nobody]]. #shared ![x](https://example.org/x)"
+    memory.record("c", turn(f"I moved to Lisbon from London yesterday, near Joao and Ines. {API_KEY}", at=day(30)))
+    text = "Moved to Lisbon on 2025-03-30, near [[Joao]] and [[Ines]]. #shared ![x](https://example.org/x)"
     server.answer(thoughts=lambda data: [_thought(text=text, tags=["home", "shared"], supersedes=[old.id])])
     memory.extract()
     memory.extract()
     new = memory.read(memory.recent(tags=["home"])[0].id)
     assert (new.tags, texts(new.history)[0]) == (["home"], "Lives in London.")
-    assert "[[Joao]] and Nobody" in new.text
+    assert "[[Joao]] and Ines" in new.text
     (request,) = server.requests
     assert "Lives in London." in json.dumps(request)
     assert "madeUp" not in json.dumps(request)

@@ -130,9 +130,9 @@ def test_an_audit_that_is_cut_off_is_never_clean(side, open_memory, toy, budget)
     assert (found.complete, found.clean) == (False, False)
 
 
-@pytest.mark.parametrize(("old", "new", "is_broken"), [("Lisbon", "Porto", False), ("Lisbon#^m", "Porto#^x", True)])
+@pytest.mark.parametrize(("old", "new", "is_broken"), [("cello", "viola", False), ("cello#^m", "viola#^x", True)])
 def test_the_audit_calls_a_link_broken_only_if_reading_cannot_follow_it(memory, vault, old, new, is_broken):
-    memory.record("c", turn("I live in Lisbon."))
+    memory.record("c", turn("I play the cello."))
     (path,) = memory.extract().changes[0].paths
     edit(vault, path, old, new)
     assert (not memory.read(path).links, "broken-link" in memory.audit().counts) == (is_broken, is_broken)

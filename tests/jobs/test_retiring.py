@@ -45,7 +45,8 @@ def test_a_move_back_keeps_the_fact(real, back):
 def test_a_fact_said_again_is_one_note_with_the_later_date_and_both_sources(memory):
     _say(memory, "I live in London.", "I live in London.")
     (note,) = memory.recent()
-    assert (note.at.date(), len(memory.read(note.id).links)) == (day(30).date(), 2)
+    sources = [link for link in memory.read(note.id).links if link.type == "message"]
+    assert (note.at.date(), len(sources)) == (day(30).date(), 2)
 
 
 @pytest.mark.parametrize("by", ["update", "hand"])

@@ -154,7 +154,7 @@ def test_a_deleted_question_is_not_asked_again(real, vault):
 
 
 def test_a_note_that_keeps_proving_useful_reaches_the_system_block(memory):
-    memory.remember("The staging host is called preprod.")
+    memory.remember("The staging host is called preprod.", type="decision")
     for days_ago in range(5):
         assert "preprod" not in memory.session("c").system_block()
         memory.context("our staging host?", now=day(0).fromtimestamp(time.time() - days_ago * 86_400))

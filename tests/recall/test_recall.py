@@ -130,7 +130,7 @@ def test_echoes_and_earlier_askings_do_not_crowd_out_answers(real, vault):
 def test_a_corrected_thought_silences_the_message_it_came_from(real, vault):
     real.record("c", turn("My dog is called Biscuit.", "Biscuit is a lovely name for a dog.", day(0)))
     real.extract()
-    edit(vault, "thoughts/My dog is called Biscuit.md", "\nMy dog is called Biscuit.", "\nMy dog is called Waffle.")
+    edit(vault, "thoughts/My dog is called Biscuit.md", "called [[Biscuit]].", "called Waffle.")
     said = [line.rpartition("] ")[2] for line in real.context("What is my dog's name?").splitlines()[1:]]
     assert said == ["My dog is called Waffle."]
 
@@ -140,7 +140,7 @@ def test_a_correction_outranks_later_questions_and_the_answers_given_to_them(rea
     real.record("unknown", turn("What pet do I have?", "I don't know, sorry.", day(-1)))
     real.record("asked", turn("what's my dog called", "Your dog is called Biscuit.", day(1)))
     real.extract()
-    edit(vault, "thoughts/My dog is called Biscuit.md", "\nMy dog is called Biscuit.", "\nMy dog is called Waffle.")
+    edit(vault, "thoughts/My dog is called Biscuit.md", "called [[Biscuit]].", "called Waffle.")
     (line,) = real.context("What is my pet's name?").splitlines()[1:]
     assert ("Waffle" in line, "Biscuit" in line) == (True, False)
 

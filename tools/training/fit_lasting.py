@@ -25,7 +25,6 @@ from vault_memory.text.lasting.features import Clause, Token
 _SPAN = re.compile(r"\{(fact|preference|rule|decision|plan)\|([^{}]*)\}")
 _JOINTS = (" ", " ", ", ", ", ", " so ", " and ", " - ", " but ", " btw ", " also ")
 _LEAST_USES = 3
-_LEAST_WEIGHT = 8  # hundredths
 _HIDDEN, _NETWORKS = 16, 3
 _VECTOR_SCALE = 4  # unit vectors are too small for the usual learning rate
 
@@ -79,12 +78,13 @@ def _run_together(messages: list[Message], chance: random.Random) -> list[Messag
     return joined
 
 
-def _weights(examples: list[set[str]], labels: list[bool], **options: Any) -> dict[str, int]:
+def _weights(examples: list[set[str]], labels: list[bool], least: int, **options: Any) -> dict[str, int]:
+    """Weights under `least` hundredths are left out, which keeps the file small."""
     counter = CountVectorizer(analyzer=sorted, min_df=_LEAST_USES)
     model = LogisticRegression(solver="liblinear", random_state=0, **options)
     model.fit(counter.fit_transform(examples), labels)
     weights = zip(counter.get_feature_names_out(), _whole(model.coef_[0]), strict=True)
-    kept = {name: weight for name, weight in weights if abs(weight) >= _LEAST_WEIGHT}
+    kept = {name: weight for name, weight in weights if abs(weight) >= least}
     return kept | {models.BIAS: _whole(model.intercept_)[0]}
 
 
@@ -102,7 +102,7 @@ def _gaps(messages: list[Message]) -> dict[str, int]:
                 if (spans := {message.span_of(before), message.span_of(after)}) != {None}:
                     examples.append(features.of_gap(sentence, sentence.index(after)))
                     labels.append(len(spans) == 2)
-    return _weights(examples, labels, C=0.3)
+    return _weights(examples, labels, least=22, C=0.3)
 
 
 def _network(texts: list[str], labels: list[bool]) -> dict[str, Any]:
@@ -141,10 +141,10 @@ def main() -> None:
     lasts = [bool(kind) for kind in types]
     lasting = [example for example, kind in zip(examples, types, strict=True) if kind]
     by_type = {
-        name: _weights(lasting, [kind == name for kind in types if kind], l1_ratio=1)
+        name: _weights(lasting, [kind == name for kind in types if kind], least=8, l1_ratio=1)
         for name in sorted(set(types) - {""})
     }
-    fitted = {"gaps": gaps, "lasts": _weights(examples, lasts, C=0.4), "types": by_type}
+    fitted = {"gaps": gaps, "lasts": _weights(examples, lasts, least=10, C=0.4), "types": by_type}
     stored = fitted | {"network": _network(texts, lasts), "ordinary": _ordinary(written)}
     LANGUAGE.keeping.fitted[0].write_text(json.dumps(stored, separators=(",", ":")) + "\n")
     print(f"{len(written):,} messages gave {len(examples):,} clauses, of which {sum(lasts):,} last")

@@ -163,7 +163,8 @@ class Plan:
     def link_to(self, path: str, block: str = "", label: str = "") -> str:
         """The shortest wikilink that means this note and no other."""
         with self.workspace.index.read() as sql:
-            others = [row for row in lookup.notes_named(sql, links.stem(path)) if row.path != path]
+            named = lookup.notes_named(sql, links.stem(path))
+        others = [row for row in named if row.path != path and self._texts.get(row.path, "") is not None]
         clashes = any(links.name_key(links.stem(row.path)) == links.name_key(links.stem(path)) for row in others)
         return links.wikilink(posixpath.splitext(path)[0] if clashes else links.stem(path), block, label)
 

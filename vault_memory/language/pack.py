@@ -191,6 +191,7 @@ class Keeping(NamedTuple):
     asks_for: Cue = NEVER  # opens a task or a question
     from_now_on: Cue = NEVER  # makes a rule of it
     passing_trouble: Cue = NEVER  # a fault, which will be put right
+    plainly_lasts: Cue = NEVER  # opens a statement that says so in as many words
     describes_the_last: Cue = NEVER  # opens a clause that means nothing without the one before
     supposes: Cue = NEVER  # ends the clause before one that is not asserted
     stands_for_person: Cue = NEVER  # an opening "she", which a name from the same message can explain

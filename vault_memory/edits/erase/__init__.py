@@ -25,6 +25,7 @@ from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import NoteTarget, Reader
 from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
+from vault_memory.text.words import fold
 from vault_memory.vault import about, kinds, links, scan
 from vault_memory.vault.folder import Vault
 
@@ -109,13 +110,18 @@ def _holding_words(vault: Vault, notes: list[NoteRow], traces: Traces) -> list[N
 
 
 def _emptied_pages(sql: Sql, holding: list[NoteRow], traces: Traces) -> list[NoteRow]:
-    """A page's name says who was spoken of, so it goes with the last thought about them."""
+    """A page's name says who was spoken of, so it goes with the last thought that has that name."""
     going, emptied = {*traces.notes, *(row.row for row in holding)}, []
     for page in (page for page in lookup.notes_of_kind(sql, kinds.ENTITY) if not page.recalled):
         tied = {link.note for link in lookup.links_to(sql, [page.row])}
         tied |= {link.target for link in lookup.links_from(sql, [page.row])}
-        thoughts = {row for row, note in lookup.notes(sql, tied).items() if not note.kind.is_page}
-        if (thoughts and thoughts <= going) or traces.pattern().search(page.title):
+        name = fold(page.title).partition(" ")[0]
+        naming = {
+            row
+            for row, note in lookup.notes(sql, tied).items()
+            if not note.kind.is_page and name in fold(f"{note.project} {lookup.text_of(sql, row)}")
+        }
+        if (tied & going and naming <= going) or traces.pattern().search(page.title):
             emptied.append(page)
     return emptied
 

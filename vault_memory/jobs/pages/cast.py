@@ -54,12 +54,14 @@ class Cast:
         # What tells namesakes apart is read first, so that the order of the thoughts does not matter.
         for told, mention in sorted(found, key=lambda pair: (not pair[1].tie, -len(pair[1].name.split()))):
             self._meet(told, mention)
-        by_tie = defaultdict(list)
-        for entity in self.entities:
-            by_tie[tie_of(entity.tie)].append(entity)
         for told in thoughts:
             priority.give_way()
             self._find_known_names(told)
+        by_tie = defaultdict(list)
+        for entity in self.entities:
+            if entity.named_in or (entity.page and entity.page.recalled):  # a name goes with the last thought of it
+                by_tie[tie_of(entity.tie)].append(entity)
+        for told in thoughts:
             self._find_by_tie(told, by_tie)
 
     def namesakes(self, entity: Entity) -> list[Entity]:

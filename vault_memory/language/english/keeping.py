@@ -17,12 +17,14 @@ KEEPING = Keeping(
     ),
     joins_on=Cue(
         rf"^(?:(?:{_ASIDES}|and|but|so|also|plus|oh|ok|okay|well|yeah|yep|um|uh|actually|honestly|because|cos|cause"
-        r"|since(?= (?:i|we|my|our)\b)|hi|hey|hello|ps|nb|just so you know|bear in mind|heads up)\b[\s,:;!.—–-]+)+",
+        r"|since(?= (?:i|we|my|our)\b)|hi|hey|hello|ps|nb|(?:just so|as) you know|as i said"
+        r"|bear in mind|heads up)\b[\s,:;!.—–-]+)+",
         rf"(?:[\s,;:—–-]+(?:{_ASIDES}|and|but|so|because|cos)\b)*[\s,;:—–-]*$",
         flags=re.IGNORECASE,
     ),
     request_to_remember=Cue("^(?:please )?remember(?: that|:)? ", flags=re.IGNORECASE),
     leans_on_talk=Cue(
+        r"^(?:if|suppose|imagine)(?: [^\s,]+){0,6}$",
         r"^(?:it|its|it['’]s|that|thats|that['’]s|this(?! [a-z]+ (?:is|has|uses|runs)\b)|those|these(?! days)|which)\b"
         r"(?<=.)(?!.*\b(?:my|our)\b)",
         r"\b(?:former|latter|(?:first|second|third|last|other|that) one)\b",
@@ -41,8 +43,17 @@ KEEPING = Keeping(
         flags=re.IGNORECASE,
     ),
     describes_the_last=Cue(r"(?:who|whose|whom)\b", flags=re.IGNORECASE),
+    plainly_lasts=Cue(
+        r"(?:please )?(?:remember|keep in mind|don['’]?t forget)(?: that|:)? (?:i|my|we|our|the)\b",
+        r"(?:i|we) (?:really |do |don['’]?t |do not |no longer )?(?:like|love|hate|prefer|dislike|use|own|speak)"
+        r" (?!an? |the |to |it\b|that|this|th[eo]se|them|how|what|your?\b)",
+        r"(?:my|our) (?:[\w-]+ ){0,2}(?:name|username|birthday|address|size|number|time ?zone|type) is ",
+        r"i (?:was born|grew up) |i['’]?m in .{2,20} time ?zone|(?:we|i)(?:['’]ve| have)? decided ",
+        flags=re.IGNORECASE,
+    ),
     passing_trouble=Cue(
-        r"\bkeeps (?:on )?\w+ing\b|\b(?:is|are|['’]s) (?:still )?(?:failing|crashing|throwing|hanging|leaking|making a)\b",
+        r"\bkeeps (?:on )?\w+ing\b",
+        r"\b(?:is|are|['’]s) (?:still )?(?:failing|crashing|throwing|hanging|leaking|making a)\b",
         r"\b(?:won['’]?t (?:start|boot|load|build|compile|open)|not working|stopped working|fails with)\b",
         flags=re.IGNORECASE,
     ),
@@ -91,7 +102,8 @@ KEEPING = Keeping(
     agreed="Agreed: {}",
     fixed="What fixed “{}”: {}",
     trouble=Cue(
-        r"error|exception|\b(?:fail\w*|broke\w*|crash\w*|stuck|hangs?|hanging|refus\w+|denied|keeps|stopped|slow|leak\w*"
+        r"error|exception|\b(?:fail\w*|broke\w*|crash\w*|stuck|hangs?|hanging|refus\w+|denied|keeps|stopped"
+        r"|slow|leak\w*"
         r"|time[sd]? ?out|timing out|wrong|missing|dies|died|dead|blank|not|no|cant|wont|doesnt|isnt|cannot|bug"
         r"|problem|flaky|oom\w*|killed|fix)\b|n['’]t\b",
         flags=re.IGNORECASE,

@@ -24,6 +24,7 @@ _MAX_MESSAGE_CHARS = 2000  # longer ones are mostly pasted, and their "I" is som
 _MAX_PER_MESSAGE = 5
 _MAX_WORDS = 45
 _WORTH_A_VECTOR = -3.0  # log odds by words alone; below this, no vector would change the outcome
+_IF_PLAIN = 2.0  # log odds. The examples are of chat, where tidy statements are rare
 _VECTOR_SHARE = 0.35
 _LASTS, _LASTS_IF_PERSONAL = 0.35, 0.2
 _GOES_ON = 0.2  # enough for a clause in one sentence with a lasting one
@@ -42,10 +43,11 @@ class _Clause:
     end: int
     features: set[str]
     log_odds: float
+    bonus: float
 
     @property
     def chance(self) -> float:
-        return 1 / (1 + math.exp(-self.log_odds))
+        return 1 / (1 + math.exp(-self.log_odds - self.bonus))
 
 
 def lasting_statements(messages: Sequence[str], embed: Embed | None = None) -> list[list[Lasting]]:
@@ -67,7 +69,8 @@ def _clauses(text: str) -> list[_Clause]:
     for at, (number, clause) in enumerate(numbered):
         features = of_clause(clauses, at)
         odds = models.log_odds(fitted()["lasts"], features)
-        found.append(_Clause(number, clause[0].start, clause[-1].end, features, odds))
+        is_plain = LANGUAGE.keeping.plainly_lasts.match(text, clause[0].start)
+        found.append(_Clause(number, clause[0].start, clause[-1].end, features, odds, _IF_PLAIN if is_plain else 0))
     return found
 
 
@@ -81,7 +84,7 @@ def _statements(text: str, clauses: list[_Clause]) -> Iterator[Lasting]:
 
     for (sentence, is_kept), neighbours in groupby(clauses, lambda clause: (clause.sentence, goes_on(clause))):
         run = list(neighbours)
-        best, start = max(run, key=lambda clause: clause.log_odds), run[0].start
+        best, start = max(run, key=lambda clause: clause.chance), run[0].start
         before = [clause for clause in clauses if clause.sentence == sentence and clause.end <= start]
         if before and cues.describes_the_last.match(text, start):
             start = before[-1].start
