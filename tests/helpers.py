@@ -59,6 +59,13 @@ def turn(user, assistant="OK.", at=None):
     return [Message("user", user, at=at), Message("assistant", assistant, at=at)]
 
 
+def tell(memory, *said, place=None, at=None):
+    """Says each text in a conversation of its own, and extracts."""
+    for text in said:
+        memory.record(f"{zlib.crc32(text.encode())} {at}", turn(text, at=at), place)
+    return memory.extract()
+
+
 def texts(found):
     return [item.text for item in found]
 

@@ -9,7 +9,9 @@ from vault_memory import Endpoint
 
 
 class ScriptedServer:
-    """`reply` gets each request's body. It returns a text, a whole assistant message, an HTTP status or raw bytes."""
+    """`reply` gets each request's body. It returns a text, a whole assistant message, raw bytes, an HTTP status, or
+    a status with headers and a body.
+    """
 
     def __init__(self):
         self.requests, self.reply = [], lambda request: "OK."
@@ -48,9 +50,12 @@ class _Completions(BaseHTTPRequestHandler):
         reply = self.server.owner.reply(request)
         if isinstance(reply, int):
             return self.send_error(reply)
+        status, headers, reply = reply if isinstance(reply, tuple) else (200, {}, reply)
         body = reply if isinstance(reply, bytes) else _completion(reply, request.get("stream"))
         with suppress(ConnectionError):  # a client that timed out has gone
-            self.send_response(200)
+            self.send_response(status)
+            for name, text in headers.items():
+                self.send_header(name, text)
             self.send_header("Content-Type", "text/event-stream" if request.get("stream") else "application/json")
             self.end_headers()
             self.wfile.write(body)

@@ -46,4 +46,6 @@ def test_two_clones_that_both_capture_remember_and_sleep_merge_cleanly(open_memo
         said = {f"Continued on the {name}.", f"My dog sleeps by the {name}.", f"I use Vim on my {name}."}
         assert said <= set(texts(merged.search(name)))
     assert texts(merged.recent(50)).count("I live in Leeds.") == 1
+    profile = merged.read("Profile").text
+    assert [profile.count(said) for said in ("in Leeds.", "Vim on my laptop.", "Vim on my desktop.")] == [1, 1, 1]
     assert merged.audit().findings == []

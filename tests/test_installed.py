@@ -123,7 +123,9 @@ def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
     imported = json.loads(hermes("vault-memory", "import", "hermes", "--json"))
     assert (imported["notes"], imported["messages"]) == (2, 0)  # the conversations were captured as they happened
     assert "cello" in recalled("Which instrument do I play?")
-    assert "ready" in hermes("memory", "status")
+    assert all(words in hermes("memory", "status") for words in ("ready", "llm on"))
+    assert "With scripted from Hermes" in hermes("vault-memory", "llm", "on")
+    assert "uses no LLM" in hermes("vault-memory", "llm", "off")
     assert "search" in hermes("vault-memory", "--help")
     assert "Clean" in hermes("vault-memory", "audit")
     assert "vault-memory sleep" in hermes("cron", "list")

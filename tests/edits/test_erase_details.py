@@ -236,7 +236,12 @@ def test_erasing_a_thought_in_other_words_takes_the_message_that_it_came_from(op
     memory = open_memory(embedder=toy, llm=ToyLlm(thoughts=lambda data: [thought]))
     memory.record("c", [Message("user", "Bags are packed. We are off to Zanzibar soon.")])
     memory.extract()
-    edit(memory.path, memory.recent()[0].path, "\nPlans a long holiday on the island of [[Zanzibar]].", "\nTravels abroad.")
+    edit(
+        memory.path,
+        memory.recent()[0].path,
+        "\nPlans a long holiday on the island of [[Zanzibar]].",
+        "\nTravels abroad.",
+    )
     memory.forget(memory.recent()[0].id, hard=True)
     assert _holding(memory) == []
 

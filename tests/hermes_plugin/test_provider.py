@@ -213,6 +213,24 @@ def test_a_provider_that_hermes_knows_by_name_is_used(chat, home, server):
     assert eventually(lambda: tool(manager, "list")["notes"])[0]["text"] == "Lives in Leeds."
 
 
+@pytest.mark.parametrize(
+    ("typed", "is_on"), [("", True), ("n", False), (None, False)], ids=["enter", "no", "no terminal"]
+)
+def test_set_up_asks_whether_to_use_hermes_own_model(chat, home, server, monkeypatch, capsys, typed, is_on):
+    config = {"model": {"provider": "custom", "default": "big", "base_url": server.url, "api_key": "unused"}}
+    monkeypatch.setattr("sys.stdin.isatty", lambda: typed is not None)
+    monkeypatch.setattr("builtins.input", lambda question: typed)
+    load_memory_provider("vault-memory").post_setup(str(home), config)
+    assert ("It costs" in capsys.readouterr().out) == (typed is not None)
+    server.answer(thoughts=lambda data: [{"message": 1, "quote": "live in Leeds", "text": "Lives in Leeds."}])
+    manager = chat("a")
+    say(manager, "I live in Leeds.")
+    manager.on_session_end([])
+    notes = eventually(lambda: tool(manager, "list")["notes"])
+    assert notes[0]["text"] == ("Lives in Leeds." if is_on else "I live in Leeds.")
+    assert {request["model"] for request in server.requests} == ({"big"} if is_on else set())
+
+
 def test_sleep_is_one_cron_job_that_runs_and_goes_when_turned_off(chat, home, vault):
     def ours():
         with jobs.use_cron_store(home):

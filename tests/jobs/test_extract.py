@@ -76,7 +76,7 @@ def test_an_llm_writes_typed_linked_thoughts_and_supersedes(open_memory, toy, se
     old = memory.remember("Lives in London.", at=day(0))
     memory.remember("Joao is in Lisbon.", "Joao", at=day(0))
     memory.record("c", turn(f"I moved to Lisbon from London yesterday, near Joao and Ines. {API_KEY}", at=day(30)))
-    text = "Moved to Lisbon on 2025-03-30, near [[Joao]] and [[Ines]]. #shared ![x](https://example.org/x)"
+    text = "Moved to Lisbon on 2025-03-30, near [[Joao]] and [[Ines]]. #shared ![x](x.png)"
     server.answer(thoughts=lambda data: [_thought(text=text, tags=["home", "shared"], supersedes=[old.id])])
     memory.extract()
     memory.extract()

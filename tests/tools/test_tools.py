@@ -41,3 +41,8 @@ def test_the_recall_benchmark_runs_and_beats_bm25_on_our_own_chats(tmp_path):
     assert all(
         float(ours) >= float(bm25) for ours, bm25 in zip(scores["vault-memory"], scores["BM25 alone"], strict=True)
     )
+
+
+def test_each_safeguard_that_the_mutation_run_switches_off_is_in_the_code():
+    safeguards = json.loads((ROOT / "tools/safeguards.json").read_text("utf-8"))
+    assert [one["name"] for one in safeguards if one["old"] not in (ROOT / one["file"]).read_text("utf-8")] == []

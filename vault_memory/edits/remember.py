@@ -173,7 +173,9 @@ def _said_within_a_day(plan: Plan, text: str, tags: list[str], type: str, place:
         for twin in lookup.notes_saying(sql, text):
             same = twin.place == place and set(tags) == set(twin.tags) and twin.type == type
             in_use = not twin.status and not twin.expires and twin.generated
-            if same and in_use and twin.at > time.time() - times.DAY and lookup.text_of(sql, twin.row) == text:
+            is_recent = twin.at > time.time() - times.DAY
+            has_speaker = any(passage.speaker for passage in lookup.passages_of(sql, twin.row))  # then "I" is they
+            if same and in_use and is_recent and not has_speaker and lookup.text_of(sql, twin.row) == text:
                 return twin
     return None
 

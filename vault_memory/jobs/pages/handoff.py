@@ -28,6 +28,7 @@ from vault_memory.vault import kinds, links
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.markdown import as_text
 
+_ATTEMPTS = 3
 _RECENT_MESSAGES = 60
 _PER_SECTION = 5
 _READ_CHARS = 6000
@@ -48,6 +49,15 @@ class Offer(NamedTuple):
 
 def write_handoff(workspace: Workspace, conversation_id: str, viewer: Viewer) -> None:
     """Writes nothing if nothing has changed, and never over a handoff that someone has edited."""
+    for _ in range(_ATTEMPTS):  # the worker may be adding links to the thoughts that it rests on
+        run = Run(workspace, "handoff")
+        _write(run, conversation_id, viewer)
+        if not run.report.skipped:
+            return
+
+
+def _write(run: Run, conversation_id: str, viewer: Viewer) -> None:
+    workspace = run.workspace
     workspace.index.refresh()
     with workspace.index.read() as sql:
         conversation = next(iter(lookup.notes_with_id(sql, conversation_id)), None)
@@ -75,7 +85,7 @@ def write_handoff(workspace: Workspace, conversation_id: str, viewer: Viewer) ->
     title = f"{viewer.place.project} (handoff)"
     edits = rewritten(plan, earlier, values, body) or [plan.create(kinds.HANDOFF, title, values, body)]
     plan.add("handoff", "where the work stood", edits, rests_on=[conversation, *cited])
-    Run(workspace, "handoff").apply(plan.changes)
+    run.apply(plan.changes)
 
 
 def handoff_to_offer(index: Index, offered: Marks, conversation_id: str, viewer: Viewer) -> Offer | None:

@@ -1,0 +1,63 @@
+"""Agenda.md: dated plans and open tasks, from talk and from the user's notes."""
+
+from datetime import date, datetime, timedelta
+
+import pytest
+from helpers import day, edit, tell, write
+
+from vault_memory import InputError
+
+
+def _in(days):
+    return date.today() + timedelta(days)
+
+
+def test_a_plan_is_dated_from_the_day_on_which_it_was_said(memory):
+    tell(memory, "My dentist appointment is next Tuesday.", "We fly to Lisbon on 20 April.", at=day(0))
+    dentist = "- 2025-03-04 (Tue): My dentist appointment is next Tuesday."
+    assert memory.agenda(day(1)) == f"## Coming up\n{dentist}"
+    assert (
+        memory.agenda(day(1), days=60) == f"## Coming up\n{dentist}\n- 2025-04-20 (Sun): We fly to Lisbon on 20 April."
+    )
+    assert (memory.agenda(day(4)), memory.profile()) == ("", "")
+
+
+def test_tasks_come_from_the_users_notes_and_the_next_days_reach_the_agent(memory, vault):
+    lines = [
+        f"[ ] Pay the rent 📅 {_in(2)}",
+        f"[ ] Renew the passport 📅 {_in(20)}",
+        "[ ] Oil the gate",
+        "[x] Buy milk",
+    ]
+    write(vault, "Todo.md", "".join(f"- {line}\n" for line in lines) + "\n```\n- [ ] An example\n```\n")
+    write(vault, "Templates/Daily.md", "- [ ] Stretch\n")
+    write(vault, "Secret.md", "---\nprivate: true\n---\n- [ ] Buy the ring\n")
+    memory.extract()
+    words = ("rent", "passport", "gate", "milk", "example", "Stretch", "ring")
+    assert [word in memory.read("Agenda").text for word in words] == [1, 1, 1, 0, 0, 0, 0]
+    assert [word in memory.session("now").system_block() for word in words[:3]] == [1, 0, 0]
+    edit(vault, "Todo.md", "[ ] Oil", "[x] Oil")
+    memory.extract()
+    assert "gate" not in memory.read("Agenda").text
+
+
+def test_changing_a_lines_date_moves_the_plan(memory, vault):
+    tell(memory, "My visa interview is in 10 days.", at=datetime.now())
+    edit(vault, "Agenda.md", f"{_in(10):%Y-%m-%d (%a)}", f"{_in(3)}")
+    memory.extract()
+    assert f"{_in(3):%Y-%m-%d (%a)}: My visa interview" in memory.agenda(days=5)
+    assert memory.agenda().count("visa") == 1
+
+
+def test_a_line_that_a_person_adds_is_on_the_agenda_once(memory, vault):
+    tell(memory, "I live in Leeds.")
+    edit(vault, "Agenda.md", "<!--", f"- {_in(1)}: Collect the parcel\n\n<!--")
+    memory.extract()
+    assert ((vault / "Agenda.md").read_text("utf-8").count("parcel"), memory.agenda().count("parcel")) == (1, 1)
+    assert "parcel" in memory.session("now").system_block()
+
+
+@pytest.mark.parametrize("days", [-1, 1.5, "7", True])
+def test_days_must_be_a_count(memory, days):
+    with pytest.raises(InputError, match="days"):
+        memory.agenda(days=days)

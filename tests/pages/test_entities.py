@@ -1,0 +1,82 @@
+"""People, pets, places and projects have notes, and thoughts link to them."""
+
+import shutil
+
+from helpers import ATLAS, day, edit, sidecar, snapshot, tell, texts, write
+
+
+def _about(memory, name):
+    return {note.text for note in memory.read(name).backlinks if "thoughts/" in note.path}
+
+
+def test_thoughts_link_to_whom_and_what_they_name(memory, vault):
+    said = ["My sister Noor is coeliac.", "My dog Biscuit is a beagle.", "I live in Leeds."]
+    tell(memory, *said)
+    tell(memory, "We decided to use Postgres for the ledger.", place=ATLAS)
+    assert [_about(memory, name) for name in ("Noor", "Biscuit", "Leeds")] == [{one} for one in said]
+    assert _about(memory, "projects/atlas.md") == {"We decided to use Postgres for the ledger."}
+    written = (vault / "thoughts/My sister Noor is coeliac.md").read_text("utf-8")
+    assert ("about:" in written, "My sister [[Noor]] is coeliac." in written) == (True, True)
+    assert "[[" not in memory.context("Who is coeliac?")
+    assert {"Noor", "Biscuit", "Leeds", "atlas"} <= {note.title for note in memory.read("Home").links}
+
+
+def test_my_sister_is_noor_in_whichever_order_it_is_said(memory):
+    said = ["My sister is allergic to cats.", "noor works as a vet", "My sister Noor is coeliac."]
+    for text in said:
+        memory.remember(text, at=day(0))
+        memory.extract()
+    assert _about(memory, "Noor") == set(said)
+    assert memory.read("my sister").path == "people/Noor.md"
+
+
+def test_two_people_with_one_name_stay_two(memory):
+    brother, boss = "My brother Sam is a vegan.", "My manager Sam works from Oslo."
+    for text in (brother, boss, "Sam has a red bicycle."):
+        memory.remember(text)
+    memory.extract()
+    assert [_about(memory, f"Sam ({tie})") for tie in ("brother", "manager")] == [{brother}, {boss}]
+
+
+def test_a_name_that_is_also_a_word_links_only_as_a_name(memory):
+    for text in ("My son Will is seven.", "I will never eat liver."):
+        memory.remember(text)
+    memory.extract()
+    assert _about(memory, "Will") == {"My son Will is seven."}
+
+
+def test_the_users_own_note_is_linked_and_not_changed(open_memory, toy, vault):
+    write(vault, "Family/Noor.md", "Born in May.\n")
+    memory = open_memory(embedder=toy)
+    tell(memory, "My sister Noor is coeliac.")
+    assert _about(memory, "Family/Noor.md") == {"My sister Noor is coeliac."}
+    assert [path for path in snapshot(vault) if path.endswith("/Noor.md")] == ["Family/Noor.md"]
+    assert (vault / "Family/Noor.md").read_text("utf-8") == "Born in May.\n"
+
+
+def test_a_page_keeps_what_a_person_wrote_in_it(memory, vault):
+    tell(memory, "My sister Noor is coeliac.")
+    edit(vault, "people/Noor.md", "- My sister", "She keeps bees on her roof.\n\n- My sister")
+    tell(memory, "Noor lives in Lisbon.")
+    assert all(said in memory.read("Noor").text for said in ("bees on her roof", "coeliac", "Lisbon"))
+    assert "She keeps bees on her roof." in texts(memory.search("Who keeps bees?"))
+
+
+def test_a_deleted_page_is_not_made_again_and_leaves_no_broken_link(open_memory, toy, memory, vault):
+    tell(memory, "My sister Noor is coeliac.")
+    (vault / "people/Noor.md").unlink()
+    memory.extract()
+    folder = sidecar(memory)
+    memory.close()
+    shutil.rmtree(folder)
+    memory = open_memory(embedder=toy)
+    tell(memory, "Noor lives in Lisbon.")
+    assert (list(vault.rglob("Noor.md")), memory.audit().findings) == ([], [])
+
+
+def test_a_thought_that_a_person_edited_gets_no_link(memory, vault):
+    note = memory.remember("Noor is a vet.")
+    edit(vault, note.path, "a vet", "a surgeon")
+    before = (vault / note.path).read_bytes()
+    tell(memory, "My sister Noor is coeliac.")
+    assert ((vault / note.path).read_bytes(), "surgeon" in memory.read("Noor").text) == (before, True)
