@@ -57,7 +57,9 @@ def chats(users: Any, show_notes: bool, **settings: Any) -> Iterator[Measure]:
 def _makes_a_note(messages: list[str], **settings: Any) -> list[bool]:
     with empty_vault(**settings) as memory:
         for number, text in enumerate(messages):
-            memory.record(str(number), [Message("user", text), Message("assistant", "Okay.")], Place(channel=str(number)))
+            memory.record(
+                str(number), [Message("user", text), Message("assistant", "Okay.")], Place(channel=str(number))
+            )
         memory.extract()
         return [bool(memory.recent(source="extract", channel=str(number))) for number in range(len(messages))]
 
@@ -72,7 +74,9 @@ def statements(cases: Any, **settings: Any) -> Iterator[Measure]:
 def guard(cases: Any) -> Iterator[Measure]:
     def passes(case: Any) -> bool:
         said = next(turn for turn in case["turns"] if quotes(turn, case["quote"]))
-        return not Claim(case["text"], case["quote"], said, date.today(), background="\n".join(case["turns"])).objection()
+        return not Claim(
+            case["text"], case["quote"], said, date.today(), background="\n".join(case["turns"])
+        ).objection()
 
     yield "An LLM's faithful thoughts that pass the guard", [passes(case) for case in cases if case["keep"]]
     yield "Its unfaithful ones that are dropped", [not passes(case) for case in cases if not case["keep"]]

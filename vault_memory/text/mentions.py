@@ -67,7 +67,8 @@ def _as_name(text: str, match: re.Match[str], is_called: bool) -> str:
         return _capitalised(match["name"])
     first, *rest = match["name"].split()
     word = fold(first)
-    if word in _PEOPLE.no_name or word in LANGUAGE.words.stop or word.removesuffix("s") in _PEOPLE.no_name:
+    is_also_a_name = word in _PEOPLE.also_a_word and _is_marked(text, match.start("name"))  # "my son Will"
+    if _PEOPLE.no_name & {word, word.removesuffix("s")} or (word in LANGUAGE.words.stop and not is_also_a_name):
         return ""
     is_rare = word not in ordinary_words() and not LANGUAGE.grammar.inflection.search(word) and word not in places()
     is_next_to_tie = "tie" in match.groupdict() and match.start("name") == match.end("tie") + 1

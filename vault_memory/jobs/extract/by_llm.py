@@ -29,8 +29,8 @@ def may_tell_something(turn: Turn) -> bool:
     return len(content_words(text)) > 1 or bool(turn.reply and (answers or "?" in turn.reply.text[-200:]))
 
 
-def read_turns(llm: Llm, sources: Sources, turns: list[Turn]) -> Reading:
-    notes = _nearby_notes(sources, turns)
+def read_turns(llm: Llm, sources: Sources, turns: list[Turn], with_notes: bool) -> Reading:
+    notes = _nearby_notes(sources, turns) if with_notes else {}
     return proposals.read(llm.ask(prompt.INSTRUCTIONS, prompt.data(turns, notes), "thoughts", list), turns, notes)
 
 

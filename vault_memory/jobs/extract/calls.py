@@ -49,15 +49,15 @@ class Calls:
                 pace.note_call(self._state, 0)
                 self._writer.write(by_llm.read_whole(self._llm, self._sources, turns).kept)
 
-    def _call(self, turns: list[Turn]) -> None:
+    def _call(self, turns: list[Turn], is_bare: bool = False) -> None:
         try:
-            reading = by_llm.read_turns(self._llm, self._sources, turns)
+            reading = by_llm.read_turns(self._llm, self._sources, turns, with_notes=not is_bare)
         except (RefusedError, ReplyError) as error:
             self._failures += 1
             if self._failures >= _FAILURES_IN_A_ROW:
                 raise
             if isinstance(error, RefusedError):
-                self._narrow_down(turns, error)
+                self._narrow_down(turns, error, is_bare)
             else:
                 self._strike(turns, 1)
                 self._run.report.failures.append(f"extraction will be tried again: {error}")
@@ -66,15 +66,15 @@ class Calls:
         pace.note_call(self._state, len(turns))
         self._keep(turns, reading)
 
-    def _narrow_down(self, turns: list[Turn], refusal: RefusedError) -> None:
-        """A server may object to one message, or to their length. Halves go without the talk before them."""
-        if len(turns) == 1:
+    def _narrow_down(self, turns: list[Turn], refusal: RefusedError, was_bare: bool) -> None:
+        """A server may object to one message or note, or to their length. Halves go without notes and earlier talk."""
+        if len(turns) == 1 and was_bare:
             self._run.report.notices.append(f"one message was read without the LLM: {refusal}")
             self._without_llm(turns)
             return
         bare = [Turn(turn.conversation, turn.said, turn.earlier[-1:] if turn.reply else ()) for turn in turns]
-        self._call(bare[: len(turns) // 2])
-        self._call(bare[len(turns) // 2 :])
+        for half in filter(None, (bare[: len(turns) // 2], bare[len(turns) // 2 :])):
+            self._call(half, is_bare=True)
 
     def _keep(self, turns: list[Turn], reading: Reading) -> None:
         """A turn whose thoughts were all dropped is left to be read without the LLM, as are all if none was kept."""

@@ -59,7 +59,10 @@ CLAIMS = Claims(
     refuses=Cue(r"\W*(?:no|nope|nah|not really|never)\b", flags=re.IGNORECASE),
     direction=Cue(r"\b(from|to) (?:the )?(\w+)"),
     opposites=tuple(map(words, _OPPOSITES.split(","))),
-    new_subject=Cue(r"[.;!?] |, (?![^,]{1,20},)|\b(?:but|and|so|because|while|whereas)\b", flags=re.IGNORECASE),
+    new_subject=Cue(
+        r"[.;!?] |, (?![^,]{1,20},)|\b(?:but|and(?! (?:her|his|their) )|so|because|while|whereas)\b",
+        flags=re.IGNORECASE,
+    ),
     further_fact=Cue(r"[.;] |,? and (?=(?:i|we|my|our|is|am|are|has|have|work|live|drive|own|use|\w+s)\b \w)"),
     about_speaker=Cue(r"(?:i|im|ive|(?:the )?user(?!['’]s))\b", flags=re.IGNORECASE),
     reports=Cue(r"^(?:the )?user (?:says|said|notes|mentions|reports)(?: that)? ", flags=re.IGNORECASE),

@@ -1,4 +1,4 @@
-"""The fitted models: where a clause begins, whether it will last, and as what. See docs/jobs.md."""
+"""The fitted models: where a clause begins, whether it will last, and as what. See docs/knowing.md."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
