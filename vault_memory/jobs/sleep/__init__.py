@@ -38,6 +38,7 @@ def sleep(
     run, cursors = Run(workspace, "sleep", dry_run, workspace.settings.max_changes), workspace.state.cursors
     with workspace.exclusive():
         hints = extract(run, sources, llm) if workspace.settings.extract else {}
+        update_pages(run, hints)  # first, since a note that gains a link counts as changed
         for number in range(_ROUNDS):
             linked = workspace.index.link(progress, sweep=number == 0)
             slept_epoch, _, slept_row = cursors.get("sleep").partition(" ")
@@ -54,7 +55,7 @@ def sleep(
             cursors.update({"sleep": f"{epoch} {row}"})
             if not night.plan.changes:
                 break
-        update_pages(run, hints)
+        update_pages(run)
         reports.finish(run)
         if not dry_run:
             workspace.state.journal.prune()
