@@ -190,6 +190,7 @@ class Keeping(NamedTuple):
     leans_on_talk: Cue = NEVER  # it cannot be understood without what was said before
     asks_for: Cue = NEVER  # opens a task or a question
     from_now_on: Cue = NEVER  # makes a rule of it
+    widens_the_last: Cue = NEVER  # a sentence which only says that the one before it always holds
     passing_trouble: Cue = NEVER  # a fault, which will be put right
     plainly_lasts: Cue = NEVER  # opens a statement that says so in as many words
     describes_the_last: Cue = NEVER  # opens a clause that means nothing without the one before
@@ -197,6 +198,7 @@ class Keeping(NamedTuple):
     stands_for_person: Cue = NEVER  # an opening "she", which a name from the same message can explain
     tells_in_asking: Cue = NEVER  # a question with this may let a fact fall
     accepts: Cue = NEVER  # a reply that takes up what was proposed
+    settles: Cue = NEVER  # it does so in words that make a decision of plain advice too
     picks: Cue = NEVER  # its group is what the speaker has chosen
     has_reservation: Cue = NEVER
     leaves_a_choice: Cue = NEVER
@@ -265,6 +267,7 @@ class People(NamedTuple):
     introductions: tuple[Cue, ...] = ()
     by_tie: Cue = NEVER  # "my sister", with the group `tie`
     titled: Cue = NEVER  # "Dr Patel"
+    acts_as_person: Cue = NEVER  # its group is a name, known by what is said of it
     before_place: Cue = NEVER
     project: Cue = NEVER  # its group is the name
     further_name: Cue = NEVER  # the next name of a list

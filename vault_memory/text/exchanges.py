@@ -15,6 +15,7 @@ _PROBLEM_CHARS = 140
 _FENCED = re.compile(r"```\w*\n(.*?)```", re.DOTALL)
 _MARKUP = re.compile(r"^(?:[-*]|\d+[.)]) |\*\*")
 _LEAST_STEMS = 2
+_ADVICE_SENTENCES = 3  # in a longer reply, the first need not be the advice
 
 
 def _prose(reply: str) -> list[str]:
@@ -32,15 +33,23 @@ def agreed(reply: str, answer: str) -> str:
         return ""
     if (pick := _CUES.picks.search(opening)) and (chosen := _picked(reply, pick[pick.lastindex or 0])):
         return chosen
-    if not _CUES.accepts.match(opening) or _CUES.has_reservation.search(opening):
+    is_settled = _settles(answer)
+    if not is_settled and (not _CUES.accepts.match(opening) or _CUES.has_reservation.search(opening)):
         return ""
     said = _prose(reply)
     proposing = [at for at, sentence in enumerate(said) if _is_proposal(sentence)]
+    if is_settled and not proposing and 0 < len(said) <= _ADVICE_SENTENCES and not _CUES.leaves_a_choice.search(reply):
+        proposing = [0]
     if not proposing or (_CUES.offers_a_step.search(said[-1]) and len(rough_stems(said[-1])) > _LEAST_STEMS + 1):
         return ""  # then the yes is to that offer
     at = next((at for at in proposing if not is_question(said[at])), proposing[-1])
     reasons = [sentence for sentence in said[at + 1 : at + 2] if _CUES.gives_reason.match(sentence)]
     return _CUES.agreed.format(" ".join(shortened(sentence, _SENTENCE_CHARS) for sentence in [said[at], *reasons]))
+
+
+def _settles(answer: str) -> bool:
+    plain = (one for one in sentences(answer[:_ANSWER_CHARS]) if not is_question(one))
+    return any(_CUES.settles.search(one) and not _CUES.has_reservation.search(one) for one in plain)
 
 
 def _is_proposal(sentence: str) -> bool:

@@ -36,7 +36,7 @@ def mentions(text: str) -> tuple[Mention, ...]:
     """Where two readings share a word, the one with more evidence wins."""
     found: list[Mention] = []
     taken: set[str] = set()
-    for mention in (*introduced(text), *_titled(text), *_projects(text), *_places(text), *_given(text)):
+    for mention in (*introduced(text), *_titled(text), *_projects(text), *_places(text), *_given(text), *_acting(text)):
         words = set(fold(mention.name).split())
         is_namesake = mention.tie and mention not in found
         if is_namesake or not words <= taken:
@@ -99,6 +99,11 @@ def _titled(text: str) -> Iterator[Mention]:
         surname = match[0].split()[-1]
         if fold(surname) not in _PEOPLE.no_name and (surname.istitle() or fold(surname) not in ordinary_words()):
             yield Mention(_capitalised(match[0]), PERSON)
+
+
+def _acting(text: str) -> Iterator[Mention]:
+    names = (match[1] for match in _PEOPLE.acts_as_person.finditer(text))
+    return (Mention(name, PERSON) for name in names if _is_surname(name) and not could_be_a_word(name))
 
 
 def _projects(text: str) -> Iterator[Mention]:

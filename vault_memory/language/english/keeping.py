@@ -27,6 +27,7 @@ KEEPING = Keeping(
         r"^(?:if|suppose|imagine)(?: [^\s,]+){0,6}$",
         r"^(?:it|its|it['’]s|that|thats|that['’]s|this(?! [a-z]+ (?:is|has|uses|runs)\b)|those|these(?! days)|which)\b"
         r"(?<=.)(?!.*\b(?:my|our)\b)",
+        r"^(?:is|are|was|were)\b|\b(?:to know|the|my|our|of)$|^never ?mind\b",
         r"\b(?:former|latter|(?:first|second|third|last|other|that) one)\b",
         r"^(?:\S+ ){0,3}(?:it|that|this|them|those|these)\W*$",
         flags=re.IGNORECASE,
@@ -42,9 +43,16 @@ KEEPING = Keeping(
         r"|going forward|in (?:the )?future|as a (?:general )?rule)\b",
         flags=re.IGNORECASE,
     ),
+    widens_the_last=Cue(
+        r"(?:and )?(?:(?:that|this|same) (?:goes|applies|holds) (?:for|to|in) (?:any|every|all|future)"
+        r"|(?:that|this)(?:['’]?s| is) (?:an? (?:\w+ )?(?:rule|requirement)|permanent|for good|non-?negotiable)\b"
+        r"|(?:(?:not \w+|please|i mean),? )*(?:ever|always|every time|from now on|remember that)(?:,? please)?\W*$)",
+        flags=re.IGNORECASE,
+    ),
     describes_the_last=Cue(r"(?:who|whose|whom)\b", flags=re.IGNORECASE),
     plainly_lasts=Cue(
-        r"(?:please )?(?:remember|keep in mind|don['’]?t forget)(?: that|:)? (?:i|my|we|our|the)\b",
+        r"(?:please )?(?:remember|keep in mind|don['’]?t forget)(?: that|:)? (?:i|my|we|our|the(?! \w+ (?:must|should)))\b",
+        r"(?:no,? )?(?:and |please )?(?:don['’]?t|do not) ever\b",
         r"(?:i|we) (?:really |do |don['’]?t |do not |no longer )?(?:like|love|hate|prefer|dislike|use|own|speak)"
         r" (?!an? |the |to |it\b|that|this|th[eo]se|them|how|what|your?\b)",
         r"(?:my|our) (?:[\w-]+ ){0,2}(?:name|username|birthday|address|size|number|time ?zone|type) is ",
@@ -64,8 +72,13 @@ KEEPING = Keeping(
         r"^\W*(?:(?:yes|yeah|yep|yup|ya|ok|okay|sure|fine|good|great|perfect|alright|right|cool|go on|please)\b\W*)*"
         r"(?:(?:let['’]?s |lets |we['’]?ll |i['’]?ll )?(?:do (?:that|it|this)|go (?:with|for) (?:that|it|this))"
         r"|go ahead|sounds (?:good|great|right|like a plan)|good (?:idea|call|plan|shout|point)|agreed|deal"
-        r"|makes sense|that works|works for me|make it so|that['’]?s (?:the plan|settled|decided))\b",
+        r"|makes sense|that works|works for me|make it so|doing that)\b",
         r"^\W*(?:yes|yeah|yep|yup)\b\W*(?:please\W*)?$",
+        flags=re.IGNORECASE,
+    ),
+    settles=Cue(
+        r"\bthat(?:['’]?s| is) (?:the plan|settled|decided|what (?:i|we)(?:['’]?ll| will| shall) do)\b",
+        r"\b(?:go|going) with that\b|^\W*(?:(?:ok|okay|yes|yeah|ya|right)\W+)+(?:doing that|settled|decided)\b",
         flags=re.IGNORECASE,
     ),
     picks=Cue(

@@ -34,7 +34,8 @@ _TIES = {word: entry.split()[0] for entry in (*_FAMILY, *_OTHERS, *_PETS) for wo
 TIE = rf"(?P<tie>{'|'.join(sorted(_TIES, key=len, reverse=True))})s?"
 _WHICH = r"(?:(?!(?:and|or|to|for|of|with|is|the)\b)[\w-]+ ){0,2}?"
 _TITLE = r"(?:dr|mrs?|ms|miss|prof|professor)\.? "
-_NAME = rf"(?P<name>(?:{_TITLE})?[^\W\d_]+(?:-[^\W\d_]+)?(?: (?-i:[A-Z][a-z]+))?)"
+_ONE_NAME = r"[^\W\d_]+(?:-[^\W\d_]+)?"
+_NAME = rf"(?P<name>(?:{_TITLE})?(?:(?-i:(?![a-z])){_ONE_NAME} (?-i:[A-Z][a-z]+)|{_ONE_NAME}))"
 _IS = r"(?:['’]s| is| are)"
 
 PEOPLE = People(
@@ -59,6 +60,11 @@ PEOPLE = People(
     ),
     by_tie=Cue(rf"(?:\b(?:my|our) |^){TIE}\b(?!-)", flags=re.IGNORECASE),
     titled=Cue(rf"\b{_TITLE}[^\W\d_]{{2,}}", flags=re.IGNORECASE),
+    acts_as_person=Cue(
+        r"\b([A-Z][a-z]+)(?=(?: always| usually| never| now| only)? (?:reviews|approves|signs off|thinks|likes|loves"
+        r"|hates|lives (?:in|with|near|next)|teaches|manages|leads|turns \d|works (?:at|nights)|is (?:on call|on leave"
+        r"|allergic|pregnant|vegan|vegetarian))\b|,? who\b|['’]s (?:birthday|wedding|wife|husband|mum|mom|dad)\b)"
+    ),
     before_place=Cue(
         r"\b(?:(?:live[sd]?|living|based|born|grew up|house|flat|cabin|cottage) (?:in|near|outside)"
         r"|(?:mov(?:ed?|ing)|relocat\w+|fly(?:ing)?|flights?|trip|driving|travell?ing) to) $",

@@ -69,6 +69,7 @@ VOICES = Voices(
         rf"^(?:and |so |oh )?(?:that|this)(?:'?s| is| was) (?:what (?!i |we )(?:[\w'-]+ ){{1,4}}"
         rf"(?:{_SAID}|put|claims?|thinks)\b|from\b|(?:an?|the|my|his|her|their) (?:[\w'-]+ ){{0,4}}"
         rf"(?:{_TEXT}|line|position|excuse|claim|words|motto|version)\b|{_NAME}'s\b)",
+        rf"^(?:<-+|←|(?:now |and )?(?:that |this )?(?:in|into|to) {_LANGUAGE}(?: please| pls)?\W*$)",
         r"^(?:(?:got|found|saw|read|received|heard) (?:that|this)|(?:transcribed|copied|pasted|taken|quoted) from)\b",
         r"\b(?:that|this|it) (?:was|is)n'?t (?:me|mine)\b|\bnot my words\b"
         r"|^(?:or )?so (?:he|she|they|it) (?:say|said|claim)",
@@ -77,6 +78,7 @@ VOICES = Voices(
     jests=_cue(
         r"^\W*(?:lol,? |haha,? |ok,? )?(?:j/?k|(?:just |only |i'?m )?(?:kidding|joking)|not really|i wish|as if"
         r"|yeah,? right|in my dreams|psych|april fools?)\b(?! (?:i|you|we|it|there|they|he|she|sure|aside))",
+        r"^(?:what|who) am i\W*$",
         r"\bsaid no ?(?:one|body)\b|(?:^|\s)/[sj]\W*$|\bnone of (?:that|this|it) is (?:true|real)",
         r"\b(?:that|this|it)(?:'?s| is| was) (?:all |obviously |just )?(?:not true|a lie|a joke|made[- ]up|hypothetical"
         r"|fiction|a dream|sarcasm)\b|\bthen i woke up\b|\b(?:opening|first|closing|next \w+) lines? (?:for|of)\b",
@@ -131,6 +133,7 @@ VOICES = Voices(
         rf"|(?:was|is|'s) like)(?: and i quote)?, {_I}",
         rf"\b(?:{_TEXT}|sign|t-?shirt|sticker|mug|website|site|bot|chatbot|form|card) (?:that |which )?(?:just )?"
         rf"(?:says|said|reads|read|goes|starts|begins)(?: with)? {_I}",
+        r"\b(?:the|this|some|a) (?:\w+ ){1,2}(?:goes|was like|is like) (?:i|i'?m|i'?ve)\b",
     ),
     reports=_cue(
         r"(?<!\bi )(?<!\bwe )\b(?:said|says|saying|wrote|writes|told (?:me|\w+)|tells (?:me|\w+)|reckons|announced"
@@ -152,6 +155,8 @@ VOICES = Voices(
         r"\b(?:wrongly|falsely|mistakenly|incorrectly|supposedly|allegedly|rumou?r|horoscope)\b",
         r"\bi (?:never|didn'?t) (?:said|say|told|tell|claim)|\b(?:not true|a myth|a lie) that\b"
         r"|^(?:oh|yeah),? (?:sure|great|right),",
+        r"^(?:oh|ah|yeah|wow),? (?:yes|yeah|sure|great|right|good|joy|wonderful|lovely|brilliant|fantastic)\W+"
+        r"(?:because|i (?:just|absolutely|totally|really) (?:love|adore))\b",
         rf"\b(?:{_SAID}|according to)\b.{{0,120}}\b(?:but|which is|though|and that'?s) .{{0,30}}"
         r"\b(?:wrong|nonsense|rubbish|false|untrue|not true|isn'?t true|doubt|don'?t (?:buy|believe|think)|disagree)",
     ),
@@ -177,6 +182,8 @@ VOICES = Voices(
         r"^\W*(?:riddle|word problem|puzzle|joke|limerick|(?:story|tweet|ad|joke|song) idea)\b|\bapril fools?\b",
         r"\b(?:(?:had a|weird|strange|odd|bad|in my|in the) dream|dreamt|dreamed)\b(?! job| of| about| house)",
         r"\b(?:in|for|of|from) my (?:novel|story|screenplay|script|fanfic|campaign|stand-?up|character)\b",
+        r"\bin (?:this|the|our) (?:game|story|scene|scenario|simulation),? (?:i|my|we)\b",
+        r"^\W*in[- ]character\b|(?:\bin the |(?<!the )\b)first[- ]person\b(?! shooter)",
         r"\b(?:user story|persona|affirmations?|open mic|two truths and a lie)\b|^once upon a time\b",
     ),
     starts_scene=_cue(

@@ -6,7 +6,7 @@ A miss costs little, as the message itself is recalled too. Junk in someone's no
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from vault_memory.language import LANGUAGE
@@ -23,8 +23,10 @@ Embed = Callable[[list[str]], models.Floats | None]  # by the model that `models
 _MAX_MESSAGE_CHARS = 2000  # longer ones are mostly pasted, and their "I" is someone else
 _MAX_PER_MESSAGE = 5
 _MAX_WORDS = 45
+_STANDS_ALONE = 5  # words
 _WORTH_A_VECTOR = -3.0  # log odds by words alone; below this, no vector would change the outcome
 _IF_PLAIN = 2.0  # log odds. The examples are of chat, where tidy statements are rare
+_IF_WIDENED = 4.0
 _VECTOR_SHARE = 0.35
 _LASTS, _LASTS_IF_PERSONAL = 0.35, 0.2
 _GOES_ON = 0.2  # enough for a clause in one sentence with a lasting one
@@ -71,7 +73,17 @@ def _clauses(text: str) -> list[_Clause]:
         odds = models.log_odds(fitted()["lasts"], features)
         is_plain = LANGUAGE.keeping.plainly_lasts.match(text, clause[0].start)
         found.append(_Clause(number, clause[0].start, clause[-1].end, features, odds, _IF_PLAIN if is_plain else 0))
+    _join_widenings(text, found)
     return found
+
+
+def _join_widenings(text: str, clauses: list[_Clause]) -> None:
+    """In "No emoji. Ever." neither sentence is a rule alone, and together they plainly are."""
+    for before, clause in pairwise(clauses):
+        is_widening = LANGUAGE.keeping.widens_the_last.match(text[clause.start : clause.end])
+        if is_widening and clause.sentence != before.sentence and not is_question(text[before.start : before.end]):
+            clause.sentence = before.sentence
+            clause.bonus = before.bonus = _IF_WIDENED
 
 
 def _statements(text: str, clauses: list[_Clause]) -> Iterator[Lasting]:
@@ -88,11 +100,18 @@ def _statements(text: str, clauses: list[_Clause]) -> Iterator[Lasting]:
         before = [clause for clause in clauses if clause.sentence == sentence and clause.end <= start]
         if before and cues.describes_the_last.match(text, start):
             start = before[-1].start
-        said = cues.joins_on.sub("", text[start : run[-1].end].strip())
+        said = _without_task(cues.joins_on.sub("", text[start : run[-1].end].strip()))
         is_supposed = before and cues.supposes.search(text, before[-1].start, start)
         needed = _LASTS_IF_PERSONAL if _is_personal(said) else _LASTS
         if is_kept and best.chance >= needed and not is_supposed and _can_be_a_note(said):
             yield Lasting(said, models.type_of(best.features), best.chance)
+
+
+def _without_task(said: str) -> str:
+    """For "draft the mail, Ana signs all of these", where the model missed the gap."""
+    cues, (task, _, rest) = LANGUAGE.keeping, said.partition(", ")
+    is_one_off = cues.asks_for.match(task) and not (cues.from_now_on.search(task) or cues.from_now_on.match(rest))
+    return cues.joins_on.sub("", rest) if is_one_off and len(rest.split()) >= _STANDS_ALONE else said
 
 
 def _is_personal(said: str) -> bool:

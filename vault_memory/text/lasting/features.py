@@ -9,6 +9,7 @@ from vault_memory.language import LANGUAGE
 from vault_memory.text.lexicon import given_names, places
 from vault_memory.text.words import fold
 
+TIE = "<tie>"
 _TOKEN = re.compile(r"[^\W_]+(?:['’.:/_-][^\W_]+)*|[^\w\s]|\n")
 _ENDS_SENTENCE = frozenset(".!?\n。！？")
 _LONG_CLAUSE, _LONG_MESSAGE = 24, 6
@@ -46,7 +47,7 @@ def _kind(word: str) -> str:
     calendar, people = LANGUAGE.calendar, LANGUAGE.people
     classes = {
         "<number>": word[:1].isdigit(),
-        "<tie>": word in people.ties or word.removesuffix("s") in people.ties,
+        TIE: word in people.ties or word.removesuffix("s") in people.ties,
         "<weekday>": word in calendar.weekdays,
         "<weekdays>": word.removesuffix("s") in calendar.weekdays,
         "<month>": word in calendar.months,

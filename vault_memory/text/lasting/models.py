@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vault_memory.text.lasting.features import Clause, of_gap, sentences_of
+from vault_memory.text.lasting.features import TIE, Clause, of_gap, sentences_of
 from vault_memory.text.lexicon import fitted
 
 SCALE = 100  # weights are stored as whole hundredths
@@ -30,8 +30,15 @@ def clauses_of(text: str, gaps: Weights) -> list[list[Clause]]:
         words = [at for at, token in enumerate(sentence) if token.word[:1].isalnum()]
         marks = ";," if sentence[-1].word == "?" else ";"
         cuts = [at for at in words[1:] if sentence[at - 1].word in marks or log_odds(gaps, of_gap(sentence, at)) > _CUT]
+        cuts = [at for at in cuts if not _is_in_apposition(sentence, at)]
         found.append([sentence[start:end] for start, end in pairwise([0, *cuts, len(sentence)])])
     return found
+
+
+def _is_in_apposition(sentence: Clause, at: int) -> bool:
+    """Whether this token is the name in "my wife, Ana, is", or follows it."""
+    runs = (sentence[start : start + 4] for start in (at - 2, at - 4) if start >= 0)
+    return any(len(run) == 4 and (run[0].kind, run[1].word, run[3].word) == (TIE, ",", ",") for run in runs)
 
 
 @dataclass(frozen=True)
