@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from typing import Any
 
 import vault_memory
@@ -68,7 +69,8 @@ class _NamedProvider:
             return vault_memory.Endpoint.text_of(reply.choices[0].message.content)
         except Exception as error:  # the host's clients share no error type; status shows it
             response = getattr(error, "response", None)
-            if status := getattr(response, "status_code", 0):
+            is_late = "Timeout" in type(error).__name__  # as a slow model may be on every try
+            if status := getattr(response, "status_code", HTTPStatus.REQUEST_TIMEOUT if is_late else 0):
                 retry_after = getattr(response, "headers", {}).get("Retry-After", "")
                 raise vault_memory.Endpoint.error(repr(self), status, str(error), retry_after) from error
             raise vault_memory.ModelError(f"{self} did not answer: {type(error).__name__}: {error}") from error

@@ -1,9 +1,10 @@
 """What every call to the LLM passes through."""
 
 import json
+import threading
 
 import pytest
-from helpers import tell, texts
+from helpers import tell, texts, turn
 
 from vault_memory import InputError, Message
 
@@ -46,6 +47,31 @@ def test_a_server_that_asks_for_a_wait_gets_it_and_its_words_are_shown(open_memo
     assert "quota used up" in memory.status().reasons[0]
     assert "left alone until" in open_memory(embedder=toy, llm=server.endpoint()).extract().failures[0]
     assert len(server.requests) == 1
+
+
+def test_a_model_that_is_always_too_slow_holds_up_no_note(open_memory, toy, server):
+    given_up = threading.Event()
+    server.reply = lambda request: given_up.wait() and "{}"
+    memory = open_memory(embedder=toy, llm=server.endpoint(0.05))
+    memory.record("c", turn("I live in Leeds."))
+    failures = [memory.extract().failures for _ in range(4)]
+    given_up.set()
+    assert "timeout" in failures[0][0]
+    assert texts(memory.recent()) == ["I live in Leeds."]
+
+
+def test_the_environment_sets_the_timeout(open_memory, toy, server, monkeypatch):
+    monkeypatch.setenv("VAULT_MEMORY_LLM_URL", server.url)
+    monkeypatch.setenv("VAULT_MEMORY_LLM_MODEL", "small")
+    monkeypatch.setenv("VAULT_MEMORY_LLM_TIMEOUT", "5m")
+    with pytest.raises(InputError, match="TIMEOUT"):
+        open_memory(embedder=toy)
+    monkeypatch.setenv("VAULT_MEMORY_LLM_TIMEOUT", "1")
+    given_up = threading.Event()
+    server.reply = lambda request: given_up.wait() and "{}"
+    report = tell(open_memory(embedder=toy), "I live in Leeds.")
+    given_up.set()
+    assert "timeout of 1 s" in report.failures[0]
 
 
 def test_extra_fields_go_into_each_request(open_memory, toy, server, monkeypatch):

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,11 +17,16 @@ from vault_memory.text.words import shortened
 
 _REPLY_BYTES = 1_000_000
 _ERROR_CHARS = 200
+_LONGEST_TIMEOUT = 3600
 _ABOUT_THE_REQUEST = (400, 413, 422)
 
 
 class RefusedError(ModelError):
     """The server will not take this request, and may well take another."""
+
+
+class ReplyError(ModelError):
+    """The LLM took the request, but did not answer in time or in the form that was asked for."""
 
 
 class UnavailableError(ModelError):
@@ -54,12 +60,14 @@ class Endpoint:
                 for chunk in response.iter_bytes():  # httpx times each read, so a trickle would never end
                     body += chunk
                     if time.monotonic() > due or len(body) > _REPLY_BYTES:
-                        raise ModelError(f"{self} took over {self.timeout:g} s or sent over {_REPLY_BYTES:,} bytes")
+                        raise ReplyError(f"{self} took over {self.timeout:g} s or sent over {_REPLY_BYTES:,} bytes")
             if response.status_code != 200:
                 said = body.decode(errors="replace")
                 said = said.replace(self.key, "[key]") if self.key else said
                 raise self.error(str(self), response.status_code, said, response.headers.get("Retry-After", ""))
             return self.text_of(json.loads(body)["choices"][0]["message"]["content"])
+        except httpx.ReadTimeout as error:
+            raise ReplyError(f"{self} did not answer within its timeout of {self.timeout:g} s") from error
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise ModelError(f"{self} did not answer: {type(error).__name__}: {error}") from error
         except (ValueError, LookupError, TypeError, RecursionError) as error:
@@ -72,6 +80,8 @@ class Endpoint:
         message = f"{server} answered HTTP {status}" + (f": {said}" if said else "")
         if status in _ABOUT_THE_REQUEST:
             return RefusedError(message)
+        if status == HTTPStatus.REQUEST_TIMEOUT:
+            return ReplyError(message)
         return UnavailableError(message, _seconds(retry_after.strip()))
 
     @staticmethod
@@ -93,12 +103,14 @@ def _seconds(retry_after: str) -> float:
 
 
 def endpoint_from_environment() -> Endpoint | None:
-    url, model, key, extra = (
-        os.environ.get(f"VAULT_MEMORY_LLM_{name}", "") for name in ("URL", "MODEL", "KEY", "EXTRA_BODY")
+    url, model, key, timeout, extra = (
+        os.environ.get(f"VAULT_MEMORY_LLM_{name}", "") for name in ("URL", "MODEL", "KEY", "TIMEOUT", "EXTRA_BODY")
     )
     if bool(url) != bool(model):
         raise InputError("set both VAULT_MEMORY_LLM_URL and VAULT_MEMORY_LLM_MODEL, or neither")
-    return Endpoint(url, model, key, extra_body=_json_object(extra or "{}")) if url else None
+    if timeout and not (timeout.isdecimal() and 0 < int(timeout) <= _LONGEST_TIMEOUT):
+        raise InputError(f"VAULT_MEMORY_LLM_TIMEOUT must be a whole number of seconds from 1 to {_LONGEST_TIMEOUT}")
+    return Endpoint(url, model, key, float(timeout or Endpoint.timeout), _json_object(extra or "{}")) if url else None
 
 
 def _json_object(written: str) -> dict[str, Any]:

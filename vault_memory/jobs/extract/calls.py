@@ -10,8 +10,8 @@ from vault_memory.jobs.extract.turns import Turn, turns_of
 from vault_memory.jobs.extract.waiting import read_key
 from vault_memory.jobs.extract.without_llm import thoughts_in
 from vault_memory.jobs.extract.writing import Writer
-from vault_memory.models.endpoint import RefusedError
-from vault_memory.models.llm import Llm, ReplyError
+from vault_memory.models.endpoint import RefusedError, ReplyError
+from vault_memory.models.llm import Llm
 from vault_memory.policy import sending
 from vault_memory.recall.request import Sources
 

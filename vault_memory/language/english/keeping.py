@@ -51,7 +51,8 @@ KEEPING = Keeping(
     ),
     describes_the_last=Cue(r"(?:who|whose|whom)\b", flags=re.IGNORECASE),
     plainly_lasts=Cue(
-        r"(?:please )?(?:remember|keep in mind|don['’]?t forget)(?: that|:)? (?:i|my|we|our|the(?! \w+ (?:must|should)))\b",
+        r"(?:please )?(?:remember|keep in mind|don['’]?t forget)(?: that|:)? "
+        r"(?:i|my|we|our|the(?! \w+ (?:must|should)))\b",
         r"(?:no,? )?(?:and |please )?(?:don['’]?t|do not) ever\b",
         r"(?:i|we) (?:really |do |don['’]?t |do not |no longer )?(?:like|love|hate|prefer|dislike|use|own|speak)"
         r" (?!an? |the |to |it\b|that|this|th[eo]se|them|how|what|your?\b)",
