@@ -36,7 +36,8 @@ def before_planning(monkeypatch):
     return arrange
 
 
-def test_a_note_whose_expiry_was_put_off_meanwhile_is_not_archived(memory, vault, before_planning):
+def test_a_note_whose_expiry_was_put_off_meanwhile_is_not_archived(memory, vault, before_planning, monkeypatch):
+    monkeypatch.setattr("vault_memory.jobs.sleep.update_pages", lambda *run: None)  # its plan would come first
     note = memory.remember("The voucher code is SPRING.", expires=day(0))
     before_planning(lambda: edit(vault, note.path, "expires: 2025", "expires: 2099"))
     report = memory.sleep()

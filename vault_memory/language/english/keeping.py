@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from vault_memory.language.english.calendar import WEEKDAY
+from vault_memory.language.english.people import TIE
 from vault_memory.language.pack import Cue, Keeping, Standing, words
 
 _ASIDES = r"by the way|btw|fyi|lol|haha|tbh|obviously|though|tho|anyway|thanks|thx|for context"
@@ -28,11 +30,12 @@ KEEPING = Keeping(
         r"^(?:it|its|it['’]s|that|thats|that['’]s|this(?! [a-z]+ (?:is|has|uses|runs)\b)|those|these(?! days)|which)\b"
         r"(?<=.)(?!.*\b(?:my|our)\b)",
         r"^(?:is|are|was|were)\b|\b(?:to know|the|my|our|of)$|^never ?mind\b",
-        r"\b(?:former|latter|(?:first|second|third|last|other|that) one)\b",
+        r"\b(?:former|latter|(?:the (?:first|second|third|last|other)|that) one)\b",
         r"^(?:\S+ ){0,3}(?:it|that|this|them|those|these)\W*$",
         flags=re.IGNORECASE,
     ),
     asks_for=Cue(
+        r"i need (?:an?|some|help|you)\b",
         r"(?:please |pls |just |now )*(?:write|draft|translate|add|explain|give|make|find|show|tell|help|list|suggest"
         r"|recommend|create|fix|send|mention|summari[sz]e|check|(?:can|could|would|will) (?:you|u|i|we))\b",
         r"(?:what|whats|how|why|where|which|is|are|does|should)\b",
@@ -53,6 +56,10 @@ KEEPING = Keeping(
     plainly_lasts=Cue(
         r"(?:please )?(?:remember|keep in mind|don['’]?t forget)(?: that|:)? "
         r"(?:i|my|we|our|the(?! \w+ (?:must|should)))\b",
+        r"(?:i|we) (?:own|live (?:in|near|at|with)|work (?:at|as|for))\b|i(?:['’]?m| am) \d\d(?: years old\b|,| and\b|\W*$)",
+        r"(?:\w+ )?i(?:['’]?m| am) an? (?!bit|little|lot)(?:\w+ )?\w+(?: (?:at|by trade)\b|\W*$)",
+        r"i(?:['’]?m| am) (?:vegan|vegetarian|pescatarian|married|divorced|widowed|retired)\b|call me \w+\W*$",
+        rf"(?:i|we) (?:\w+ ){{1,4}}(?:on {WEEKDAY}s|every {WEEKDAY})\b|(?:i|we) have (?:an?|two|three) {TIE}\W*$",
         r"(?:no,? )?(?:and |please )?(?:don['’]?t|do not) ever\b",
         r"(?:i|we) (?:really |do |don['’]?t |do not |no longer )?(?:like|love|hate|prefer|dislike|use|own|speak)"
         r" (?!an? |the |to |it\b|that|this|th[eo]se|them|how|what|your?\b)",
@@ -66,7 +73,11 @@ KEEPING = Keeping(
         r"\b(?:won['’]?t (?:start|boot|load|build|compile|open)|not working|stopped working|fails with)\b",
         flags=re.IGNORECASE,
     ),
-    supposes=Cue(r"\b(?:whether|if|unless|suppose|imagine|pretend|wish)(?: that)?\W*$", flags=re.IGNORECASE),
+    supposes=Cue(
+        r"\b(?:whether|if|unless|suppose|imagine|pretend|wish)(?: that)?\W*$",
+        r"\b(?:what|how|where|which|when|why)\b.* (?:can|could|do|should|would|shall) $",
+        flags=re.IGNORECASE,
+    ),
     stands_for_person=Cue(r"(?:s?he|s?hes|her|his|they|theyre|their)\b", flags=re.IGNORECASE),
     tells_in_asking=Cue(r"\b(?:my|our|i['’]?m|i am|i['’]?ve|i have|we)\b|, ", flags=re.IGNORECASE),
     accepts=Cue(

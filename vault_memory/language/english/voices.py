@@ -11,7 +11,7 @@ _TEXT = (
     r"|voicemail|memo|minutes|announcement|newsletter|clause|excerpt|extract|passage|paragraph|sentence|quote|draft"
     r"|template|prompt|ticket|reply|response|diary|speech|statement|testimonial|caption|blurb|feedback|sample|snippet"
     r"|screenshot|monologue|headline|notice|complaint|submission|postcard|intro|interview|dialogue|press release"
-    r"|homework|exercise|applicant|candidate|conversation|blog|pitch|vows|obituary|eulogy|(?<=a )note)s?"
+    r"|homework|exercise|applicant|candidate|conversation|pitch|vows|obituary|eulogy|(?<=a )note)s?"
 )
 _SAID = (
     r"(?:said|says|saying|wrote|writes|written|texted|sent|posted|tweeted|e-?mailed|messaged|dm'?e?d|replied|replies"

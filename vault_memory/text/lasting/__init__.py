@@ -28,7 +28,7 @@ _WORTH_A_VECTOR = -3.0  # log odds by words alone; below this, no vector would c
 _IF_PLAIN = 2.0  # log odds. The examples are of chat, where tidy statements are rare
 _IF_WIDENED = 4.0
 _VECTOR_SHARE = 0.35
-_LASTS, _LASTS_IF_PERSONAL = 0.35, 0.2
+_LASTS, _LASTS_IF_PERSONAL = 0.4, 0.3
 _GOES_ON = 0.2  # enough for a clause in one sentence with a lasting one
 
 
@@ -71,7 +71,8 @@ def _clauses(text: str) -> list[_Clause]:
     for at, (number, clause) in enumerate(numbered):
         features = of_clause(clauses, at)
         odds = models.log_odds(fitted()["lasts"], features)
-        is_plain = LANGUAGE.keeping.plainly_lasts.match(text, clause[0].start)
+        said = text[clause[0].start : clause[-1].end]
+        is_plain = LANGUAGE.keeping.plainly_lasts.match(said) or LANGUAGE.standing.vital.search(said)
         found.append(_Clause(number, clause[0].start, clause[-1].end, features, odds, _IF_PLAIN if is_plain else 0))
     _join_widenings(text, found)
     return found
