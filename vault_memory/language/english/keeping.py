@@ -56,7 +56,8 @@ KEEPING = Keeping(
     plainly_lasts=Cue(
         r"(?:please )?(?:remember|keep in mind|don['’]?t forget)(?: that|:)? "
         r"(?:i|my|we|our|the(?! \w+ (?:must|should)))\b",
-        r"(?:i|we) (?:own|live (?:in|near|at|with)|work (?:at|as|for))\b|i(?:['’]?m| am) \d\d(?: years old\b|,| and\b|\W*$)",
+        r"(?:i|we) (?:own|live (?:in|near|at|with)|work (?:at|as|for))\b",
+        r"i(?:['’]?m| am) \d\d(?: years old\b|,| and\b|\W*$)",
         r"(?:\w+ )?i(?:['’]?m| am) an? (?!bit|little|lot)(?:\w+ )?\w+(?: (?:at|by trade)\b|\W*$)",
         r"i(?:['’]?m| am) (?:vegan|vegetarian|pescatarian|married|divorced|widowed|retired)\b|call me \w+\W*$",
         rf"(?:i|we) (?:\w+ ){{1,4}}(?:on {WEEKDAY}s|every {WEEKDAY})\b|(?:i|we) have (?:an?|two|three) {TIE}\W*$",
