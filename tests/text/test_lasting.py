@@ -73,7 +73,6 @@ def test_a_fix_is_noted_with_its_command_only_if_it_worked():
     [
         ("no lilies because Wimsey, our cat, eats them", [("Wimsey", "pet")]),
         ("Thandeka reviews every release", [("Thandeka", "person")]),
-        ("staying at noors in june", [("Noor", "person")]),
         ("Everyone loves the bills page", []),
     ],
 )

@@ -125,18 +125,9 @@ def _places(text: str) -> Iterator[Mention]:
             yield Mention(proper[0], PLACE)
 
 
-def _owner(word: str) -> str:
-    """For "at noors", typed with no apostrophe."""
-    name = word.removesuffix("s")
-    is_a_name = name in given_names() and word not in given_names() and word not in places()
-    return name if is_a_name and len(name) > 3 and not (could_be_a_word(name) or could_be_a_word(word)) else ""
-
-
 def _given(text: str) -> Iterator[Mention]:
     for match in _WORD.finditer(text):
         word = fold(match[0])
-        if owner := _owner(word):
-            yield Mention(_capitalised(owner), PERSON)
         if word not in given_names() or word in _PEOPLE.no_name or word in LANGUAGE.words.stop:
             continue
         is_just_a_word = could_be_a_word(word) and not _is_marked(text, match.start())
