@@ -37,7 +37,7 @@ def _links(notes: list[Note], entities: Any) -> Iterator[bool]:
         word = next(word for word in name.split() if word.rstrip(".") not in ("Dr", "Mr", "Mrs", "Ms", "The"))
         named = re.compile(rf"\b{re.escape(word)}(?:'?s)?\b", re.IGNORECASE)
         for note in (note for note in notes if named.search(note.text) and not note.status):
-            yield any(named.search(link.title) for link in note.links if link.type != "conversation")
+            yield any(named.search(link.title) for link in note.links if link.type != "message")
 
 
 def chats(users: Any, show_notes: bool, **settings: Any) -> Iterator[Measure]:

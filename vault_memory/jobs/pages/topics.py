@@ -48,7 +48,7 @@ def plan_topics(plan: Plan, least_similarity: float) -> None:
         graph = _graph(sql, notes, least_similarity)
         words = {at: naming_words(_subject(sql, notes[at])) for at in graph}
         labels = _labels(sql, notes)
-        entities = {links.name_key(page.title) for page in lookup.notes_of_kind(sql, kinds.ENTITY)}
+        entities = _entity_names(sql, notes)
         existing = {
             topic: {link.target for link in lookup.links_from(sql, [topic.row])}
             for topic in lookup.notes_of_kind(sql, kinds.TOPIC)
@@ -71,6 +71,13 @@ def plan_topics(plan: Plan, least_similarity: float) -> None:
         if topic.generated and not topic.status and graph:
             edit = plan.archive(topic.path, {"status": "decayed"})
             plan.add("archive", "its notes no longer form a theme", [edit], rests_on=[topic])
+
+
+def _entity_names(sql: Sql, notes: list[NoteRow]) -> set[str]:
+    """Their notes gather their thoughts already, whether we wrote them or the user did."""
+    thoughts = [row.row for row in notes if row.origin == kinds.EXTRACTED.origin]
+    linked = [links.stem(f"{link.written}.md") for link in lookup.links_from(sql, thoughts, "link")]
+    return set(map(links.name_key, [*linked, *(page.title for page in lookup.notes_of_kind(sql, kinds.ENTITY))]))
 
 
 def _graph(sql: Sql, notes: list[NoteRow], least: float) -> Graph:
