@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from datetime import date, timedelta
 
 import anyio
 import pytest
@@ -40,6 +41,7 @@ def test_every_command_works_for_people_and_for_programs(run, vault, tmp_path, o
         ("graph|Tea", "supersedes"), ("graph|Tea|--format|canvas", "fromNode"), ("forget|Prefers oolong", "archive/"),
         ("restore|Prefers oolong", "restore"), ("runs", "forget"), ("undo", "archive/"),
         ("forget|--matching|oolong", "oolong"), ("extract", "hange"), ("sleep|--dry-run", "hange"), ("think", "hange"),
+        ("remember|I'm allergic to kiwi.|--type|fact", "thoughts/"), ("profile", "kiwi"), ("extract|--again", "hange"),
         ("sync", "mbedded"), ("rebuild", "mbedded"), ("audit", "iles"), ("repair", "hange"), ("status", "ready"),
         (f"export|{tmp_path}/x.jsonl", "lines"), (f"import|jsonl|{tmp_path}/x.jsonl", "lready"),
     ]  # fmt: skip
@@ -139,3 +141,12 @@ def test_pause_and_resume_show_in_status(run, memory):
     assert "Paused   chat is not being saved" in run("status")
     assert "being saved again" in run("resume")
     assert "no conversation is paused" in run("resume", status=2)
+
+
+def test_the_agenda_goes_as_far_ahead_as_asked(run, vault):
+    write(vault, "Trip.md", f"---\nwhen: {date.today() + timedelta(10)}\n---\nFerry to Arran.")
+    write(vault, "Jobs.md", "- [ ] Oil the gate\n- [x] Paint the shed\n")
+    run("init")
+    shown = run("agenda")
+    assert ("Trip" in shown, "Oil the gate" in shown, "shed" in shown) == (True, True, False)
+    assert "Trip" not in run("agenda", "--days", 3)

@@ -43,6 +43,12 @@ def test_the_recall_benchmark_runs_and_beats_bm25_on_our_own_chats(tmp_path):
     )
 
 
+def test_the_extraction_benchmark_runs_and_most_facts_become_notes():
+    rows = [line.strip("| ").split(" | ") for line in _run("bench/extraction.py", "--no-model", "--chats").splitlines()]
+    (share,) = (row[1] for row in rows if row[0].startswith("Lasting facts"))
+    assert int(share.rstrip("%")) >= 70
+
+
 def test_each_safeguard_that_the_mutation_run_switches_off_is_in_the_code():
     safeguards = json.loads((ROOT / "tools/safeguards.json").read_text("utf-8"))
     assert [one["name"] for one in safeguards if one["old"] not in (ROOT / one["file"]).read_text("utf-8")] == []
