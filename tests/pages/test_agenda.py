@@ -61,3 +61,17 @@ def test_a_line_that_a_person_adds_is_on_the_agenda_once(memory, vault):
 def test_days_must_be_a_count(memory, days):
     with pytest.raises(InputError, match="days"):
         memory.agenda(days=days)
+
+
+def test_a_notes_task_that_is_ticked_deleted_or_reworded_on_the_page_stays_so(memory, vault):
+    write(vault, "Todo.md", "- [ ] Paint the fence\n- [ ] Sweep the yard\n- [ ] Oil the gate\n- [ ] Mow\n")
+    memory.extract()
+    edit(vault, "Agenda.md", "- Paint", "- [x] Paint")
+    edit(vault, "Agenda.md", "- Sweep the yard ([[Todo]])\n", "")
+    edit(vault, "Agenda.md", "the gate", "the big gate")
+    for _ in range(2):
+        memory.extract()
+        assert sorted(memory.agenda().splitlines()[1:]) == ["- Mow", "- Oil the big gate"]
+    edit(vault, "Todo.md", "[ ] Paint", "[x] Paint")
+    memory.extract()
+    assert "Paint" not in (vault / "Agenda.md").read_text("utf-8")

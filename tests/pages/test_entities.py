@@ -80,3 +80,27 @@ def test_a_thought_that_a_person_edited_gets_no_link(memory, vault):
     before = (vault / note.path).read_bytes()
     tell(memory, "My sister Noor is coeliac.")
     assert ((vault / note.path).read_bytes(), "surgeon" in memory.read("Noor").text) == (before, True)
+
+
+def test_a_property_that_a_person_added_is_found_and_outlives_an_erased_thought(memory, vault):
+    tell(memory, "My sister Noor is coeliac.")
+    edit(vault, "people/Noor.md", "type: person", "type: person\nlocker: B17")
+    assert "B17" in memory.search("Noor locker")[0].text
+    memory.forget("My sister Noor is coeliac", hard=True)
+    page = (vault / "people/Noor.md").read_text("utf-8")
+    assert ("B17" in page, "coeliac" in page) == (True, False)
+
+
+def test_a_deleted_page_stays_deleted_when_a_namesake_appears(memory, vault):
+    tell(memory, "My sister Noor is coeliac.")
+    (vault / "people/Noor.md").unlink()
+    memory.extract()
+    tell(memory, "My boss Noor is vegan.")
+    assert [page.name for page in vault.glob("people/*")] == ["Noor (boss).md"]
+
+
+def test_a_tie_that_only_a_private_thought_tells_is_on_no_page(memory, vault):
+    tell(memory, "My sister Noor is coeliac.", "Noor lives in Lisbon.")
+    memory.update("My sister Noor is coeliac", tags=["private"])
+    memory.extract()
+    assert [name for name in ("Home.md", "people/Noor.md") if "sister" in (vault / name).read_text("utf-8")] == []

@@ -217,3 +217,39 @@ def test_a_thoughts_text_stays_text_on_a_page(memory, vault):
     tell(memory, HOME)
     page = memory.read("Profile")
     assert (page.tags, "<img" in page.text.replace("\\<", ""), HOME in page.text) == ([], False, True)
+
+
+@pytest.mark.parametrize("wrapped", ["I'm allergic\n  to peanuts. ([[I'm", "I'm allergic to\npeanuts. ([[I'm\n"])
+def test_wrapping_a_line_changes_nothing(known, vault, wrapped):
+    before = known.profile()
+    edit(vault, "Profile.md", f"{ALLERGY} ([[I'm", wrapped)
+    edit(vault, "Profile.md", "Add a line, ", "Add a line,\n")
+    known.extract()
+    assert (known.profile(), set(texts(known.recent(source="extract")))) == (before, {ALLERGY, HOME, RULE})
+
+
+def test_a_thought_that_gains_a_line_stays_in_the_profile(known):
+    known.update(ALLERGY.rstrip("."), append="I carry a pen for it.")
+    assert f"- {ALLERGY} I carry a pen for it.\n" in known.profile()
+
+
+@pytest.mark.parametrize("struck", ["[x] {}", "~~{}~~"])
+@pytest.mark.parametrize("how", ["erased", "private"])
+def test_a_struck_out_line_goes_with_its_thought(known, vault, struck, how):
+    edit(vault, "Profile.md", ALLERGY, struck.format(ALLERGY))
+    known.extract()
+    assert struck.format(ALLERGY) in (vault / "Profile.md").read_text("utf-8")
+    name = ALLERGY.rstrip(".")
+    if how == "erased":
+        known.forget(name, hard=True)
+    else:
+        known.update(name, tags=["private"])
+        known.extract()
+    assert "peanuts" not in (vault / "Profile.md").read_text("utf-8")
+    assert known.audit().findings == []
+
+
+def test_a_reworded_line_is_no_longer_about_what_it_stopped_naming(known, vault):
+    edit(vault, "Profile.md", f"- {HOME}", "- I live in York.")
+    known.extract()
+    assert "[[Leeds]]" not in (vault / known.read(HOME.rstrip(".")).path).read_text("utf-8")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.storage.database import Sql, rows
+from vault_memory.text.digest import digest
 
 _THOUGHTS = """
 SELECT n.id, group_concat(b.body, char(10, 10) ORDER BY p.id), max(p.speaker), n.confidence, n.importance, n.day,
@@ -34,6 +35,11 @@ class Item(NamedTuple):
     day: date | None
     is_task: bool
 
+    @property
+    def key(self) -> str:
+        """Of its line on the agenda."""
+        return digest("item", self.note.id, self.text)
+
 
 def thoughts(sql: Sql) -> list[Told]:
     """Oldest first."""
@@ -54,6 +60,11 @@ def items_in_notes(sql: Sql) -> list[Item]:
     )
     notes = lookup.notes(sql, {row for row, *_ in found})
     return [Item(notes[row], text, _day(day), is_task) for row, text, day, is_task in found]
+
+
+def withdrawn_keys(sql: Sql) -> set[str]:
+    """Of the lines that a person took off a page."""
+    return {key for (key,) in rows(sql, "SELECT thought FROM withdrawn")}
 
 
 def _day(stored: int | None) -> date | None:

@@ -36,6 +36,16 @@ class Known:
 
     @cached_property
     def items_in_notes(self) -> list[Item]:
+        withdrawn = knowing.withdrawn_keys(self.view.sql)
+        return [item for item in self._all_items if item.key not in withdrawn]
+
+    @property
+    def item_keys(self) -> set[str]:
+        """Also of those that were taken off the agenda and are still open in their notes."""
+        return {item.key for item in self._all_items}
+
+    @cached_property
+    def _all_items(self) -> list[Item]:
         return [item for item in knowing.items_in_notes(self.view.sql) if self.is_theirs(item.note)]
 
     def written_in(self, kind: NoteKind) -> list[tuple[NoteRow, PassageRow]]:
@@ -48,7 +58,7 @@ class Known:
 
 
 def fits_a_line(text: str) -> bool:
-    return len(text) <= LINE_CHARS and "\n" not in text
+    return len(text) <= LINE_CHARS and "```" not in text
 
 
 def in_a_line(text: str) -> str:

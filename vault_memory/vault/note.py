@@ -196,6 +196,8 @@ def parse(path: str, text: str) -> Document:
 def _read_page(note: Document, first_line: int) -> None:
     page = Page(note.body)
     own = page.own_passages(first_line, note.title if note.kind is kinds.ENTITY else "")
+    if note.kind is kinds.ENTITY:
+        own += _properties_as_passage(note)
     note.passages, note.is_recalled, note.withdrawn = own or [Passage(note.title)], bool(own), page.withdrawn
 
 
@@ -256,13 +258,17 @@ def _frontmatter_links(note: Document, text: str) -> list[Link]:
 
 def _passages(note: Document, body: Body) -> list[Passage]:
     passages = [Passage(section.text, section.line, section.heading) for section in body.sections]
+    if not note.is_conversation:
+        passages += _properties_as_passage(note)
+    return passages if passages or note.is_conversation else [Passage(note.title)]
+
+
+def _properties_as_passage(note: Document) -> list[Passage]:
     properties = [
         f"{key.replace('_', ' ')}: {', '.join(strings).replace('[[', '').replace(']]', '')}"
         for key, strings in note.properties.items()
     ]
-    if properties and not note.is_conversation:
-        passages.append(Passage("\n".join(properties)[: 4 * WHOLE_CHARS]))
-    return passages if passages or note.is_conversation else [Passage(note.title)]
+    return [Passage("\n".join(properties)[: 4 * WHOLE_CHARS])] if properties else []
 
 
 def _check(note: Document, text: str, front: Frontmatter) -> None:

@@ -20,7 +20,9 @@ _SOURCE = re.compile(rf" ?\({links.WIKILINK.pattern}\)")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _HEADING = re.compile(r"#{1,6} +(.*)")
 _STRUCK_OUT = re.compile(r"~~.*~~$|\[[xX-]\] ")
+_STRIKE = re.compile(r"^\[[xX-]\] |~~")
 _ALIAS = "alias"
+_MOST_WRAPPED = 12  # lines
 
 
 class Entry(NamedTuple):
@@ -65,6 +67,29 @@ def _mark(entry: Entry) -> _Mark:
     )
 
 
+def _joined(lines: list[str]) -> str:
+    return " ".join([lines[0], *map(str.strip, lines[1:])])
+
+
+def _unwrapped(lines: list[str], our_words: set[str]) -> Iterator[slice]:
+    """Each line by itself, or with those into which an editor has wrapped one of ours."""
+    start = 0
+    while start < len(lines):
+        end = start + 1
+        while end < len(lines) and end - start < _MOST_WRAPPED and _runs_on(lines[end - 1], lines[end]):
+            end += 1
+        texts = ((last, _joined(lines[start:last])) for last in range(start + 1, end + 1))
+        whole = (last for last, text in texts if _SOURCE.search(text) or _hash(words_of(text)) in our_words)
+        end = next(whole, start + 1)
+        yield slice(start, end)
+        start = end
+
+
+def _runs_on(line: str, following: str) -> bool:
+    is_parted = _HEADING.match(line) or _HEADING.match(following) or _BULLET.match(following)
+    return bool(line.strip() and following.strip()) and not is_parted
+
+
 class Page:
     def __init__(self, body: str) -> None:
         records = [
@@ -72,17 +97,28 @@ class Page:
             for text in _RECORD.findall(body)
         ]
         self._records = records
-        self._lines = without_record(body).split("\n")
-        self._shown = split_comments("\n".join(self._lines))[0].split("\n")
+        marks = [mark for record in records for mark in record]
+        written = without_record(body)
+        lines, shown = written.split("\n"), split_comments(written)[0].split("\n")
+        self._spans = list(_unwrapped(shown, {mark.words for mark in marks}))
+        self._lines = ["\n".join(lines[span]) for span in self._spans]
+        self._shown = [_joined(shown[span]) for span in self._spans]
         self._ours: dict[int, _Mark] = {}  # by the number of the line
         self._reworded: dict[int, _Mark] = {}
-        marks = [mark for record in records for mark in record]
         self._match(marks)
         # Git keeps both records when two machines wrote. A line that only one of them lists was removed by a job.
         in_all = set.intersection(*({mark.key for mark in record} for record in records)) if records else set()
         present = {mark.key for mark in (*self._ours.values(), *self._reworded.values())}
         self._absent = {mark.key: mark for mark in marks if mark.key in in_all - present}
         self._alias = self._absent.pop(_ALIAS, None)
+        self._struck_out = dict(self._struck_out_lines())
+
+    def _struck_out_lines(self) -> Iterator[tuple[int, str]]:
+        """The number and key of each line of ours that is ticked or struck out. Its words are still ours."""
+        keys = {mark.words: mark.key for mark in self._absent.values()}
+        for at, words in enumerate(map(words_of, self._shown)):
+            if _STRUCK_OUT.match(words) and (key := keys.get(_hash(_STRIKE.sub("", words).strip()))):
+                yield at, key
 
     def _match(self, marks: list[_Mark]) -> None:
         by_words, by_source = defaultdict(list), defaultdict(list)
@@ -127,7 +163,7 @@ class Page:
             if at == previous + 1 and not _BULLET.match(line):
                 found[-1] = Passage(f"{found[-1].text} {words_of(line)}", found[-1].line, title)
             else:
-                found.append(Passage(words_of(line), first_line + at, title))
+                found.append(Passage(words_of(line), first_line + self._spans[at].start, title))
             previous = at
         return found
 
@@ -154,16 +190,22 @@ class Page:
     def without(self, is_to_go: Callable[[str], bool]) -> str:
         """The body less some of our lines, which then do not count as deleted by a person."""
         ours = self._ours | self._reworded
-        kept = {at: line for at, line in enumerate(self._lines) if not (at in ours and is_to_go(line))}
+        going = {at for at in (*ours, *self._struck_out) if is_to_go(self._shown[at])}
+        kept = {at: line for at, line in enumerate(self._lines) if at not in going}
         marks = [mark for at, mark in ours.items() if at in kept]
         return self._body(list(kept.values()), [*marks, *self._absent.values()])
 
-    def updated(self, sections: Sections, still_there: Collection[str]) -> str:
-        """The body with these lines of ours. A deletion is remembered while its key is wanted or `still_there`."""
+    def updated(self, sections: Sections, still_there: Collection[str], private: Collection[str]) -> str:
+        """The body with these lines of ours. A deletion is remembered while its key is wanted or `still_there`.
+
+        A line that is struck out stays as long, unless its key is among the `private`.
+        """
         wanted = {entry.key: _mark(entry) for _, entries in sections for entry in entries}
         marks = {key: mark for key, mark in self._absent.items() if key in wanted or key in still_there}
         placed: list[Entry] = []  # every line; a person's have no key
         for at, line in enumerate(self._lines):
+            if (key := self._struck_out.get(at)) and (key not in marks or key in private):
+                continue
             mark = self._ours.get(at) or self._reworded.get(at)
             if not mark:
                 placed.append(Entry("", line))

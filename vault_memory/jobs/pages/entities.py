@@ -1,5 +1,6 @@
 """A note for each person, pet, place and project, and the links from thoughts to those notes."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -19,6 +20,10 @@ from vault_memory.vault.page import Entry, Page
 
 _MOST_LINES = 100
 _HEADINGS = {"rule": "Rules", "decision": "Decisions", "fix": "Fixes", "plan": "Plans"}
+
+
+def _first_named(entity: Entity) -> tuple[float, int]:
+    return min(((told.note.at, told.note.row) for told in entity.named_in), default=(math.inf, 0))
 
 
 class Entities:
@@ -83,7 +88,12 @@ class Entities:
         ):
             self._plan.add("note", "its page was deleted", [], rests_on=[], ledger=[key])
             self._ledger.add(key)
-        return f"{folder}/{stem}.md" if stem and key not in self._ledger else ""
+        was_alone = self._came_first(entity) and digest("deleted page", links.name_key(stems[0])) in self._ledger
+        return f"{folder}/{stem}.md" if stem and key not in self._ledger and not was_alone else ""
+
+    def _came_first(self, entity: Entity) -> bool:
+        """Of those with its name, so that a page with the bare name was its."""
+        return entity is min((entity, *self._cast.namesakes(entity)), key=_first_named)
 
     def _is_ours(self, link: LinkRow) -> bool:
         path = lookup.notes(self._sql, [link.note])[link.note].path
@@ -100,6 +110,8 @@ class Entities:
         aliases = page.aliases(
             document.aliases, LANGUAGE.people.my.format(tie=entity.tie) if entity.tie and is_tie_said else ""
         )
+        if not any(entity.tie in alias.lower() for alias in aliases) and not is_tie_said:
+            entity.tie = ""  # it was known from a thought that is gone or private
         lines.update(
             self._plan, path, page, list(sections.items()), {"aliases": aliases} if aliases != document.aliases else {}
         )
@@ -131,7 +143,7 @@ class Entities:
 
     def _plan_retiring(self, page: NoteRow) -> None:
         """It stays in the archive while a retired or edited thought links to it."""
-        if page.status or page.recalled or self._plan.document(page.path).properties:
+        if page.status or page.recalled:
             return
         linking = lookup.notes(self._sql, {link.note for link in lookup.links_to(self._sql, [page.row])}).values()
         relinked = {told.note.row for told in self._known.thoughts if told.note.generated}

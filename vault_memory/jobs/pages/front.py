@@ -67,7 +67,8 @@ class FrontPages:
                 else self._home(paths, entities)
             )
             opening = ("", [Entry("opening", _OPENINGS[kind])])
-            lines.update(self._plan, path, Page(self._plan.document(path).body), [opening, *sections], {})
+            page = Page(self._plan.document(path).body)
+            lines.update(self._plan, path, page, [opening, *sections], {}, self._known.item_keys)
 
     def _path(self, kind: NoteKind) -> str:
         """Empty for a page that a person has archived. Ours gives way whenever another note takes its name."""
@@ -114,7 +115,7 @@ class FrontPages:
 
     def _item(self, item: Item) -> Entry:
         is_thought = item.note.row in self._known.thought_rows and item not in self._known.items_in_notes
-        key = item.note.id if is_thought else digest("item", item.note.id, item.text)
+        key = item.note.id if is_thought else item.key
         return lines.sourced(self._plan, key, agenda.line_of(item), item.note.path, "source" if is_thought else "")
 
     def _home(self, paths: Mapping[NoteKind, str], entities: Mapping[Entity, str]) -> Sections:

@@ -1,7 +1,7 @@
 """Writing in a page that a person may write in too, and learning from the lines that they reworded."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from vault_memory.changes.plan import Plan
 from vault_memory.index import lookup
@@ -11,7 +11,8 @@ from vault_memory.recall.known import fits_a_line, in_a_line
 from vault_memory.storage.database import Sql
 from vault_memory.text.standing import CONFIRMED
 from vault_memory.text.times import from_epoch
-from vault_memory.vault import frontmatter, kinds, note, tasks
+from vault_memory.text.words import fold
+from vault_memory.vault import frontmatter, kinds, links, note, tasks
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.kinds import NoteKind
 from vault_memory.vault.markdown import as_text
@@ -41,10 +42,12 @@ def begin(plan: Plan, path: str, kind: NoteKind, values: Mapping[str, Value]) ->
     plan.draft(path, frontmatter.render({**values, "origin": kind.origin}))
 
 
-def update(plan: Plan, path: str, page: Page, sections: Sections, values: Mapping[str, Value]) -> None:
+def update(
+    plan: Plan, path: str, page: Page, sections: Sections, values: Mapping[str, Value], tasks_open: Collection[str] = ()
+) -> None:
     with plan.workspace.index.read() as sql:
-        still_there = {key for key in page.withdrawn if lookup.notes_with_id(sql, key)}
-    body = page.updated(sections, still_there)
+        thoughts = {key: found[0] for key in page.withdrawn if (found := lookup.notes_with_id(sql, key))}
+    body = page.updated(sections, {*thoughts, *tasks_open}, {key for key in thoughts if thoughts[key].private})
     if values or not Page(body).says_the_same_as(Page(plan.document(path).body)):
         plan.add("page", "it follows the thoughts", [plan.update(path, values, body)], rests_on=[])
 
@@ -73,8 +76,16 @@ def _is_listed_whole(plan: Plan, thought: NoteRow) -> bool:
     return document.is_thought and not thought.status and fits_a_line(document.plain_body.strip())
 
 
+def _names(text: str, link: str) -> bool:
+    return fold(links.stem(link.strip("[]") + ".md").partition(" (")[0]) in fold(text)
+
+
 def _corrected(plan: Plan, thought: NoteRow, words: str, page: NoteKind) -> str:
     values: dict[str, Value] = {"confidence": CONFIRMED} if thought.origin else {}
     if page is kinds.AGENDA and (task := tasks.dated(words)).due:
         words, values = task.text, values | {"when": str(task.due), "expires": None}
+    document = plan.document(thought.path)
+    about = [entry for entry in document.about if _names(words, entry) or not _names(document.plain_body, entry)]
+    if about != document.about:
+        values["about"] = about
     return note.changed(thought.path, plan.text(thought.path) or "", values, words)
