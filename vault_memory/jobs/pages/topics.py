@@ -22,6 +22,7 @@ from vault_memory.jobs.pages.themes import (
 from vault_memory.policy import combining
 from vault_memory.storage.database import Sql
 from vault_memory.text.digest import digest
+from vault_memory.text.words import singular
 from vault_memory.vault import kinds, ledger, links, names
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.note import FLAGS
@@ -126,14 +127,14 @@ def _themes(graph: Graph, words: Words, labels: Labels) -> Iterator[tuple[str, l
     labelled = Counter(label for own in labels.values() for label in own)
     for group in communities(graph):
         name, core = label_of({at: labels[at] for at in group}, labelled)
-        if name in taken:
+        if singular(name.lower()) in taken:
             name, core = name_of({at: words[at] for at in group}, in_vault, len(words))
         pull = {at: round(sum(weight for other, weight in graph[at].items() if other in core), 6) for at in group}
         theme = sorted(
             (at for at in group if at in core or pull[at] >= _CLOSE_TO_CORE), key=lambda at: (at not in core, -pull[at])
         )
-        if name not in taken and len(theme) >= _LEAST_NOTES:
-            taken.add(name)
+        if singular(name.lower()) not in taken and len(theme) >= _LEAST_NOTES:
+            taken.add(singular(name.lower()))
             yield name, theme
 
 
