@@ -49,28 +49,30 @@ def test_a_server_that_asks_for_a_wait_gets_it_and_its_words_are_shown(open_memo
     assert len(server.requests) == 1
 
 
-def test_a_model_that_is_always_too_slow_holds_up_no_note(open_memory, toy, server):
+@pytest.fixture
+def silent_server(server):
     given_up = threading.Event()
     server.reply = lambda request: given_up.wait() and "{}"
-    memory = open_memory(embedder=toy, llm=server.endpoint(0.05))
+    yield server
+    given_up.set()
+
+
+def test_a_model_that_is_always_too_slow_holds_up_no_note(open_memory, toy, silent_server):
+    memory = open_memory(embedder=toy, llm=silent_server.endpoint(0.05))
     memory.record("c", turn("I live in Leeds."))
     failures = [memory.extract().failures for _ in range(4)]
-    given_up.set()
     assert "timeout" in failures[0][0]
     assert texts(memory.recent()) == ["I live in Leeds."]
 
 
-def test_the_environment_sets_the_timeout(open_memory, toy, server, monkeypatch):
-    monkeypatch.setenv("VAULT_MEMORY_LLM_URL", server.url)
+def test_the_environment_sets_the_timeout(open_memory, toy, silent_server, monkeypatch):
+    monkeypatch.setenv("VAULT_MEMORY_LLM_URL", silent_server.url)
     monkeypatch.setenv("VAULT_MEMORY_LLM_MODEL", "small")
     monkeypatch.setenv("VAULT_MEMORY_LLM_TIMEOUT", "5m")
     with pytest.raises(InputError, match="TIMEOUT"):
         open_memory(embedder=toy)
     monkeypatch.setenv("VAULT_MEMORY_LLM_TIMEOUT", "1")
-    given_up = threading.Event()
-    server.reply = lambda request: given_up.wait() and "{}"
     report = tell(open_memory(embedder=toy), "I live in Leeds.")
-    given_up.set()
     assert "timeout of 1 s" in report.failures[0]
 
 

@@ -39,7 +39,7 @@ class Known:
         withdrawn = knowing.withdrawn_keys(self.view.sql)
         return [item for item in self._all_items if item.key not in withdrawn]
 
-    @property
+    @cached_property
     def item_keys(self) -> set[str]:
         """Also of those that were taken off the agenda and are still open in their notes."""
         return {item.key for item in self._all_items}

@@ -22,6 +22,10 @@ _MOST_LINES = 100
 _HEADINGS = {"rule": "Rules", "decision": "Decisions", "fix": "Fixes", "plan": "Plans"}
 
 
+def _deletion_key(stem: str) -> str:
+    return digest("deleted page", links.name_key(stem))
+
+
 def _first_named(entity: Entity) -> tuple[float, int]:
     return min(((told.note.at, told.note.row) for told in entity.named_in), default=(math.inf, 0))
 
@@ -80,7 +84,7 @@ class Entities:
             (stem for stem in stems[bool(self._cast.namesakes(entity)) :] if lines.is_free(self._plan, folder, stem)),
             "",
         )
-        key = digest("deleted page", links.name_key(stem))
+        key = _deletion_key(stem)
         broken = (link for told in entity.named_in for link in self._links[told.note.row] if not link.target)
         if (
             any(links.stem(f"{link.written}.md") == stem and self._is_ours(link) for link in broken)
@@ -88,7 +92,7 @@ class Entities:
         ):
             self._plan.add("note", "its page was deleted", [], rests_on=[], ledger=[key])
             self._ledger.add(key)
-        was_alone = self._came_first(entity) and digest("deleted page", links.name_key(stems[0])) in self._ledger
+        was_alone = self._came_first(entity) and _deletion_key(stems[0]) in self._ledger
         return f"{folder}/{stem}.md" if stem and key not in self._ledger and not was_alone else ""
 
     def _came_first(self, entity: Entity) -> bool:
