@@ -253,3 +253,14 @@ def test_a_reworded_line_is_no_longer_about_what_it_stopped_naming(known, vault)
     edit(vault, "Profile.md", f"- {HOME}", "- I live in York.")
     known.extract()
     assert "[[Leeds]]" not in (vault / known.read(HOME.rstrip(".")).path).read_text("utf-8")
+
+
+def test_a_comment_in_a_thought_is_not_listed_and_outlives_a_rewording(known, vault):
+    name, comment = HOME.rstrip("."), "%% ask the landlord %%"
+    known.update(name, append=comment)
+    known.extract()
+    assert "landlord" not in known.profile() + known.read("Profile").text
+    edit(vault, "Profile.md", f"- {HOME}", "- I live in York.")
+    known.extract()
+    assert ("York" in known.profile(), "Leeds" in known.profile()) == (True, False)
+    assert comment in (vault / known.read(name).path).read_text("utf-8")

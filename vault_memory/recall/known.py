@@ -13,6 +13,7 @@ from vault_memory.policy.people import Viewer
 from vault_memory.text.words import shortened
 from vault_memory.vault import links
 from vault_memory.vault.kinds import NoteKind
+from vault_memory.vault.markdown import split_comments
 
 LINE_CHARS = 300
 
@@ -62,6 +63,6 @@ def fits_a_line(text: str) -> bool:
 
 
 def in_a_line(text: str) -> str:
-    """As plain words, with no link or escape. Of a longer text, its opening."""
-    words = re.sub(r"\\(?=[^\w\s])", "", links.as_words(text[: 4 * LINE_CHARS]))
+    """As plain words, with no link, escape or comment. Of a longer text, its opening."""
+    words = re.sub(r"\\(?=[^\w\s])", "", links.as_words(split_comments(text)[0][: 4 * LINE_CHARS]))
     return shortened(re.sub(r"```\w*", " ", words).removeprefix("- "), LINE_CHARS)

@@ -15,7 +15,7 @@ from vault_memory.text.words import fold
 from vault_memory.vault import frontmatter, kinds, links, note, tasks
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.kinds import NoteKind
-from vault_memory.vault.markdown import as_text
+from vault_memory.vault.markdown import as_text, split_comments
 from vault_memory.vault.page import Entry, Page, Sections
 
 
@@ -73,7 +73,8 @@ def plan_corrections(plan: Plan, sql: Sql) -> None:
 
 def _is_listed_whole(plan: Plan, thought: NoteRow) -> bool:
     document = plan.document(thought.path)
-    return document.is_thought and not thought.status and fits_a_line(document.plain_body.strip())
+    text = document.plain_body.strip()
+    return document.is_thought and not thought.status and fits_a_line(text) and not split_comments(text)[1]
 
 
 def _names(text: str, link: str) -> bool:
