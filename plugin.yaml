@@ -9,6 +9,7 @@ pip_dependencies:
   - "filelock>=3.16,<5"
   - "httpx>=0.27,<1"
   - "huggingface-hub>=0.34,<3"
+  - "jellyfish>=1.1,<2"
   - "markdown-it-py>=3,<5"
   - "mnemonic>=0.21,<1"
   - "numpy>=2,<3"

@@ -13,7 +13,7 @@ from vault_memory.changes.run import Run
 from vault_memory.changes.undo import undo
 from vault_memory.core.errors import VaultMemoryError
 from vault_memory.core.place import Place
-from vault_memory.core.results import Hit, Imported, Note, Report
+from vault_memory.core.results import Explanation, Given, Hit, Imported, Note, Report
 from vault_memory.edits.archive import archive, restore
 from vault_memory.edits.erase import erase
 from vault_memory.edits.inputs import checked_label
@@ -34,9 +34,10 @@ from vault_memory.models.endpoint import endpoint_from_environment
 from vault_memory.models.llm import Chat
 from vault_memory.policy.people import OWNER
 from vault_memory.recall import agenda, graph, overview, profile, reading
-from vault_memory.recall.context import block_of, recalled_lines
+from vault_memory.recall.context import Recall
 from vault_memory.recall.filters import FilterValue, parse_filters
 from vault_memory.recall.known import Known
+from vault_memory.recall.lines import block_of
 from vault_memory.recall.request import request_for
 from vault_memory.recall.search import search
 from vault_memory.runtime.engine import Engine
@@ -222,9 +223,19 @@ class Memory:
     def context(self, query: str, now: datetime | None = None, **filters: FilterValue) -> str:
         """What an agent is given before it replies; empty when nothing is relevant."""
         request = request_for(now, filters, unasked=True, await_appended=False)
-        lines = recalled_lines(self._engine.sources, query, request)
+        lines = Recall(self._engine.sources, request).lines(query)
         self._engine.state.record_use((note for line in lines for note in line.notes), request.now.timestamp())
         return block_of(lines)
+
+    @healing
+    def explain(self, query: str, now: datetime | None = None, **filters: FilterValue) -> Explanation:
+        """As `context`, with why each item was shown or held back."""
+        return Recall(self._engine.sources, request_for(now, filters, unasked=True)).explanation(query)
+
+    @healing
+    def given(self, turns: int = 5) -> list[Given]:
+        """What was recalled for the agent in the last turns of all sessions."""
+        return reading.given(self._engine.index, self._engine.state, turns)
 
     @healing
     def ask(self, question: str, now: datetime | None = None) -> Answer:

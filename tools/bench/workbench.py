@@ -10,8 +10,10 @@ from pathlib import Path
 import corpora
 from cached_embedder import CachedEmbedder
 from corpora import Haystack
+from lives import Life
 
 from vault_memory import Memory
+from vault_memory.text.digest import digest
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +46,18 @@ class Workbench:
         with Memory(path, embedding_model="none") if keywords_only else Memory(path, embedder=self.embedder) as memory:
             for name, messages in haystack.conversations.items():
                 memory.record(name, messages)
+            memory.sync()
+            yield memory
+
+    @contextmanager
+    def live(self, life: Life, keywords_only: bool = False, jobs: bool = True) -> Iterator[Memory]:
+        """Its vault is made once. Delete the work folder after a change to the jobs."""
+        os.environ["VAULT_MEMORY_DATA_DIR"] = str(self.work / self._sidecars)
+        path = self.work / "lives" / f"{life.name} {digest(repr(life.chats), repr((keywords_only, jobs)))}"
+        is_new = not path.exists()
+        with Memory(path, embedding_model="none") if keywords_only else Memory(path, embedder=self.embedder) as memory:
+            if is_new:
+                life.fill(memory, jobs)
             memory.sync()
             yield memory
 

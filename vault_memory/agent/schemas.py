@@ -35,7 +35,7 @@ _FILTERS = {
     "type": _text("Such as fact, decision, conversation or handoff."),
     "project": _text(),
     "folder": _text(),
-    "since": _text("A date, or an age such as 24h, 7d, 2w, 3mo."),
+    "since": _text("A date, a day such as yesterday, or an age such as 24h, 7d, 2w, 3mo."),
     "until": _text("As since."),
     "history": _flag("Include superseded, expired and archived items."),
 }
@@ -117,7 +117,7 @@ _TOOLS: dict[str, tuple[str, Schema]] = {
         ),
     ),
     "list": (
-        "List recent notes, those of a topic or tag, or the topics themselves.",
+        "List recent notes, those of a topic or tag, the topics, or with type conversation the chats of some days.",
         _object(
             {
                 "topics": _flag("List the topics, tags and folders."),

@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from vault_memory.agent.keeping import Keeping
@@ -15,22 +15,24 @@ from vault_memory.core.errors import VaultMemoryError
 from vault_memory.core.place import Place
 from vault_memory.edits.mirror import mirror
 from vault_memory.jobs.extract import pace
-from vault_memory.jobs.pages.handoff import Offer, handoff_to_offer, write_handoff
+from vault_memory.jobs.pages.handoff import Offer, Turn, handoff_to_offer, write_handoff
 from vault_memory.policy import people
 from vault_memory.policy.people import Viewer
-from vault_memory.recall import context
-from vault_memory.recall.context import Line
+from vault_memory.recall import questions, reading
+from vault_memory.recall.context import Recall
 from vault_memory.recall.items import Item
+from vault_memory.recall.lines import Line, block_of, item_key
 from vault_memory.recall.request import request_for
 from vault_memory.recall.system_block import system_block
 from vault_memory.runtime.engine import Engine
 from vault_memory.storage.database import healing
 from vault_memory.text import times
-from vault_memory.text.words import shortened
+from vault_memory.text.words import estimated_tokens, shortened
 from vault_memory.vault.capture import note_id
 from vault_memory.vault.conversation import Message
 
 _SYSTEM_BLOCK_SECONDS = 3
+_CATCH_UP_SECONDS = 1
 
 
 @dataclass
@@ -40,7 +42,8 @@ class SessionMemory:
     system_block: str = ""
     in_system_block: set[str] = field(default_factory=set)
     shown: set[str] = field(default_factory=set)
-    has_begun: bool = False  # a handoff is offered only with the first message
+    subject: str = ""  # the latest message that could be understood alone
+    has_begun: bool = False
 
 
 class Session:
@@ -92,24 +95,31 @@ class Session:
         """
         now, memory, state = times.now(), self._memory, self._engine.state
         notice = self._keeping.begin_turn(message, now)
+        half = limits.QUERY_CHARS // 2
+        asked = message if len(message) <= 2 * half else message[:half] + message[-half:]
 
         @healing
         def find() -> tuple[list[Line], Offer | None]:
-            return self._recalled(message, now, seconds), self._handoff()
+            handoff = self._handoff(asked)
+            spent = estimated_tokens(handoff.line.text) + 1 if handoff else 0
+            return self._recalled(asked, now, seconds, spent), handoff
 
         lines, handoff = find() if give_up_after is None else result_within(give_up_after, Thread.RECALL, find)
         memory.shown.update(line.key for line in lines)
-        memory.has_begun = True
+        memory.subject, memory.has_begun = memory.subject if questions.is_follow_up(asked) else asked, True
         state.record_use((note for line in lines for note in line.notes), now.timestamp())
         if handoff:
             state.offered.update(handoff.mark)
-            lines.append(handoff.line)
-        return "\n\n".join(filter(None, [context.block_of(lines), notice]))
+            memory.shown.add(handoff.line.key)
+            lines.insert(0, handoff.line)
+        state.record_given(time.time(), self._note, [(line.id, line.line_in_file) for line in lines])
+        return "\n\n".join(filter(None, [block_of(lines), notice]))
 
     def record(self, messages: Sequence[Message]) -> None:
         """Appends one turn, durably, unless the speaker, this session or the vault's settings forbid it."""
         self._parts.if_open()
         self._keeping.record(messages)
+        self._memory.has_begun = True
 
     def call_tool(self, name: str, arguments: object) -> str:
         """A JSON object, which has the key `error` if nothing was done."""
@@ -144,23 +154,35 @@ class Session:
             self._engine.state.to_review.update({self._note: "yes"})
             self._wake_worker(True)
 
-    def _recalled(self, message: str, now: datetime, seconds: float) -> list[Line]:
+    def _recalled(self, message: str, now: datetime, seconds: float, spent: int) -> list[Line]:
         engine, memory = self._engine, self._memory
         held_since = float(engine.state.compressed.get(self._note) or 0)
 
         def held(item: Item) -> bool:
-            said, key = item.source or item, context.item_key(item.id, item.passage.text)
+            said, key = item.source or item, item_key(item.id, item.passage.text)
             own = said.note.id == self._note and said.passage.at > held_since
             return own or key in memory.shown or key in memory.in_system_block
 
         others_wrote = engine.recorder.latest not in ("", self._note)
         request = request_for(now, {}, viewer=self._viewer, unasked=True, seconds=seconds, await_appended=others_wrote)
-        half = limits.QUERY_CHARS // 2
-        asked = message if len(message) <= 2 * half else message[:half] + message[-half:]
-        return context.recalled_lines(engine.sources, asked, request, held)
+        earlier = self._subject() if questions.is_follow_up(message) else ""
+        if earlier and not (message := questions.with_earlier(message, earlier)):
+            return []
+        request = replace(request, conversation=self._note, opens_conversation=not (memory.has_begun or earlier))
+        return Recall(engine.sources, request, held, spent).lines(message)
 
-    def _handoff(self) -> Offer | None:
-        engine = self._engine
-        if self._memory.has_begun or not (self._place.project and self._can_write and engine.settings.handoffs):
+    def _subject(self) -> str:
+        """A host may make a new session for each turn, so the conversation's note is read if need be."""
+        if self._memory.subject:
+            return self._memory.subject
+        self._engine.index.catch_up(time.monotonic() + _CATCH_UP_SECONDS)
+        asked = reading.last_asked(self._engine.index, self._note, self._viewer)
+        return next((text for text in asked if not questions.is_follow_up(text)), "")
+
+    def _handoff(self, message: str) -> Offer | None:
+        engine, settings = self._engine, self._engine.settings
+        if not (self._place.project and self._can_write and settings.handoffs and settings.auto_recall):
             return None
-        return handoff_to_offer(engine.index, engine.state.offered, self._note, self._viewer)
+        turn = Turn(self._note, message, is_first=not self._memory.has_begun, tokens=settings.context_tokens // 2)
+        offer = handoff_to_offer(engine.index, engine.state.offered, turn, self._viewer)
+        return offer if offer and offer.line.key not in self._memory.shown else None

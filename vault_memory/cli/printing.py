@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from typer import style
 
 from vault_memory.cli.frame import ERROR, NOTHING, Outcome
-from vault_memory.core.results import Hit, Note, Report
+from vault_memory.core.results import Explanation, Given, Hit, Note, Report
 from vault_memory.text.attribution import said_by, with_label
 
 if TYPE_CHECKING:
@@ -39,6 +39,26 @@ def hit_lines(hit: Hit, explain: bool = False) -> str:
         parts = sorted(hit.why.items(), key=lambda part: -abs(part[1]))
         lines.append(f"            score {hit.score:.2f} = " + ", ".join(f"{name} {part:+.2f}" for name, part in parts))
     return "\n".join(lines)
+
+
+def explanation_lines(explained: Explanation) -> str:
+    if explained.need is None:
+        return "Nothing is recalled, as the setting auto_recall is off."
+    lines = [harmless(explained.context) or "Nothing is recalled.", ""]
+    lines.append(f"The chance that this message needs something in the vault is {explained.need:.0%}.")
+    for item in explained.items:
+        verdict = style("held back", fg="yellow") if item.held_back else style("shown    ", fg="green")
+        causes = [item.held_back, f"for it: {', '.join(item.reasons).replace('_', ' ')}" if item.reasons else ""]
+        lines += [
+            f"{verdict} {item.chance:4.0%}  {one_line(item.text, 100)}",
+            dim(f"                {item.id}  {'; '.join(filter(None, causes))}"),
+        ]
+    return "\n".join(lines)
+
+
+def given_lines(turn: Given) -> str:
+    head = f"{style(f'{turn.at:%Y-%m-%d %H:%M}', bold=True)}  {dim(turn.conversation)}  {one_line(turn.message, 100)}"
+    return "\n  ".join([head.rstrip(), *(list(map(note_line, turn.items)) or [dim("nothing was recalled")])])
 
 
 def note_line(note: Note) -> str:

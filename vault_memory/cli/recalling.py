@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, style
 
 from vault_memory.cli.frame import NOTHING, Outcome, command
-from vault_memory.cli.printing import dim, harmless, hit_lines, note_line
+from vault_memory.cli.printing import dim, explanation_lines, given_lines, harmless, hit_lines, note_line
 
 if TYPE_CHECKING:
     from vault_memory.memory import Memory
@@ -17,7 +17,7 @@ _FILTER_HELP = {
     "type": "Such as fact, decision or conversation.",
     "source": "conversation, hand, remember, extract, builtin or import.",
     "speaker": "A name, user or assistant.",
-    "since": "A date, or an age such as 24h, 7d, 2w or 3mo.",
+    "since": "A date, a day such as yesterday, or an age such as 24h, 7d, 2w or 3mo.",
     "until": "As --since.",
     **dict.fromkeys(("domain", "project", "folder", "platform", "profile", "channel", "user"), ""),
 }
@@ -49,10 +49,25 @@ def search(
 
 
 @command(PANEL, options=_FILTERS, asks_model=True)
-def context(memory: "Memory", message: Annotated[list[str], Argument(show_default=False)], **filters: Any) -> Outcome:
+def context(
+    memory: "Memory",
+    message: Annotated[list[str], Argument(show_default=False)],
+    explain: Annotated[bool, Option("--explain", help="Show why each item was shown or held back.")] = False,
+    **filters: Any,
+) -> Outcome:
     """Show what the agent would be given for a message."""
+    if explain:
+        explained = memory.explain(" ".join(message), **filters)
+        return Outcome(explained, explanation_lines(explained), 0 if explained.context else NOTHING)
     block = memory.context(" ".join(message), **filters)
     return Outcome({"context": block}, harmless(block), 0 if block else NOTHING)
+
+
+@command(PANEL)
+def given(memory: "Memory", turns: Annotated[int, Option("--turns", "-n", help="How many, up to 50.")] = 5) -> Outcome:
+    """Show what was recalled for the agent in its last turns."""
+    found = memory.given(turns)
+    return Outcome(found, "\n\n".join(map(given_lines, found)) or "No turns yet.", 0 if found else NOTHING)
 
 
 @command(PANEL)

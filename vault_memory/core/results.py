@@ -53,6 +53,36 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Consideration:
+    """`chance` is that it is the item needed, if any is. `held_back` is the cause, and empty if it was shown."""
+
+    id: str
+    text: str
+    chance: float
+    held_back: str
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`need` is the chance that the message needs anything in the vault; None if automatic recall is off."""
+
+    context: str
+    need: float | None
+    items: list[Consideration]
+
+
+@dataclass(frozen=True)
+class Given:
+    """What was recalled for one turn, as it reads now. `message` is empty unless the turn was saved."""
+
+    at: datetime
+    conversation: str
+    message: str
+    items: list[Note]
+
+
+@dataclass(frozen=True)
 class Changed:
     action: str
     reason: str

@@ -32,6 +32,8 @@ class Settings:
     capture: bool = True
     extract: bool = True
     handoffs: bool = True
+    auto_recall: bool = True
+    recall_eagerness: str = field(default="normal", metadata={"choices": ("low", "normal", "high")})
     context_tokens: int = _ranged(800, 100, 2400)  # Hermes may cut recall off at 10,000 characters
     system_tokens: int = _ranged(600, 200, 4000)
     llm_daily_calls: int = _ranged(200, 0, 100_000)
@@ -87,6 +89,10 @@ def checked_setting(written_name: str, value: object, source: str) -> tuple[str,
         if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
             return name, tuple(item.strip() for item in items if item.strip())
         expected = "a list of strings"
+    elif choices := _FIELDS[name].metadata.get("choices"):
+        if word.lower() in choices:
+            return name, word.lower()
+        expected = f"one of {', '.join(choices)}"
     elif isinstance(value, str):
         return name, word
     else:

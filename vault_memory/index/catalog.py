@@ -13,14 +13,15 @@ from vault_memory.index import descent, schema
 from vault_memory.index.arrays import Array, Growing, integers, positions_in
 from vault_memory.index.vectors import Vectors
 from vault_memory.storage.database import Sql, rows, value
+from vault_memory.vault.links import name_key
 
 _NOTE_COLUMNS = {
     "id": np.int64, "group": np.int32, "retired": bool, "expires": np.float64, "private": bool, "shared": bool,
-    "recalled": bool, "user": np.int32, "alive": bool,
+    "recalled": bool, "user": np.int32, "project": np.int32, "importance": np.float32, "is_wish": bool, "alive": bool,
 }  # fmt: skip
 _PASSAGE_COLUMNS = {
     "id": np.int64, "note": np.intp, "text": np.intp, "previous": np.int32, "role": np.int32, "speaker": np.int32,
-    "user": np.int32, "at": np.float64, "archived": bool, "length": np.float32, "traits": np.uint8,
+    "user": np.int32, "at": np.float64, "archived": bool, "length": np.float32, "traits": np.uint16,
     "tiebreak": np.float64, "aside": bool, "next": np.int32,
 }  # fmt: skip
 
@@ -74,7 +75,7 @@ class Catalog:
         self._seen: dict[str, object] = {}
 
     def code(self, name: str) -> int:
-        """The number that stands for a role, speaker, user or group in the arrays; -1 if none has that name."""
+        """The number that stands for a role, speaker, user, group or project in the arrays; -1 if none has that name."""
         return self._codes.get(name, -1)
 
     def quotations(self, sql: Sql) -> Array:
@@ -138,12 +139,14 @@ class Catalog:
         found = rows(
             sql,
             """SELECT id, iif(in_group, 'group ' || channel, ''), status != '', ifnull(expires, 1e18), private, shared,
-                      recalled, user, 1 FROM notes WHERE id > ? ORDER BY id""",
+                      recalled, user, project, ifnull(importance, -1), type IN ('rule', 'preference'), 1
+               FROM notes WHERE id > ? ORDER BY id""",
             self.notes.last_id(),
         )
         if found:
             columns: dict[str, Any] = dict(zip(_NOTE_COLUMNS, zip(*found, strict=True), strict=True))
-            self.notes.extend(columns | {name: self._coded(columns[name]) for name in ("group", "user")})
+            columns["project"] = tuple(map(name_key, columns["project"]))
+            self.notes.extend(columns | {name: self._coded(columns[name]) for name in ("group", "user", "project")})
 
     def _add_passages(self, sql: Sql) -> bool:
         found = rows(

@@ -7,8 +7,8 @@ import apsw
 from vault_memory.index.arrays import Array, integers
 from vault_memory.index.schema import TOKENIZER
 from vault_memory.language import LANGUAGE
-from vault_memory.storage.database import Sql, value
-from vault_memory.text.words import searchable
+from vault_memory.storage.database import Sql, rows, value
+from vault_memory.text.words import fold, searchable, storable
 
 
 @cache
@@ -28,6 +28,17 @@ def terms(text: str, stop_words: bool = False) -> dict[str, str]:
     data = searchable(text).encode()
     pairs = zip(_tokens(data, True), _tokens(data, False), strict=True)
     return {term: word for term, word in pairs if stop_words or word not in LANGUAGE.words.stop}
+
+
+def stems(text: str) -> list[str]:
+    """Of every word, in order."""
+    return _tokens(storable(fold(text)).replace("'", "").encode(), True)
+
+
+def terms_like(sql: Sql, initial: str, length: int) -> list[str]:
+    """The indexed terms that start with this letter and are about this long."""
+    statement = "SELECT term FROM vocabulary WHERE term >= ? AND term < ? AND abs(length(term) - ?) <= 3"
+    return [term for (term,) in rows(sql, statement, initial, chr(ord(initial) + 1), length)]
 
 
 def passage_uses(sql: Sql, term: str) -> Array:

@@ -221,6 +221,11 @@ def passages_of(sql: Sql, note: int, block: str | None = None) -> list[PassageRo
     return list(map(PassageRow._make, found))
 
 
+def first_passages(sql: Sql, note: int, count: int) -> list[PassageRow]:
+    first = "SELECT id FROM passages WHERE note = ? ORDER BY id LIMIT ?"
+    return sorted(passages(sql, [row for (row,) in rows(sql, first, note, count)]).values())
+
+
 def passages_after(sql: Sql, note: int, block: str) -> list[PassageRow]:
     """The note's passages that follow this block, or all of them if it has no such block."""
     after = value(sql, "SELECT max(id) FROM passages WHERE note = ? AND block = ? AND block != ''", note, block) or 0

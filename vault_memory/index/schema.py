@@ -11,7 +11,7 @@ import apsw
 
 from vault_memory.storage.database import Sql, rows
 
-VERSION = 3
+VERSION = 4
 TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* Co M*")
 PARTS_PER_TEXT = 128  # a vector's id is its text's id times this, plus its number
 
@@ -61,6 +61,7 @@ CREATE TABLE retellings (note INTEGER, passage INTEGER, PRIMARY KEY (note, passa
 CREATE INDEX retellings_by_passage ON retellings (passage);
 CREATE VIRTUAL TABLE words USING {_FULL_TEXT};
 CREATE VIRTUAL TABLE word_uses USING fts5vocab(words, instance);
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 CREATE VIRTUAL TABLE titles USING {_FULL_TEXT};
 CREATE VIRTUAL TABLE title_uses USING fts5vocab(titles, instance);
 

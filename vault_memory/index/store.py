@@ -6,16 +6,18 @@ import zlib
 from collections.abc import Iterable
 from datetime import time as clock
 
+from vault_memory.index.associations import told_of
 from vault_memory.index.schema import PARTS_PER_TEXT, bump
 from vault_memory.storage.database import Sql, rows, value
 from vault_memory.text.digest import digest
 from vault_memory.text.parts import Voice
 from vault_memory.text.standing import importance_of
 from vault_memory.text.times import DAY
-from vault_memory.text.traits import traits_of
+from vault_memory.text.traits import BOILERPLATE, traits_of
 from vault_memory.text.voices import Carry, Reading, read_voices
 from vault_memory.text.words import searchable, storable
 from vault_memory.vault import kinds, links, tasks
+from vault_memory.vault.markdown import headings_above
 from vault_memory.vault.names import is_template
 from vault_memory.vault.note import FLAGS, RETIRED, Document
 from vault_memory.vault.passage import Passage
@@ -44,8 +46,9 @@ def hash_of(text: str) -> str:
 
 
 def embedded_text(heading: str, body: str) -> str:
-    """A passage with its heading. The file's name is left out, so that a rename costs no embedding."""
-    return body if not heading or body.startswith("#") else f"{heading}\n{body}"
+    """A passage with its headings. The file's name is left out, so that a rename costs no embedding."""
+    above = headings_above(heading, body)
+    return f"{above}\n{body}" if above else body
 
 
 def add_note(sql: Sql, note: Document, identity: str, modified: float, archived: bool) -> set[str]:
@@ -137,17 +140,19 @@ def add_passages(sql: Sql, note: int, passages: Iterable[Passage], at: float, us
         text_id = value(sql, "SELECT id FROM texts WHERE hash = ?", text_hash) or value(
             sql, "INSERT INTO texts (hash) VALUES (?) RETURNING id", text_hash
         )
+        traits = traits_of(body, own) | (BOILERPLATE if passage.is_boilerplate else 0)
         previous = value(
             sql,
             f"INSERT INTO passages VALUES (NULL{', ?' * 18}) RETURNING id",
             *(note, text_id, previous, passage.role, storable(passage.speaker or speaker)),
-            *(storable(passage.user or user), said_at, passage.archived, words.count(" ") + 1, traits_of(body, own)),
+            *(storable(passage.user or user), said_at, passage.archived, words.count(" ") + 1, traits),
             zlib.crc32(f"{text_hash} {passage.block} {passage.line}".encode()),  # row ids differ after a rebuild
             *(passage.block, json.dumps(passage.message_id), passage.line, passage.heading),
             *(" and ".join(reading.others[:2]), int(carry), passage.is_aside),
         )
         sql.execute("INSERT INTO bodies VALUES (?, ?, ?)", (previous, body, own))
-        sql.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (previous, words))
+        marks = " ".join(group.mark for group in told_of(text))
+        sql.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (previous, f"{words} {marks}"))
 
 
 def _reading(passage: Passage, text: str, carry: Carry) -> Reading:

@@ -32,6 +32,11 @@ def rescaled(cosines: Array, centre: Floats) -> Array:
     return np.round((cosines - zero) / (1 - zero), 4)
 
 
+def unit(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
+    return scaled
+
+
 def stored(sql: Sql, ids: Array, dimensions: int) -> Array:
     """The vectors with these ids. One that is missing comes back as zeros."""
     found = rows(
@@ -122,6 +127,14 @@ class Vectors:
     def piece(self, sql: Sql, text: int, number: int) -> Floats | None:
         vector = stored(sql, np.array([text * PARTS_PER_TEXT + number]), len(self._centre))[0]
         return vector.astype(np.float32) if vector.any() else None
+
+    def wholes(self, sql: Sql, texts: Array) -> Floats:
+        """Each text's first vector, of length 1, or zeros if it has none."""
+        if self._cache:
+            found = self._cache[0].array[self._first.array[texts]] * self.has_vectors(texts)[:, None]
+        else:
+            found = stored(sql, texts * PARTS_PER_TEXT, len(self._centre))
+        return unit(found.astype(np.float32))
 
     def warm(self, sql: Sql) -> None:
         """Called once a query, before it reads. From the second on, keeps the vectors in memory if they are few."""

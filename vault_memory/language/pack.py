@@ -64,6 +64,8 @@ class Words(NamedTuple):
     pleasantries: WordSet = _NONE  # a reply of only these tells nothing
     roles: WordSet = _NONE  # a speaker called this has no name
     no_theme: WordSet = _NONE  # too bland to name a topic
+    unpunctuated: Mapping[str, str] = {}  # from a word as typed in a hurry to how it is written
+    associations: tuple[Path, ...] = ()  # files of the words that a question's word calls for (index/associations.py)
 
 
 class Span(Enum):
@@ -104,7 +106,10 @@ class Questions(NamedTuple):
     asks_when: Cue = NEVER
     asks_assistant: Cue = NEVER  # about what the assistant said
     asks_past: Cue = NEVER
-    asks_who: Cue = NEVER
+    asks_why: Cue = NEVER
+    asks_many: Cue = NEVER  # for a count or a list
+    opens_question: Cue = NEVER
+    seeks_advice: Cue = NEVER  # what suits depends on who asks
     personal: Cue = NEVER  # the asker is mentioned
     not_an_order: Cue = NEVER
     how_to: Cue = NEVER  # the asker is mentioned, but anyone could ask it
@@ -113,6 +118,24 @@ class Questions(NamedTuple):
     tells_of_asker: Cue = NEVER  # how an assistant states a fact about the user
     does_not_know: Cue = NEVER  # a reply that has no answer
     yes: Cue = NEVER
+    leans_on_talk: Cue = NEVER  # it cannot be understood without the turn before
+    no_subject: WordSet = _NONE  # words of asking, which do not say what about
+    greets: Cue = NEVER  # a whole message
+    fitted: tuple[Path, ...] = ()  # weights for what to show, from tools/training/fit_recall.py
+
+
+class Surveys(NamedTuple):
+    """Questions that no one passage answers (recall/surveys.py). Each cue is given lower-case text."""
+
+    words: WordSet = _NONE  # what they are asked with, which names no subject
+    about_me: Cue = NEVER
+    my_wishes: Cue = NEVER
+    all_about: Cue = NEVER  # someone or something
+    agenda: Cue = NEVER
+    tasks: Cue = NEVER
+    doings: Cue = NEVER  # of a time, which it must name as well
+    resumes: Cue = NEVER
+    goes_on: Cue = NEVER  # a whole message, which resumes only if it opens a conversation
 
 
 class Statements(NamedTuple):
@@ -143,6 +166,15 @@ class Statements(NamedTuple):
     denied: Cue = NEVER  # its group is what the speaker says is not so
     names_subject: Cue = NEVER  # an opening that says what a clause is about
     adds: Cue = NEVER  # what it gives comes on top of the message before
+    lays_down: Cue = NEVER  # a rule, taste or limit, which may bear on later tasks
+    commits: Cue = NEVER  # something is still to be done
+    explains: Cue = NEVER
+    complains: Cue = NEVER  # of a fault
+    warns: Cue = NEVER
+    has_done: Cue = NEVER  # the speaker tells of something that they did
+    other_subject: Cue = NEVER  # an opening about somebody or something of another's: the group `who`
+    reaches_me: Cue = NEVER  # after that, it shows that the speaker is concerned too
+    values: tuple[Cue, ...] = ()  # each finds one sort of value, such as a time of day, that an update would give anew
 
 
 class Grammar(NamedTuple):
@@ -352,6 +384,7 @@ class Language(NamedTuple):
     voices: Voices = Voices()
     withholding: Withholding = Withholding()
     secrets: Secrets = Secrets()
+    surveys: Surveys = Surveys()
 
 
 def combined(*packs: Language) -> Language:

@@ -71,6 +71,16 @@ def is_own(note: NoteRow, speaker: str, viewer: Viewer, owners: tuple[str, ...])
     return person_of(note.user, speaker, owners) == ("" if viewer.owner else viewer.place.user)
 
 
+def own_words(catalog: Catalog, viewer: Viewer) -> Array:
+    """As `is_own`, for all passages at once, less the assistant's."""
+    passages = catalog.passages
+    users = ("", *catalog.owners) if viewer.owner else (viewer.place.user,)
+    own: Array = np.isin(passages["user"], [catalog.code(user) for user in users]) & (not viewer.place.group)
+    own &= (passages["speaker"] == 0) & (passages["role"] != catalog.code("assistant"))
+    own &= catalog.notes["group"][passages["note"]] == 0
+    return own
+
+
 def holds_private(catalog: Catalog, note: NoteRow) -> bool:
     """Whether it is marked private, or it or one of its messages holds what a private note does."""
     made_private = np.append(catalog.notes_made_private, catalog.passages["note"][catalog.passages_made_private])

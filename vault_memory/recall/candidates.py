@@ -1,23 +1,32 @@
-"""The passages worth scoring: the best by keyword, by meaning, by title and by date, and their neighbours."""
+"""The passages worth scoring: the best by keyword, meaning, association, title and date, and their neighbours."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from vault_memory.index import lookup
 from vault_memory.index.arrays import Array, best
+from vault_memory.index.vectors import unit
 from vault_memory.index.views import View
 from vault_memory.models.embedder import Floats
 from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.keywords import KeywordMatches
+from vault_memory.recall.links import about_entities, linked_notes
 from vault_memory.recall.meaning import Meaning
 from vault_memory.recall.query import Query
+from vault_memory.recall.request import Scope
+from vault_memory.recall.surveys import Survey, survey
+from vault_memory.text import traits
 from vault_memory.text.times import DAY
+from vault_memory.vault.links import name_key
 
 SHORTLIST = 200  # vectors
 _BY_KEYWORD = 80
 _BY_TITLE_OR_DATE = 40
+_BY_ASSOCIATION = 30
+_STANDING = 40
 _SPREAD_FROM = 40  # so many of the best bring their neighbours along
 _LINKED_FROM = 8  # and so many the notes that they are linked with
 _TOLD_WITHIN = 7 * DAY  # people tell of things once they have happened
@@ -28,17 +37,26 @@ _STRETCH = 1.6  # spreads the cosines out, so that one under 3/8 of the best cou
 class Candidates:
     """`at` holds positions in the catalog. The other arrays run parallel to it."""
 
-    view: View
+    scope: Scope
     query: Query
     keywords: KeywordMatches
-    seen: Array
     question: Meaning
     at: Array
     meaning: Array  # how like the question each one's closest piece is
     gist: Array  # and its whole text
     best_piece: Array
-    linked: dict[int, float]  # from a note's position to the match of the best note linked with it
+    linked: dict[int, float] = field(default_factory=dict)  # by note: the match of the best note linked with it
+    about: dict[int, float] = field(default_factory=dict)  # by passage: how surely it is of someone asked about
+    surveyed: Survey = field(default_factory=dict)
     _neighbours: dict[int, Array] = field(default_factory=dict)
+
+    @property
+    def view(self) -> View:
+        return self.scope.view
+
+    @property
+    def seen(self) -> Array:
+        return self.scope.seen
 
     def column(self, name: str) -> Array:
         values: Array = self.view.catalog.passages[name][self.at]
@@ -84,6 +102,34 @@ class Candidates:
         """How well a passage answers by itself, from 0 to 1: what it can lend to those around it."""
         return _match(self.keyword, self.meaning * self.question.trust)
 
+    @cached_property
+    def share_of_words(self) -> Array:
+        """How much of the question is in each passage, its note's title or its speaker's name."""
+        spoken = np.where(self.by_named_speaker, np.uint32(self.query.names), np.uint32(0))
+        return self.keywords.share(self.terms | self.title_terms | spoken, of_known=False, among=self.query.words)
+
+    @cached_property
+    def directions(self) -> tuple[Array, Array]:
+        """The vectors of the candidates and of the passages before them, less what all candidates have in common."""
+        vectors, texts = self.view.catalog.vectors, self.view.catalog.passages["text"]
+        if self.question.vector is None or not len(self.at):
+            return np.zeros((len(self.at), 1)), np.zeros((len(self.at), 1))
+        own, before = (vectors.wholes(self.view.sql, texts[at]) for at in (self.at, self.neighbours(-1)))
+        common = own.mean(axis=0)
+        return unit(own - common), unit(before - common) * (self.neighbours(-1) >= 0)[:, None]
+
+    @cached_property
+    def is_standing(self) -> Array:
+        return standing(self.view, self.at)
+
+    @cached_property
+    def project(self) -> Array:
+        """1 for what was said in the asker's project or one that they name, and -1 for what was said in another."""
+        catalog, here = self.view.catalog, name_key(self.scope.request.viewer.place.project)
+        projects = catalog.notes["project"][self.column("note")]
+        meant = np.isin(projects, [catalog.code(name) for name in (here, *re.findall(r"[\w-]+", name_key(self.query.text)))])
+        return np.where(projects == 0, 0, np.where(meant, 1, -1 if here else 0))
+
     def neighbours(self, steps: int) -> Array:
         """The catalog position of the passage so many steps on, or -1 if there is none in scope."""
         if steps not in self._neighbours:
@@ -94,6 +140,10 @@ class Candidates:
         previous = self.view.catalog.passages["previous"][item.position]
         return next(iter(load_items(self.view, [previous])), None) if previous >= 0 and self.seen[previous] else None
 
+    def of(self, by_position: Mapping[int, float]) -> Array:
+        """These values, in the order of the candidates."""
+        return np.array([by_position.get(at, 0.0) for at in self.at.tolist()]) if by_position else np.zeros(len(self.at))
+
     def lent_by(self, steps: int, values: Array | None = None) -> Array:
         """For each candidate, the value of its neighbour `steps` later in the note, or earlier if that is negative.
 
@@ -103,6 +153,14 @@ class Candidates:
         by_position[self.at] = self.match if values is None else values
         lent: Array = by_position[self.neighbours(steps)]
         return lent
+
+
+def standing(view: View, at: Array) -> Array:
+    """Whether each of these passages is a thought, or someone's own words on a rule, taste or limit."""
+    catalog, passages = view.catalog, view.catalog.passages
+    lays_down = (passages["traits"][at] & traits.LAYS_DOWN > 0) & (passages["role"][at] == catalog.code("user"))
+    is_standing: Array = lays_down | (catalog.notes["importance"][passages["note"][at]] >= 0)
+    return is_standing
 
 
 def _match(keyword: Array, meaning: Array) -> Array:
@@ -126,9 +184,8 @@ def _top(view: View, among: Array, scores: Array, count: int) -> Array:
     return chosen
 
 
-def gather(
-    view: View, query: Query, seen: Array, keywords: KeywordMatches, question: Meaning, limit: int
-) -> Candidates:
+def gather(scope: Scope, query: Query, keywords: KeywordMatches, question: Meaning, limit: int) -> Candidates:
+    view, seen = scope.view, scope.seen
     passages, vectors, vector = view.catalog.passages, view.catalog.vectors, question.vector
 
     def compare(at: Array) -> tuple[Array, Array, Array]:
@@ -136,26 +193,35 @@ def gather(
             return np.zeros(len(at)), np.zeros(len(at)), np.zeros(len(at), np.intp)
         return vectors.similarities(view.sql, vector, passages["text"][at])
 
-    seeds = _seeds(view, query, seen, keywords, vector, limit)
-    found = Candidates(view, query, keywords, seen, question, seeds, *compare(seeds), linked={})
+    seeds = _seeds(scope, query, keywords, vector, limit)
+    found = Candidates(scope, query, keywords, question, seeds, *compare(seeds))
     order = best(found.match + found.column("tiebreak"), _SPREAD_FROM)
-    linked = _linked_notes(found, order[:_LINKED_FROM])
+    strongest = dict(zip(seeds[order[:_LINKED_FROM]].tolist(), found.match[order].tolist(), strict=False))
+    linked, about = linked_notes(view, strongest), about_entities(view, scope.visible, query.text, strongest)
     around = [_step(view, seen, seeds[order], steps) for steps in (-2, -1, 1, 2)]
+    surveyed = survey(scope, query, list(strongest), about)
+    around.append(np.array([at for at in (*about, *surveyed) if seen[at]], np.intp))
     if linked:
         around.append(_best_of_notes(view, seen, keywords, np.array(list(linked)), np.array(list(linked.values()))))
     added = np.setdiff1d(np.concatenate(around), np.append(seeds, -1))
     columns = zip((seeds, found.meaning, found.gist, found.best_piece), (added, *compare(added)), strict=True)
     at, meaning, gist, best_piece = map(np.concatenate, columns)
-    return Candidates(view, query, keywords, seen, question, at, meaning, gist, best_piece, linked)
+    return Candidates(scope, query, keywords, question, at, meaning, gist, best_piece, linked, about, surveyed)
 
 
-def _seeds(view: View, query: Query, seen: Array, keywords: KeywordMatches, vector: Floats | None, limit: int) -> Array:
-    passages = view.catalog.passages
+def _seeds(scope: Scope, query: Query, keywords: KeywordMatches, vector: Floats | None, limit: int) -> Array:
+    view, seen, passages = scope.view, scope.seen, scope.view.catalog.passages
     matching = np.flatnonzero(keywords.found)
     seeds = [_top(view, matching, keywords.scores[matching], max(_BY_KEYWORD, 2 * limit))]
     if len(titled := np.flatnonzero(keywords.in_title)):
         seeds.append(_best_of_notes(view, seen, keywords, titled, keywords.share(keywords.in_title[titled])))
-    scopes = [(np.flatnonzero(seen), max(SHORTLIST, 10 * limit))]
+    for scores in (keywords.kind_scores, keywords.matter_scores):
+        telling = np.flatnonzero(scores)
+        seeds.append(_top(view, telling, scores[telling] + standing(view, telling) / 4, _BY_ASSOCIATION))
+    everything = np.flatnonzero(seen)
+    scopes = [(everything, max(SHORTLIST, 10 * limit))]
+    if scope.request.unasked:  # a rule is seldom much like the task that it bears on
+        scopes.append((everything[standing(view, everything)], _STANDING))
     if query.periods:
         then = np.any(
             [(passages["at"] >= start) & (passages["at"] < end + _TOLD_WITHIN) for start, end in query.periods], 0
@@ -178,17 +244,3 @@ def _best_of_notes(view: View, seen: Array, keywords: KeywordMatches, notes: Arr
     lifted = of_note[passages["note"]]
     among = np.flatnonzero(seen & (lifted > 0) & ((passages["previous"] < 0) | (keywords.found > 0)))
     return _top(view, among, lifted[among] + 0.01 * keywords.scores[among], _BY_TITLE_OR_DATE)
-
-
-def _linked_notes(found: Candidates, strongest: Array) -> dict[int, float]:
-    notes = found.view.catalog.notes
-    matches = dict(zip(found.column("note")[strongest][::-1].tolist(), found.match[strongest][::-1], strict=True))
-    pairs = lookup.linked_pairs(found.view.sql, notes["id"][list(matches)])
-    linked: dict[int, float] = {}
-    if len(pairs):
-        pairs = notes.positions(pairs.ravel()).reshape(-1, 2)
-        for note, match in matches.items():
-            others = np.setdiff1d(pairs[(pairs == note).any(axis=1)], [note, -1])
-            for other in others.tolist():  # an index page that links to everything vouches for nothing
-                linked[other] = max(linked.get(other, 0.0), match / len(others) ** 0.5)
-    return linked

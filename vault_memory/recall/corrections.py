@@ -2,7 +2,7 @@
 
 from vault_memory.index import lookup
 from vault_memory.recall.candidates import Candidates
-from vault_memory.recall.items import Item, load_items
+from vault_memory.recall.items import Item, listed_in, load_items
 from vault_memory.text import traits
 from vault_memory.text.corrections import corrects
 
@@ -49,10 +49,8 @@ def _next_by_same_person(found: Candidates, position: int) -> int:
 
 
 def _put_ahead(items: list[Item], correction: Item, corrected: Item, subject: str) -> Item:
-    listed = next((item for item in items if item.position == correction.position), correction)
-    if listed is correction:
-        items.append(listed)
-    if listed is correction or listed.score <= corrected.score:
+    listed = listed_in(items, correction)
+    if listed.score <= corrected.score:
         listed.overtake(corrected, "corrects an earlier hit")
-    listed.corrects, listed.relevance = listed.corrects or subject, max(listed.relevance, corrected.relevance)
+    listed.corrects = listed.corrects or subject
     return listed

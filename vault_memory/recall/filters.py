@@ -12,6 +12,8 @@ from vault_memory.core.errors import InputError
 from vault_memory.index import lookup
 from vault_memory.index.arrays import Array
 from vault_memory.index.views import View
+from vault_memory.language import LANGUAGE
+from vault_memory.text.periods import find_periods
 from vault_memory.text.times import DAY, parse_time, zoned
 from vault_memory.vault.kinds import KINDS
 from vault_memory.vault.links import name_key
@@ -96,6 +98,9 @@ def _moment(name: str, given: object, now: datetime) -> float | None:
     try:
         if relative := re.fullmatch(r"(\d{1,5}) ?(h|d|w|mo|y)", text):
             return (now - timedelta(hours=int(relative[1]) * _HOURS[relative[2]])).timestamp()
+        periods, rest = find_periods(text if text not in LANGUAGE.calendar.weekdays else f"on {text}", now)
+        if periods and not rest.strip() and not re.search(r"\d{4}", text):
+            return periods[0].start if name == "since" else periods[0].end - 0.001
         moment = parse_time(str(given))
     except (ValueError, OverflowError) as error:
         raise InputError(f"{name}: {error}, or give an age such as 24h, 7d, 2w or 3mo") from None

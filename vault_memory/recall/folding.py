@@ -17,7 +17,7 @@ from vault_memory.text.updates import returns_to
 from vault_memory.text.words import rough_stems
 from vault_memory.vault.citations import Citations
 
-_AS_RELEVANT = 0.9
+_NEARLY_AS_LIKELY = 1.0  # in log odds
 _LONGEST_HISTORY = 20
 
 
@@ -67,8 +67,7 @@ class Folding(ABC):
                 if _is_what_matched(found, message, source_sentences(found.view, message.passage, thought)):
                     by_note[newer.row] = correction
                     correction = _said_again(found, thought, correction, items) or correction
-                    correction.relevance = max(correction.relevance, message.relevance)
-                    if correction.score <= message.score:
+                    if correction not in items or correction.score <= message.score:
                         correction.overtake(message, "corrects an earlier hit")
             elif (twin := by_note.get(thought.row)) and message not in dropped:
                 dropped.add(self._lesser(message, twin))
@@ -78,6 +77,7 @@ class Folding(ABC):
     def _lesser(self, message: Item, thought: Item) -> Item:
         """The one to drop. The other takes over its score."""
         thought.source = message
+        thought.is_the_latest = message.is_the_latest = thought.is_the_latest or message.is_the_latest
         if self._prefers_thought(message, thought):
             if message.score > thought.score:
                 thought.move_to(message.score, "stands for its source")
@@ -98,7 +98,7 @@ class ContextFolding(Folding):
     """Context shows a thought that answers as well."""
 
     def _prefers_thought(self, message: Item, thought: Item) -> bool:
-        if thought.relevance < _AS_RELEVANT * message.relevance:
+        if thought.score < message.score - _NEARLY_AS_LIKELY:
             return False
         return _is_what_matched(self._found, message, source_sentences(self._found.view, message.passage, thought.note))
 

@@ -27,11 +27,11 @@ class Item:
     note: NoteRow
     traits: int
     score: float = 0.0
-    relevance: float = 0.0
     piece: int = 0
     why: dict[str, float] = field(default_factory=dict)
     status: str = ""
     is_update: bool = False  # it was moved ahead of a statement that it updates or corrects
+    is_the_latest: bool = False  # and it is known to replace that
     is_repeat: bool = False
     is_second_hand: bool = False  # the assistant's word on something that the user has told it
     is_withdrawn: bool = False  # what matched in it is the source of a thought that was changed or deleted since
@@ -73,10 +73,10 @@ class Item:
         self.why[reason] = self.why.get(reason, 0.0) + score - self.score
         self.score = score
 
-    def overtake(self, other: "Item", reason: str) -> None:
-        """Goes just ahead of an item that it updates."""
+    def overtake(self, other: "Item", reason: str, is_sure: bool = True) -> None:
+        """Goes just ahead of an item that it updates or, if that is not sure, may."""
         self.move_to(other.score + OVERTAKE, reason)
-        self.is_update = True
+        self.is_update, self.is_the_latest = True, self.is_the_latest or is_sure
 
     def show_to(self, viewer: Viewer, owners: tuple[str, ...]) -> None:
         self.guest = people.guest_behind(self.passage.user, self.note.in_group, viewer, owners)
@@ -116,6 +116,16 @@ def load_items(view: View, positions: Iterable[int]) -> list[Item]:
         for position, row in ids.items()
         if row in passages
     ]
+
+
+def listed_in(items: list[Item], item: Item) -> Item:
+    """The list's own copy of the item. If it has none, this one is added, with no score yet."""
+    listed = next((other for other in items if other.position == item.position), item)
+    if listed not in items:
+        listed.score = min((other.score for other in items), default=0) - OVERTAKE
+        listed.why = {"found from another hit": listed.score}
+        items.append(listed)
+    return listed
 
 
 def status_of(view: View, note: NoteRow, now: float, passage: PassageRow | None = None) -> str:

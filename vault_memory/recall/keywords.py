@@ -14,11 +14,13 @@ from vault_memory.recall.query import Query
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.5
+_MOST_GROUPS = 16
+_PADDING = 100
 
 
 @dataclass(frozen=True)
 class KeywordMatches:
-    """`found` and `in_title` hold a bit for each of the query's terms."""
+    """`found`, `in_title` and `of_kind` hold a bit for each of the query's terms."""
 
     scores: Array
     found: Array
@@ -26,6 +28,9 @@ class KeywordMatches:
     in_title: Array
     rarity: Array
     uses: Array
+    of_kind: Array  # the passage names a member of the kind that the term is
+    kind_scores: Array
+    matter_scores: Array  # from 0 to 1: it tells of the matters that the query raises
 
     def share(self, bits: Array, of_known: bool = True, among: int = -1) -> Array:
         """How much of the query these terms are, by rarity. `of_known` leaves out terms that the vault lacks."""
@@ -61,17 +66,18 @@ def match_keywords(view: View, query: Query, seen: Array, speaking: dict[str, Ar
         in_title=np.zeros(len(notes), np.uint32),
         rarity=np.zeros(len(terms)),
         uses=np.zeros(len(terms), np.intp),
+        of_kind=np.zeros(len(passages), np.uint32),
+        kind_scores=np.zeros(len(passages)),
+        matter_scores=np.zeros(len(passages)),
     )
     spoken_in = np.zeros(len(notes), bool)
     for own in speaking.values():
         spoken_in[own] = True
     for number, term in enumerate(terms):
-        ids, counts = _runs(fulltext.passage_uses(view.sql, term))
-        at = passages.positions(ids)
-        kept = (at >= 0) & seen[at]
+        at, counts = uses_of(view, seen, term)
         if query.names >> number & 1:  # where someone speaks, their name is only how the others address them
-            kept &= ~spoken_in[passages["note"][at]]
-        at, counts = at[kept], counts[kept]
+            kept = ~spoken_in[passages["note"][at]]
+            at, counts = at[kept], counts[kept]
         titled = fulltext.title_uses(view.sql, term)
         if len(titled):
             titled = notes.positions(titled)
@@ -87,7 +93,29 @@ def match_keywords(view: View, query: Query, seen: Array, speaking: dict[str, Ar
         matches.note_scores[holding] += _rarity(note_total, len(holding)) * _saturated(
             in_note[holding], relative_length
         )
+    _match_associations(view, query, seen, matches, words / max(total, 1))
     return matches
+
+
+def _match_associations(view: View, query: Query, seen: Array, matches: KeywordMatches, usual_length: float) -> None:
+    total, lengths = int(np.count_nonzero(seen)), view.catalog.passages["length"]
+    for group, bits in list(query.groups.items())[:_MOST_GROUPS]:
+        at, counts = uses_of(view, seen, group.mark)
+        # Padded, or in a small vault every group would seem common.
+        rarity = _rarity(total + _PADDING, len(at)) / _rarity(total + _PADDING, 1)
+        strength = rarity * _saturated(counts, lengths[at] / usual_length) / (_SATURATION + 1)
+        if group.is_kind:
+            matches.of_kind[at] |= bits
+        scores = matches.kind_scores if group.is_kind else matches.matter_scores
+        scores[at] += strength * (1 - scores[at])
+
+
+def uses_of(view: View, seen: Array, term: str) -> tuple[Array, Array]:
+    """The positions of the passages in scope that have the term, and how often each does."""
+    ids, counts = _runs(fulltext.passage_uses(view.sql, term))
+    at = view.catalog.passages.positions(ids)
+    kept = (at >= 0) & seen[at]
+    return at[kept], counts[kept]
 
 
 def _runs(ordered: Array) -> tuple[Array, Array]:

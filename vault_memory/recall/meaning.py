@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from vault_memory.index.catalog import Catalog
 from vault_memory.models.embedder import Floats, PendingVector
-from vault_memory.recall.query import Query, without_speakers
+from vault_memory.models.profiles import Profile
+from vault_memory.recall.query import Query, for_the_model, without_speakers
 from vault_memory.recall.request import Sources
 
 _LEAST_TRUST = 0.1
+_LEAST_RELEVANT = 0.05
 
 
 @dataclass(frozen=True)
@@ -18,18 +20,19 @@ class Meaning:
 
     vector: Floats | None = None
     trust: float = 0.0
+    scale: float = 1.0  # brings this model's similarities to those of the one that the weights were fitted with
 
 
 class PendingMeaning:
     def __init__(self, sources: Sources, text: str) -> None:
-        self._models, self._uses_vectors, self._text = sources.models, sources.index.uses_vectors, text
+        self._models, self._uses_vectors = sources.models, sources.index.uses_vectors
         self._asked: str | None = None
         self._pending: PendingVector = lambda seconds: None
-        self.leave_out(sources.index.speakers)  # as last known, which is nearly always right
+        self.ask(text, sources.index.speakers)  # as last known, which is nearly always right
 
-    def leave_out(self, speakers: Iterable[str]) -> None:
+    def ask(self, text: str, speakers: Iterable[str]) -> None:
         """Starts on the question without these names, unless that is the one under way."""
-        asked = without_speakers(self._text, speakers)
+        asked = for_the_model(without_speakers(text, speakers))
         if self._uses_vectors and asked != self._asked:
             self._asked, self._pending = asked, self._models.start_query(asked)
 
@@ -38,4 +41,4 @@ class PendingMeaning:
         trust = query.latin_share**2 if self._models.profile.latin_only else 1.0
         if vector is None or not vector.any() or trust < _LEAST_TRUST:
             return Meaning()
-        return Meaning(vector, trust)
+        return Meaning(vector, trust, Profile().relevant / max(self._models.profile.relevant, _LEAST_RELEVANT))

@@ -10,6 +10,7 @@ from vault_memory.index.live import Index
 from vault_memory.index.views import View
 from vault_memory.policy import seeing
 from vault_memory.recall.candidates import gather
+from vault_memory.recall.completing import complete_answers
 from vault_memory.recall.corrections import promote_corrections
 from vault_memory.recall.folding import Folding, hide_quotations
 from vault_memory.recall.items import Item
@@ -18,9 +19,11 @@ from vault_memory.recall.meaning import PendingMeaning
 from vault_memory.recall.query import clipped, speakers_named, understand
 from vault_memory.recall.ranking import Ranking
 from vault_memory.recall.repeats import Repeats
-from vault_memory.recall.request import Request, Sources
+from vault_memory.recall.request import Request, Scope, Sources
 from vault_memory.recall.second_hand import promote_own_words
+from vault_memory.recall.spelling import respelled
 from vault_memory.recall.updates import promote_updates
+from vault_memory.text.words import punctuated
 
 # Shares of a request's seconds, so that some are left for the question's own vector.
 _FOR_FILES = 0.5
@@ -31,18 +34,20 @@ _LONGEST_WAIT_FOR_VECTORS = 10.0
 @contextmanager
 def ranking_for(sources: Sources, text: str, request: Request, limit: int = 10) -> Iterator[Ranking]:
     """Steps 1 to 7. The ranking can be read until the block ends."""
-    text, started = clipped(text), time.monotonic()
+    text, started = punctuated(clipped(text)), time.monotonic()
     with priority.urgent():
         pending = PendingMeaning(sources, text)  # 1. Start the model
         _catch_up(sources.index, request, started)  # 2. Catch up
         with sources.index.view(for_query=True) as view:
-            seen, speaking = _in_scope(view, request, text)  # 3. Scope
-            query = understand(text, request.now, speaking)  # 4. Understand
-            pending.leave_out(query.speakers)
+            visible, seen = _in_scope(view, request)  # 3. Scope
+            text = respelled(view, seen, text)  # 4. Understand
+            speaking = _speaking(view, visible, text)
+            query = understand(text, request.now, speaking)
+            pending.ask(text, query.speakers)
             keywords = match_keywords(view, query, seen, speaking)  # 5. Match keywords
             meaning = pending.wait(started + request.seconds, query, view.catalog)
-            candidates = gather(view, query, seen, keywords, meaning, limit)  # 6. Gather
-            yield Ranking(candidates, sources.models.profile)  # 7. Score
+            candidates = gather(Scope(view, seen, visible, request), query, keywords, meaning, limit)  # 6. Gather
+            yield Ranking(candidates)  # 7. Score
 
 
 def results(
@@ -53,8 +58,10 @@ def results(
     for number, page in enumerate(pages):
         if number == 0:
             promote_own_words(ranking.found, page)  # 8. Put own words, updates and corrections first
-            promote_updates(ranking.found, page, ranking.profile)
+            promote_updates(ranking.found, page)
             promote_corrections(ranking.found, page)
+            if request.unasked:
+                complete_answers(ranking.found, page)
         folded = folding.fold(page, strike_withdrawn=request.unasked)  # 9. Fold thoughts and their sources
         for item in repeats.marked(folded):  # 10. Mark repeats
             item.show_to(request.viewer, sources.settings.owners)  # 11. Attribute
@@ -67,17 +74,22 @@ def _catch_up(index: Index, request: Request, started: float) -> None:
     index.await_vectors(due, request.await_appended)
 
 
-def _in_scope(view: View, request: Request, text: str) -> tuple[Array, dict[str, Array]]:
-    """A mask over all passages, and for each person whom the question names, the notes in which they speak.
+def _in_scope(view: View, request: Request) -> tuple[Array, Array]:
+    """Masks over all passages: those that the asker may see, and those of them that may be results.
 
     What the asker may not see is in neither, and so plays no part in any later step.
     """
-    catalog, passages = view.catalog, view.catalog.passages
-    seen = seeing.visible(catalog, request.viewer, request.now.timestamp(), request.history, request.unasked)
-    named = speakers_named(text, catalog.speakers)
-    spoken_in = {name: passages["note"][seen & (passages["speaker"] == catalog.code(name))] for name in named}
-    seen &= seeing.recallable(catalog)
+    visible = seeing.visible(view.catalog, request.viewer, request.now.timestamp(), request.history, request.unasked)
+    seen = visible & seeing.recallable(view.catalog)
     request.filters.narrow(view, seen)
     if not request.unasked:
         hide_quotations(view, seen)
-    return seen, {name: notes for name, notes in spoken_in.items() if len(notes)}
+    return visible, seen
+
+
+def _speaking(view: View, visible: Array, text: str) -> dict[str, Array]:
+    """For each person whom the question names, the notes in which they speak."""
+    catalog, passages = view.catalog, view.catalog.passages
+    named = speakers_named(text, catalog.speakers)
+    spoken_in = {name: passages["note"][visible & (passages["speaker"] == catalog.code(name))] for name in named}
+    return {name: notes for name, notes in spoken_in.items() if len(notes)}

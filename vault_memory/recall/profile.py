@@ -41,6 +41,12 @@ def lines(known: Known, project: str | None) -> list[Line]:
     return list(islice((line for line in wanted if not _needs_confirming(line.told)), _MOST_LINES))
 
 
+def is_a_wish_in(told: Told, project: str) -> bool:
+    """Whether it is a rule or preference that holds there, and is safe to act on."""
+    line = _placed(told) if _is_standing(told) and not _needs_confirming(told) else None
+    return bool(line and line.is_a_wish and links.name_key(line.project) in ("", links.name_key(project)))
+
+
 def to_be_confirmed(known: Known) -> list[Told]:
     return [line.told for line in _candidates(known) if _needs_confirming(line.told)]
 
@@ -64,12 +70,14 @@ def as_markdown(known: Known, project: str) -> str:
 def _candidates(known: Known) -> Iterator[Line]:
     said = set[tuple[str, str]]()
     for told in sorted(known.thoughts, key=lambda told: (-told.importance, -told.note.at)):
-        is_standing = (
-            told.note.type in _TYPES and fits_a_line(told.text) and not (told.day and told.note.type != "rule")
-        )
-        if is_standing and _is_sure(told) and (line := _placed(told)) and (line.project, told.text) not in said:
+        if _is_standing(told) and (line := _placed(told)) and (line.project, told.text) not in said:
             said.add((line.project, told.text))
             yield line
+
+
+def _is_standing(told: Told) -> bool:
+    lasts = told.note.type in _TYPES and not (told.day and told.note.type != "rule")
+    return lasts and fits_a_line(told.text) and _is_sure(told)
 
 
 def _is_sure(told: Told) -> bool:

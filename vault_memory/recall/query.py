@@ -5,19 +5,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from vault_memory.core import limits
 from vault_memory.core.errors import InputError
 from vault_memory.index import fulltext
+from vault_memory.index.associations import Group, asked_for
 from vault_memory.language import LANGUAGE
+from vault_memory.language.pack import Cue
 from vault_memory.text.periods import Period, find_periods
 from vault_memory.text.words import UNSPACED, content_words, fold, identifiers, latin_share
 
 MAX_TERMS = 32  # a passage's matched terms are the bits of one integer
 _READ_CHARS = 500
 _CUES = LANGUAGE.questions
-_NAME_WITHIN = re.compile(r"(?<=\w )[A-Z][a-z]{2}")
 _SMALL_TALK = set(fulltext.terms(" ".join(LANGUAGE.words.small_talk)))
 
 
@@ -29,9 +30,10 @@ class About(Enum):
 
 @dataclass(frozen=True)
 class Query:
-    """`names` and `identifiers` have a bit for each of `terms` that is one."""
+    """`names` and `identifiers` have a bit for each of `terms` that is one, and `groups` for each that calls for it."""
 
     text: str
+    undated: str
     terms: dict[str, str]
     names: int
     identifiers: int
@@ -41,9 +43,22 @@ class Query:
     asks_assistant: bool
     asks_past: bool
     about: About
-    names_someone: bool
+    groups: dict[Group, int]
     latin_share: float
     is_small_talk: bool
+
+    @cached_property
+    def words(self) -> int:
+        """A bit for each term but the pairs of unspaced characters, most of which straddle two words."""
+        return sum(1 << at for at, term in enumerate(self.terms) if len(term) != 2 or not UNSPACED.fullmatch(term))
+
+    @cached_property
+    def is_task(self) -> bool:
+        """An order, or a request for advice, as against a question of fact."""
+        return self.has(_CUES.seeks_advice) or not _CUES.opens_question.match(fold(self.text).strip())
+
+    def has(self, cue: Cue) -> bool:
+        return bool(cue.search(fold(self.text)))
 
 
 def clipped(text: str) -> str:
@@ -69,6 +84,7 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
     asks_assistant, asks_past = bool(_CUES.asks_assistant.search(lower)), bool(_CUES.asks_past.search(lower))
     return Query(
         text=text,
+        undated=rest,
         terms=dict(ordered),
         names=sum(1 << at for at, (term, _) in enumerate(ordered) if term in names),
         identifiers=sum(1 << at for at, (_, word) in enumerate(ordered) if word in exact),
@@ -78,7 +94,10 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
         asks_assistant=asks_assistant,
         asks_past=asks_past,
         about=About.THE_ASKER if speakers or asks_assistant else _about(lower, asks_past),
-        names_someone=bool(_NAME_WITHIN.search(text) or _CUES.asks_who.search(text)),
+        groups={
+            group: sum(1 << at for at, (term, _) in enumerate(ordered) if term in stems)
+            for group, stems in asked_for(rest).items()
+        },
         latin_share=latin_share(lower),
         is_small_talk=terms.keys() <= _SMALL_TALK and not speakers and not periods,
     )
@@ -98,13 +117,19 @@ def _about(lower: str, asks_past: bool) -> About:
     """An order or a how-to question may mention the asker without asking about them."""
     if not _CUES.personal.search(lower):
         return About.SOMETHING_PARTICULAR if asks_past else About.THE_WORLD
-    if _CUES.not_an_order.search(lower) and not _CUES.how_to.match(lower):
+    if _CUES.not_an_order.search(lower.rstrip("?")) and not _CUES.how_to.match(lower):
         return About.THE_ASKER
     return About.SOMETHING_PARTICULAR
 
 
+def for_the_model(text: str) -> str:
+    """One spelling of what may be typed in many, so that case and closing marks change no vector."""
+    bare = text.lower().strip().rstrip("?!. ") or text
+    return f"{bare}?" if _CUES.opens_question.match(bare) else bare
+
+
 def without_speakers(text: str, known_speakers: Iterable[str]) -> str:
-    """What the model is asked. People do not say their own name, so it only draws in the others' greetings."""
+    """People do not say their own name, so it only draws in the others' greetings."""
     parts = [re.escape(part) for name in speakers_named(text, known_speakers) for part in name.split()]
     if not parts:
         return text

@@ -1,13 +1,16 @@
 """Reading by name rather than by question: one note with its links and history, or a list of notes."""
 
+import math
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
 
 from vault_memory.core.errors import InputError, NotFoundError
-from vault_memory.core.results import Note
+from vault_memory.core.results import Given, Note
 from vault_memory.index import lookup
 from vault_memory.index.live import Index
 from vault_memory.index.lookup import NoteRow, PassageRow
@@ -17,6 +20,7 @@ from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import Filters
 from vault_memory.recall.items import message_ref, status_of
 from vault_memory.storage.database import healing
+from vault_memory.storage.state import TURNS_KEPT, State
 from vault_memory.text import times
 from vault_memory.text.attribution import said_by, with_label
 from vault_memory.text.digest import digest
@@ -29,6 +33,7 @@ from vault_memory.vault.page import without_record
 
 _LISTED_CHARS = 200
 _MAX_LINKS = 100
+_OPENING_PASSAGES = 10
 _VERSIONS = ("supersedes", "merged_into")
 
 
@@ -83,7 +88,7 @@ class Reader:
     def summary(self, note: NoteRow, block: str = "") -> Note:
         """Of the message with this block, if it is there to be seen, else of the note."""
         message = next(iter(self.passages(note, block)), None) if block else None
-        first = message or next(iter(self.passages(note, "" if note.is_conversation else None)), None)
+        first = message or self._opening(note)
         shows_name = seeing.may_see_name(note, self.viewer)
         return Note(
             id=message_ref(note, message.block if message else ""),
@@ -97,6 +102,13 @@ class Reader:
             guest=self.guest_behind(note, message),
             others=message.others if message else "",
         )
+
+    def _opening(self, note: NoteRow) -> PassageRow | None:
+        """A conversation's first message, unless someone has written above it."""
+        passages = lookup.first_passages(self.view.sql, note.row, _OPENING_PASSAGES)
+        seen = self._seen[self.view.catalog.passages.positions([passage.row for passage in passages])]
+        shown = [passage for passage, is_seen in zip(passages, seen, strict=True) if is_seen]
+        return next((one for one in shown if not one.is_message or not self.guest_behind(note, one)), None)
 
     def guest_behind(self, note: NoteRow, message: PassageRow | None) -> str:
         return people.guest_behind((message or note).user, note.in_group, self.viewer, self.view.catalog.owners)
@@ -168,6 +180,39 @@ def opening_words(index: Index, references: list[str], viewer: Viewer) -> str:
     with index.current() as view:
         reader = Reader(view, viewer, times.now())
         return "\n".join(reader.summary(target.note, target.block).text for target in map(reader.find, references))
+
+
+def given(index: Index, state: State, turns: int) -> list[Given]:
+    """Oldest first. What has been erased since is left out."""
+    if isinstance(turns, bool) or not isinstance(turns, int) or not 1 <= turns <= TURNS_KEPT:
+        raise InputError(f"turns must be a whole number from 1 to {TURNS_KEPT}, not {turns!r}")
+    log, found = state.given(), []
+    with index.current() as view:
+        reader = Reader(view, people.OWNER, times.now())
+        for number, (at, conversation, items) in list(enumerate(log))[-turns:]:
+            until = next((later for later, other, _ in log[number + 1 :] if other == conversation), math.inf)
+            said = [one for note in lookup.notes_with_id(view.sql, conversation) for one in reader.passages(note)]
+            message = next((one.text for one in said if one.role == "user" and int(at) <= one.at <= until), "")
+            notes = [note for identity, line in items for note in _as_it_reads(reader, identity, line)]
+            found.append(Given(from_epoch(at), conversation, shortened(message, _LISTED_CHARS), notes))
+    return found
+
+
+def _as_it_reads(reader: Reader, identity: str, line: int) -> Iterator[Note]:
+    with suppress(NotFoundError):
+        target = reader.find(identity)
+        summary = reader.summary(target.note, target.block)
+        passages = [] if target.block else [one for one in reader.passages(target.note) if one.line == line]
+        yield replace(summary, text=shortened(passages[0].text, _LISTED_CHARS)) if passages else summary
+
+
+@healing
+def last_asked(index: Index, conversation: str, viewer: Viewer) -> list[str]:
+    """The user's latest messages in a conversation, the last one first."""
+    with index.view() as view:
+        reader = Reader(view, viewer, times.now())
+        said = [one for note in lookup.notes_with_id(view.sql, conversation) for one in reader.passages(note)]
+        return [one.text for one in reversed(said[-10:]) if one.role == "user"]
 
 
 def _as_transcript(reader: Reader, note: NoteRow, said: PassageRow) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vault_memory.index.arrays import Array
+from vault_memory.index.arrays import Array, best
 from vault_memory.recall.candidates import Candidates
 from vault_memory.text import traits
 from vault_memory.text.times import DAY
@@ -13,6 +13,8 @@ Signal = Callable[[Candidates], Array]
 SIGNALS: dict[str, Signal] = {}
 WEIGHTS: dict[str, tuple[float, float]] = {}
 _OPENING_PASSAGES = 6
+_ALONE = 0.7  # about what a good message's neighbours have of its likeness
+_THREAD_FROM, _SHARPNESS = 24, 6
 _FULL_LENGTH = 60  # words
 # How soon the date signal fades before and after the period asked about.
 _FADE_BEFORE, _FADE_AFTER = 2 * DAY, 10 * DAY
@@ -32,6 +34,19 @@ def _weighted(with_model: float, without: float) -> Callable[[Signal], Signal]:
 def keywords(found: Candidates) -> Array:
     """Its BM25 score, as a share of the best."""
     return found.keyword
+
+
+@_weighted(1.00, 1.00)
+def kind(found: Candidates) -> Array:
+    """It names a member of a kind that the question names, as a clarinet is an instrument."""
+    return found.keywords.share(found.keywords.of_kind[found.at], of_known=False)
+
+
+@_weighted(1.00, 1.00)
+def associations(found: Candidates) -> Array:
+    """It has rare words that the question's call for."""
+    strongest: Array = np.maximum(found.keywords.kind_scores[found.at], found.keywords.matter_scores[found.at])
+    return strongest
 
 
 @_weighted(3.00, 3.00)
@@ -63,6 +78,31 @@ def answers(found: Candidates) -> Array:
 def continues(found: Candidates) -> Array:
     """The speaker's previous turn matches."""
     return found.lent_by(-2)
+
+
+@_weighted(1.00, 0.00)
+def nearby_meaning(found: Candidates) -> Array:
+    """The meaning of the messages around it. A note's passage stands alone, so it has its own."""
+    around = np.mean([found.lent_by(steps, found.gist) for steps in (-2, -1, 1)], axis=0)
+    return np.where(found.has_role(""), _ALONE * found.gist, around)
+
+
+@_weighted(1.00, 0.00)
+def new_turn(found: Candidates) -> Array:
+    """It turns from what the message before it was about."""
+    own, before = found.directions
+    return np.where(found.has_role(""), 0, -np.einsum("ij,ij->i", own, before))
+
+
+@_weighted(1.00, 0.00)
+def thread(found: Candidates) -> Array:
+    """It is like the other good matches in its note."""
+    own, weights = found.directions[0], np.exp(_SHARPNESS * found.match)
+    weights /= max(weights.sum(), 1)
+    strong = best(weights, _THREAD_FROM)
+    is_beside = (found.own_note[:, None] == found.own_note[strong]) & (found.at[:, None] != found.at[strong])
+    likeness: Array = (np.einsum("ik,jk->ij", own, own[strong]) * is_beside) @ weights[strong]
+    return likeness
 
 
 @_weighted(1.66, 1.96)
@@ -136,6 +176,24 @@ def links(found: Candidates) -> Array:
     return np.array([found.linked.get(note, 0.0) for note in found.column("note").tolist()])
 
 
+@_weighted(1.00, 1.00)
+def entity(found: Candidates) -> Array:
+    """It is linked to the note of someone whom the question, or one of the best matches, is about."""
+    return found.of(found.about)
+
+
+@_weighted(8.00, 8.00)
+def surveyed(found: Candidates) -> Array:
+    """It is part of the profile, agenda or conversation that was asked for."""
+    return found.of({at: 1 - rank / (2 * len(found.surveyed)) for rank, at in enumerate(found.surveyed)})
+
+
+@_weighted(1.00, 1.00)
+def project(found: Candidates) -> Array:
+    """It is from the asker's project, and not from another."""
+    return found.project
+
+
 @_weighted(2.57, 2.41)
 def speaker(found: Candidates) -> Array:
     """It is by, or about, the person whom the question names."""
@@ -175,6 +233,18 @@ def substance(found: Candidates) -> Array:
     """A longer message has more to say, up to a point. A note is there because it has something to say."""
     fullness = np.log(np.minimum(found.column("length"), _FULL_LENGTH)) / np.log(_FULL_LENGTH)
     return np.where(found.has_role(""), 1.0, fullness)
+
+
+@_weighted(0.50, 0.50)
+def particulars(found: Candidates) -> Array:
+    """It has a name or a title in it."""
+    return found.has(traits.HAS_NAME) | found.has_role("")
+
+
+@_weighted(6.00, 6.00)
+def filled_in(found: Candidates) -> Array:
+    """It is more than what a template left there."""
+    return np.where(found.has(traits.BOILERPLATE), -1.0, 0)
 
 
 @_weighted(0.46, 0.39)

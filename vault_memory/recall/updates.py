@@ -1,131 +1,140 @@
-"""When a later statement updates the best hit, the later one goes first. No LLM, and no need for a sleep.
+"""When a later statement may update one of the best hits, the later one goes first. No LLM, and no need for a sleep.
 
 An update often shares few words with the question ("Where do we deploy?", "We migrated off AWS to Hetzner"), so it is
-looked for from the old statement rather than from the question.
+looked for from the old statement as well. A fitted model gives the chance that it is one.
 """
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from vault_memory.index import associations
 from vault_memory.index.arrays import Array, best
-from vault_memory.models.embedder import Floats
-from vault_memory.models.profiles import Profile
+from vault_memory.language import LANGUAGE
+from vault_memory.recall import fitted
 from vault_memory.recall.candidates import Candidates
-from vault_memory.recall.items import Item, load_items
+from vault_memory.recall.fitted import Features
+from vault_memory.recall.items import COMPARED_CHARS, Item, listed_in, load_items
 from vault_memory.text import traits
-from vault_memory.text.sentences import sentences
-from vault_memory.text.updates import may_have_ended, names_in, same_subject
-from vault_memory.text.words import rough_stems
+from vault_memory.text.mentions import mentions
+from vault_memory.text.updates import is_of_another, is_unmistakable_update, may_have_ended, names_in, same_subject
+from vault_memory.text.words import content_words, rough_stems
 
+_CUES = LANGUAGE.statements
 _STATEMENT_CHARS = 300  # a longer passage of someone's document is no statement of the kind that gets updated
-_RUNNERS_UP = 10
+_CHECKED_HITS = 3
+_NEARLY_THE_BEST = 1.5  # in log odds
 _SHORTLIST = 24
-_READ_CLOSELY = 5
-_LEAST_TRUST = 0.5
-# The rest were tuned on tools/bench/data/facts.json. These two are multiples of the profile's `related`,
-_RELATED, _RESTATED = 0.95, 1.6
-# and these are shares of how well the old statement answers the question.
-_ANSWERS_IN_PART, _ANSWERS_AS_WELL = 0.4, 0.8
-_NEARLY_THE_STRONGEST = 0.85
+_READ_CLOSELY = 10
+_RETRACTIONS = 3
+# The least log odds. Showing both statements costs a line, but a search's first hit should be the answer.
+_TO_SHOW, _TO_RANK_FIRST = -2.6, -1.0
 
 
-def promote_updates(found: Candidates, items: list[Item], profile: Profile) -> None:
-    if found.query.asks_past or found.query.periods:
+class Pairs(NamedTuple):
+    """One of the best hits, and what may update it."""
+
+    old: Item
+    later: list[Item]
+    features: Features
+
+
+def promote_updates(found: Candidates, items: list[Item]) -> None:
+    least = _TO_SHOW if found.scope.request.unasked else _TO_RANK_FIRST
+    for old, later, features in list(pairs_to_judge(found, items)):
+        odds, _ = fitted.judged("update", features, np.full(len(later), found.question.trust))
+        likely = [later[at] for at in best(odds, 2) if odds[at] >= least]
+        first = next((item for item in items if item.from_assistant and item.score >= old.score), old)
+        ahead_of = first if likely and first.at < likely[0].at else old
+        for new in reversed(likely):
+            listed = listed_in(items, new)
+            is_sure = is_unmistakable_update(old.closest_piece, new.closest_piece)
+            if listed.score <= ahead_of.score:
+                listed.overtake(ahead_of, "may update an earlier hit", is_sure)
+            listed.is_the_latest |= is_sure
+            ahead_of = listed
+    items.sort(key=lambda item: -item.score)
+
+
+def pairs_to_judge(found: Candidates, items: list[Item]) -> Iterator[Pairs]:
+    if found.query.asks_past or found.query.periods or found.surveyed:
         return
-    statements = [
-        item for item in items if not item.from_assistant and not item.traits & (traits.ONLY_ASKS | traits.NOT_OWN)
-    ]
-    if not statements:
-        return
-    old, *others = statements
-    if not (old.passage.is_message or old.note.origin or len(old.passage.text) < _STATEMENT_CHARS):
-        return
-    if update := _find_update(found, old, others[:_RUNNERS_UP], profile):
-        listed = next((item for item in items if item.position == update.position), update)
-        if listed not in items:
-            items.append(listed)
-        first = items[0]
-        listed.overtake(first if first.from_assistant and first.at < update.at else old, "updates an earlier hit")
-        listed.relevance = old.relevance
-        items.sort(key=lambda item: -item.score)
+    statements = [item for item in items if _is_a_statement(item)][: _CHECKED_HITS if found.scope.request.unasked else 1]
+    for rank, old in enumerate(statements):
+        if old.score < statements[0].score - _NEARLY_THE_BEST:
+            return
+        later, likeness = _later_and_alike(found, old)
+        if later:
+            rows = [_by_words(found, old, new) for new in later]
+            by_words = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+            yield Pairs(old, later, {"rank": rank / 2, "task": found.query.is_task, **likeness, **by_words})
 
 
-def _find_update(found: Candidates, old: Item, runners_up: list[Item], profile: Profile) -> Item | None:
-    later = _said_since(found, old)
-    runners_up = [item for item in runners_up if later[item.position]]
-    view, vector = found.view, found.question.vector
-    if vector is not None and found.question.trust >= _LEAST_TRUST:
-        old_vector = view.catalog.vectors.piece(view.sql, view.catalog.passages["text"][old.position], old.piece)
-        if old_vector is not None:
-            listed = np.array([item.position for item in runners_up], np.intp)
-            pool = np.union1d(listed, _changes_near(found, later, vector + old_vector / np.linalg.norm(old_vector)))
-            return _by_meaning(found, old, old_vector, vector, pool, profile)
-    changes = (item for item in runners_up if _may_update(item, old) and item.traits & traits.TELLS_CHANGE)
-    return next((item for item in changes if 3 * len(old.stems & item.stems) >= len(old.stems) > 0), None)
+def _is_a_statement(item: Item) -> bool:
+    is_short = item.passage.is_message or item.note.origin or len(item.passage.text) < _STATEMENT_CHARS
+    return bool(is_short) and not item.from_assistant and not item.traits & (traits.ONLY_ASKS | traits.NOT_OWN)
 
 
 def _said_since(found: Candidates, old: Item) -> Array:
-    """A mask over what the same person has said or noted since."""
+    """The positions of what the same person has stated or noted since, outside other projects."""
     catalog, passages = found.view.catalog, found.view.catalog.passages
     later: Array = found.seen & (passages["at"] >= old.passage.at)
     later &= (passages["user"] == passages["user"][old.position]) & (passages["role"] != catalog.code("assistant"))
-    later &= passages["traits"] & traits.NOT_OWN == 0
+    later &= passages["traits"] & (traits.NOT_OWN | traits.ONLY_ASKS | traits.BOILERPLATE) == 0
     if old.passage.speaker:
         later &= (passages["speaker"] == passages["speaker"][old.position]) | (passages["speaker"] == 0)
+    if project := catalog.notes["project"][passages["note"][old.position]]:
+        later &= np.isin(catalog.notes["project"], [0, project])[passages["note"]]
     later[old.position] = False
-    return later
+    return np.flatnonzero(later)
 
 
-def _changes_near(found: Candidates, later: Array, vector: Floats) -> Array:
-    """The positions of the latest passages that tell of a change and are near this vector."""
-    passages = found.view.catalog.passages
-    changes = np.flatnonzero(later & (passages["traits"] & traits.TELLS_CHANGE > 0))
-    near = changes[found.view.catalog.vectors.nearest(vector, passages["text"][changes], _SHORTLIST)]
-    return near[best(passages["at"][near] + passages["tiebreak"][near] * 1e6, 2 * _SHORTLIST)]
+def _later_and_alike(found: Candidates, old: Item) -> tuple[list[Item], Features]:
+    """The few later statements that are worth reading, and how like the old one and the question they are."""
+    view, passages, keywords = found.view, found.view.catalog.passages, found.keywords
+    vectors, asked, since = view.catalog.vectors, found.question.vector, _said_since(found, old)
+    by_words = np.maximum(keywords.matter_scores, keywords.kind_scores)[since] + (keywords.found[since] > 0)
+    by_words += (passages["traits"][since] & (traits.TELLS_CHANGE | traits.MAY_CORRECT) > 0) / 2
+    by_words += passages["tiebreak"][since]
+    pool = best(by_words, _SHORTLIST)
+    said = None if asked is None else vectors.piece(view.sql, passages["text"][old.position], old.piece)
+    like_old = like_asked = np.zeros(len(pool))
+    pieces = np.zeros(len(pool), np.intp)
+    if asked is not None and said is not None and len(since):
+        near = np.flatnonzero(vectors.nearest(asked + said / np.linalg.norm(said), passages["text"][since], _SHORTLIST))
+        pool = np.union1d(pool, near[best(passages["at"][since[near]] + by_words[near], 2 * _SHORTLIST)])
+        like_old, _, pieces = vectors.similarities(view.sql, said, passages["text"][since[pool]])
+        like_asked = vectors.similarities(view.sql, asked, passages["text"][since[pool]])[0]
+    like_old, like_asked = like_old * found.question.scale, like_asked * found.question.scale
+    strength = like_old + like_asked + by_words[pool] / 8
+    corrects = np.flatnonzero(passages["traits"][since[pool]] & traits.MAY_CORRECT)
+    chosen = np.union1d(best(strength, _READ_CLOSELY), corrects[best(strength[corrects], _RETRACTIONS)])
+    later, kept = [], []
+    for at, new in zip(chosen.tolist(), load_items(view, since[pool[chosen]]), strict=False):
+        new.piece = int(pieces[at])
+        if _may_update(found, old, new):
+            later.append(new)
+            kept.append(at)
+    positions, both = since[pool[kept]], (like_old + like_asked)[kept]
+    return later, {
+        "like_old": like_old[kept],
+        "like_question": like_asked[kept],
+        "most_alike": both - both.max(initial=0),
+        "old_answers": found.of({old.position: 1}) @ found.meaning * found.question.scale,
+        "matter": keywords.matter_scores[positions],
+        "kind": keywords.kind_scores[positions],
+        "words": keywords.share(keywords.found[positions], of_known=False),
+        "said_since": np.log10(min(len(since) + 1, 1000)) / 2,
+    }
 
 
-def _by_meaning(
-    found: Candidates, old: Item, old_vector: Floats, vector: Floats, pool: Array, profile: Profile
-) -> Item | None:
-    view, texts = found.view, found.view.catalog.passages["text"][pool]
-    like_old, _, piece = view.catalog.vectors.similarities(view.sql, old_vector, texts)
-    like_query = view.catalog.vectors.similarities(view.sql, vector, texts)[0]
-    strength = (like_old + like_query) / 2
-    worth = [
-        at for at in best(strength, _READ_CLOSELY) if min(strength[at], like_old[at]) >= _RELATED * profile.related
-    ]
-    accepted: list[tuple[float, Item]] = []
-    for at, new in zip(worth, load_items(view, pool[worth]), strict=False):
-        new.piece = int(piece[at])
-        if _updates(found, old, new, like_old[at] >= _RESTATED * profile.related, like_query[at]):
-            accepted.append((float(strength[at]), new))
-    strong = [new for value, new in accepted if value >= _NEARLY_THE_STRONGEST * accepted[0][0]]
-    return max(strong, key=lambda new: (new.at, new.note.modified, new.passage.line), default=None)
-
-
-def _updates(found: Candidates, old: Item, new: Item, is_very_alike: bool, like_query: float) -> bool:
-    old_text, new_text, question = old.closest_piece, new.closest_piece, found.query.text
-    if new.passage.others:
-        new_text = " ".join(part for part in sentences(new.passage.own_text) if part in new_text)
-    if (
-        not new_text
-        or not _may_update(new, old)
-        or traits.is_question(new_text)
-        or not same_subject(old_text, new_text, question)
-    ):
+def _may_update(found: Candidates, old: Item, new: Item) -> bool:
+    before, after = old.closest_piece, new.closest_piece
+    if not _is_later(new, old) or before in after or after in before or after not in new.passage.own_text:
         return False
-    old_meaning = float(found.meaning[found.at == old.position][0])
-    old_terms = found.keywords.found[old.position]
-    has_the_terms = old_terms > 0 and found.keywords.found[new.position] & old_terms == old_terms
-    if is_very_alike and has_the_terms and like_query >= _ANSWERS_AS_WELL * old_meaning:
-        return True  # it needs no word of change: it says the same kind of thing, and answers as fully
-    # "We ditched Jenkins" may be nothing like the question, but it names the old answer.
-    old_answer = names_in(old_text) - rough_stems(question)
-    names_old_answer = not old_answer.isdisjoint(names_in(new_text, openings_too=True))
-    return traits.tells_change(new_text) and (like_query >= _ANSWERS_IN_PART * old_meaning or names_old_answer)
-
-
-def _may_update(new: Item, old: Item) -> bool:
-    return _is_later(new, old) and may_have_ended(old.at, new.closest_piece, new.at)
+    return not is_of_another(after, f"{before} {found.query.text}")
 
 
 def _is_later(new: Item, old: Item) -> bool:
@@ -134,3 +143,44 @@ def _is_later(new: Item, old: Item) -> bool:
     if new.note.row == old.note.row:
         return new.passage.is_message and new.passage.line > old.passage.line
     return bool(new.note.origin) and new.note.modified > old.note.modified  # both written within a second
+
+
+class _Wording(NamedTuple):
+    stems: set[str]
+    groups: set[associations.Group]
+    values: set[int | str]  # the sorts of value that it gives
+    cues: dict[str, float]
+
+
+@lru_cache(maxsize=4096)
+def _wording(text: str) -> _Wording:
+    lower = text.lower()
+    values = {sort for sort, cue in enumerate(_CUES.values) if cue.search(lower)} | {one.kind for one in mentions(text)}
+    cues = {
+        "tells_change": traits.tells_change(text),
+        "retracts": bool(_CUES.retracts.search(text)),
+        "adds": bool(_CUES.adds.search(text)),
+        "about_self": bool(_CUES.about_self.search(lower)),
+        "requests": bool(LANGUAGE.keeping.asks_for.match(text) or traits.is_question(text)),
+        "short": 1 / (1 + len(content_words(text)) / 4),
+    }
+    return _Wording(rough_stems(text), set(associations.told_of(text)), values, cues)
+
+
+def _by_words(found: Candidates, old: Item, new: Item) -> dict[str, float]:
+    before, after, question = old.closest_piece[:COMPARED_CHARS], new.closest_piece[:COMPARED_CHARS], found.query.text
+    first, second = _wording(before), _wording(after)
+    answer, values = first.stems - _wording(question).stems, len(first.values & second.values)
+    return second.cues | {
+        "old_words": len(first.stems & second.stems) / max(len(first.stems), 1),
+        "names_old_answer": not answer.isdisjoint(second.stems & names_in(before)),
+        "has_old_answer": len(answer & second.stems) / max(len(answer), 1),
+        "same_groups": np.log1p(len(first.groups & second.groups)) / 2,
+        "same_values": min(values, 3) / 2,
+        "lacks_values": len(first.values - second.values) / max(len(first.values), 1),
+        "retracts_value": second.cues["retracts"] and values > 0,
+        "same_subject": same_subject(before, after, question),
+        "lasts": may_have_ended(old.at, after, new.at),
+        "old_is_a_change": first.cues["tells_change"],
+        "same_note": old.note.row == new.note.row,
+    }

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from datetime import date
 from threading import Event
 
 from vault_memory.changes.run import Run
@@ -15,6 +14,7 @@ from vault_memory.jobs.pages.upkeep import PAGES, update_pages
 from vault_memory.jobs.sleep import is_due, sleep
 from vault_memory.jobs.think import THINKING, think
 from vault_memory.runtime.engine import Engine
+from vault_memory.text import times
 from vault_memory.text.mentions import Mention
 from vault_memory.text.words import storable
 from vault_memory.vault import ledger, pauses
@@ -101,7 +101,7 @@ class AfterTurn:
         review = self._engine.vault.root / reports.review_path(self._engine.vault)
         with self._engine.index.read() as sql:
             changes = lookup.position(sql), schema.meta(sql).get("notes changed")
-        return changes, date.today(), self._engine.settings, review.exists() and review.stat().st_mtime_ns
+        return changes, times.now().date(), self._engine.settings, review.exists() and review.stat().st_mtime_ns
 
     def _think(self) -> bool:
         engine, settings, turns = self._engine, self._engine.settings, self._engine.state.count("turns")

@@ -1,5 +1,6 @@
 """state.db: what cannot be rebuilt from the vault, yet holds no memory. Usage, cursors, spend and health."""
 
+import json
 import re
 import time
 from collections.abc import Iterable, Mapping
@@ -15,6 +16,7 @@ from vault_memory.text.times import DAY
 from vault_memory.text.words import storable
 from vault_memory.vault.writes import naming
 
+TURNS_KEPT = 50
 # Never edit a released entry: add one, and the files that users have are migrated by it.
 MIGRATIONS = [
     """
@@ -110,6 +112,17 @@ class State:
         if uses:
             with suppress(VaultMemoryError), self.database.connection() as sql:  # recall goes on without its counts
                 sql.executemany("INSERT OR IGNORE INTO usage VALUES (?, ?)", uses)
+
+    def record_given(self, at: float, conversation: str, items: list[tuple[str, int]]) -> None:
+        """Ids and line numbers only, so that nothing which is forgotten later lives on here."""
+        older = "SELECT key FROM marks WHERE kind = 'given' ORDER BY key DESC LIMIT -1 OFFSET ?"
+        with suppress(VaultMemoryError), self.database.connection() as sql, sql:
+            sql.execute("INSERT OR REPLACE INTO marks VALUES ('given', ?, ?)", (f"{at:017.6f}", json.dumps([conversation, items])))
+            sql.execute(f"DELETE FROM marks WHERE kind = 'given' AND key IN ({older})", (TURNS_KEPT,))
+
+    def given(self) -> list[tuple[float, str, list[tuple[str, int]]]]:
+        """The turns of `record_given`, oldest first."""
+        return [(float(at), *json.loads(turn)) for at, turn in sorted(Marks(self.database, "given").all().items())]
 
     def days_used(self, since: float) -> dict[str, int]:
         with self.database.connection() as sql:

@@ -1,7 +1,10 @@
 """Times as people write them in frontmatter, filters and exports."""
 
+import os
 import re
 from datetime import UTC, datetime
+from functools import cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from vault_memory.language import LANGUAGE
 from vault_memory.text.words import fold
@@ -9,19 +12,32 @@ from vault_memory.text.words import fold
 DAY = 86_400.0
 
 
+def _zone() -> ZoneInfo | None:
+    """The user's, where they have told Hermes of one, as a server's is seldom theirs. None is the machine's."""
+    return _zone_named(os.environ.get("HERMES_TIMEZONE", "").strip())
+
+
+@cache
+def _zone_named(name: str) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(name) if name else None
+    except (ZoneInfoNotFoundError, ValueError):
+        return None  # as Hermes does, which warns of it
+
+
 def now() -> datetime:
-    return datetime.now().astimezone().replace(microsecond=0)
+    return datetime.now(UTC).astimezone(_zone()).replace(microsecond=0)
 
 
 def zoned(moment: datetime | None) -> datetime:
-    """The moment with a zone: a naive one is local, and None is now."""
+    """The moment with a zone: a naive one is the user's, and None is now."""
     if moment is None:
         return now()
-    return moment if moment.tzinfo else moment.astimezone()
+    return moment if moment.tzinfo else moment.replace(tzinfo=_zone()).astimezone(_zone())
 
 
 def from_epoch(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC).astimezone()
+    return datetime.fromtimestamp(seconds, UTC).astimezone(_zone())
 
 
 def stamp(moment: datetime | None) -> str:

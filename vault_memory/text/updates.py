@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 
 from vault_memory.language import LANGUAGE
+from vault_memory.text.mentions import tie_of
 from vault_memory.text.periods import find_periods
 from vault_memory.text.sameness import says_the_same, wording
 from vault_memory.text.times import DAY, from_epoch
 from vault_memory.text.traits import is_question, negations, tells_change
-from vault_memory.text.words import rough_stems
+from vault_memory.text.words import content_words, rough_stems, singular
 
 _CUES = LANGUAGE.statements
 _TOLD_LATE = 62 * DAY  # "I moved last month" still updates what was noted this morning
@@ -71,6 +72,14 @@ def same_subject(old: str, new: str, question: str) -> bool:
         return False
     asked_about = {stem for stem in names_in(question) if len(stem) > 2} & rough_stems(old)
     return asked_about <= rough_stems(new)
+
+
+def is_of_another(new: str, subject: str) -> bool:
+    """Whether `new` opens with a relative, friend or team of which `subject` does not speak."""
+    opening = _CUES.other_subject.match(new)
+    if not opening or _CUES.reaches_me.search(new, opening.end()):
+        return False
+    return tie_of(opening["who"].removesuffix("s")) not in {tie_of(singular(word)) for word in content_words(subject)}
 
 
 def names_in(text: str, openings_too: bool = False) -> set[str]:

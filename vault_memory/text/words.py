@@ -9,11 +9,14 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u
 UNSPACED = re.compile(f"[{_UNSPACED}]+")
 _COMPOUND = re.compile(r"(?<![^\W_])[^\W_]++(?:[-_./:\\@]++[^\W_]++)+")
 _SIGNED = re.compile(r"\b([a-z])(\+\+|#)(?!\w)")
+_LED = re.compile(r"(?<![^\s`'\"(])(\*?\.|--|\$)([a-z][a-z\d]+)")
+_LEADS = {".": "dot", "*.": "stardot", "--": "dashes", "$": "dollar"}
 _CAMEL = re.compile(r"(?<![A-Za-z])[A-Z]?[a-z]++(?:[A-Z][a-z]++)+")
 _MARKS = re.compile("[\u0300-\u036f]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 _BASE_FORMS = {**LANGUAGE.words.irregular_verbs, **LANGUAGE.words.other_forms}
+_SPELT_OUT = LANGUAGE.words.unpunctuated
 _MAY_HAVE_BASE_FORM = re.compile(r"\b[a-z]{3,9}\b")
 ROUGH_STEM_LETTERS = 5
 
@@ -42,7 +45,17 @@ def searchable(text: str) -> str:
         folded = UNSPACED.sub(_characters_and_pairs, folded)
     # Joined, "db-07" is one rare term, which lets an exact identifier beat its parts.
     joined = [re.sub(r"[\W_]", "", word) for word in _COMPOUND.findall(folded) if len(word) < 200]
-    return " ".join([folded, *joined, *camel_parts])
+    return " ".join([folded, *joined, *_with_leading_symbol(folded), *camel_parts])
+
+
+def _with_leading_symbol(folded: str) -> list[str]:
+    """A term each for *.tmp, .env, --force and $PATH, which are not the bare words."""
+    return [_LEADS[lead] + word for lead, word in _LED.findall(folded)]
+
+
+def punctuated(text: str) -> str:
+    """With the apostrophes that were left out: "whats" is no word to search for."""
+    return re.sub(r"(?<![\w./-])[A-Za-z]+(?![\w/'’-])", lambda word: _SPELT_OUT.get(word[0].lower(), word[0]), text)
 
 
 def identifiers(text: str) -> set[str]:
@@ -51,7 +64,8 @@ def identifiers(text: str) -> set[str]:
     compounds = [word for word in _COMPOUND.findall(folded) if re.search(r"[\d_./:\\@]", word) and len(word) > 3]
     mixed = re.findall(r"\b(?=[a-z]+\d)[a-z\d]{3,}\b", folded)
     signed = [searchable(match[0]) for match in _SIGNED.finditer(folded)]
-    return {re.sub(r"[\W_]", "", word).lower() for word in (*compounds, *mixed, *signed, *_CAMEL.findall(text))}
+    found = *compounds, *mixed, *signed, *_with_leading_symbol(folded), *_CAMEL.findall(text)
+    return {re.sub(r"[\W_]", "", word).lower() for word in found}
 
 
 def _characters_and_pairs(match: re.Match[str]) -> str:

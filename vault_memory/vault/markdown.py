@@ -28,6 +28,14 @@ _CODE_OR_COMMENT = re.compile(
     r"|(?P<comment>%%[\s\S]*?(?:%%|\Z)|<!--[\s\S]*?(?:-->|\Z))",
     re.MULTILINE,
 )
+_TABLE_RULE = re.compile(r" *\|?(?: *:?-+:? *\|)+[ :-]*")
+_TABLE_HEAD_CHARS = 300
+# What a template leaves in a note: headings, queries, placeholders, and labels and boxes with nothing after them.
+_UNFILLED = re.compile(
+    r"^```(?:dataview\w*|tasks|query|base)\n[^`]*```|^#{1,6} .*|\{\{[^{}\n]*\}\}|<%[^%]*%>|^[-* ]*\w[\w ]{0,30}::? *$",
+    re.MULTILINE,
+)
+STEP = " › "  # between a heading and the next one down
 _EMBED = re.compile(
     r"(?<=!)\[(?!\[)|<(?=(?:img|iframe|script|video|audio|object|embed|link|style|svg|source)\b|%)", re.I
 )
@@ -38,6 +46,10 @@ class Section:
     heading: str
     text: str
     line: int
+
+    @property
+    def is_unfilled(self) -> bool:
+        return not re.search(r"[^\W_]", _UNFILLED.sub("", self.text))
 
 
 @dataclass
@@ -95,19 +107,42 @@ def read_body(text: str, first_line: int = 1) -> Body:
         if token.type == "heading_open":
             level, name = int(token.tag[1]), tokens[at + 1].content[:200]
             headings = [*(heading for heading in headings if heading[0] < level), (level, name)]
-            starts.append((line, " › ".join(name for _, name in headings)))
+            starts.append((line, STEP.join(name for _, name in headings)))
             body.title = body.title or (name if level == 1 and at == 0 else "")
         elif token.type == "inline" and ("[" in token.content or "#" in token.content):
             _collect(inline, token.content, first_line + line, body)
     carried = None
-    for (start, heading), (end, _) in zip(starts, [*starts[1:], (len(lines), "")], strict=True):
+    for (start, heading), (end, following) in zip(starts, [*starts[1:], (len(lines), "")], strict=True):
         written = sum(bool(line.strip()) for line in lines[start:end])
         start = start if carried is None else carried
-        # A heading with nothing under it belongs to the section that follows.
-        carried = start if heading and written <= 1 and end < len(lines) else None
+        # A heading with nothing under it belongs to its first subsection.
+        carried = start if heading and written <= 1 and following.startswith(heading + STEP) else None
         if carried is None:
-            body.sections += [Section(heading, part, first_line + start + at) for at, part in _parts(lines[start:end])]
+            body.sections += _sections(heading, lines[start:end], first_line + start)
     return body
+
+
+def headings_above(heading: str, text: str) -> str:
+    """Those of a passage's headings that its text does not open with."""
+    opening = re.match(r"(?:#{1,6} .*\s*)*", text)
+    own = len(re.findall(r"^#", opening[0], re.MULTILINE)) if opening else 0
+    steps = heading.split(STEP)
+    return STEP.join(steps[: max(len(steps) - own, 0)])
+
+
+def table_head(lines: list[str], at: int) -> str:
+    """The row of column names, if this line is a row of a table."""
+    while at > 0 and "|" in lines[at]:
+        if _TABLE_RULE.fullmatch(lines[at]):
+            return lines[at - 1].strip()[:_TABLE_HEAD_CHARS]
+        at -= 1
+    return ""
+
+
+def _sections(heading: str, lines: list[str], first_line: int) -> Iterator[Section]:
+    """A part that begins within a table has the table's head as its last heading."""
+    for at, part in _parts(lines):
+        yield Section(STEP.join(filter(None, [heading, table_head(lines, at)])), part, first_line + at)
 
 
 def _parts(lines: list[str]) -> Iterator[tuple[int, str]]:

@@ -28,7 +28,11 @@ _OUR_KEYS = {
     *("conversation", "parent", "platform", "profile", "user", "channel", "group", "project", "speaker"),
 }
 _THOUGHT_KEYS = {"about", "when", "confidence", "importance"}  # in a person's own note, these are theirs
-_DATE_IN_NAME = re.compile(r"(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)")
+_DATES_IN_PATH = (
+    re.compile(r"(?<!\d)(\d{4})[-_. ](\d\d)[-_. ](\d\d)(?!\d)[^/]*$"),
+    re.compile(r"(?<![^\W_])((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?![^\W_T])[^/]*$"),
+    re.compile(r"(?<!\d)(\d{4})[-/](\d\d?)(?:[- ][^\W\d]+)?[-/](\d\d?)(?:[- ][^\W\d]+)?\.\w+$"),  # in folders
+)
 _COMMENT = re.compile("%%|<!--")
 _CONFLICT_MARKER = re.compile(r"^<{7} .*\n(?:.*\n){0,2000}?={7}$", re.MULTILINE)
 
@@ -239,10 +243,13 @@ def _time(note: Document, text: str, key: str) -> datetime | None:
 
 
 def _date_in_name(path: str) -> datetime | None:
-    try:
-        return parse_time(match[0]) if (match := _DATE_IN_NAME.search(links.stem(path))) else None
-    except ValueError:
-        return None
+    spelt = ["-".join(match.groups()) for form in _DATES_IN_PATH if (match := form.search(path))]
+    if re.search(r"\D\d{4}$", links.stem(path)):  # such as "May 17th, 2023"
+        spelt.append(links.stem(path))
+    for written in spelt:
+        with suppress(ValueError):
+            return parse_time(written)
+    return None
 
 
 def _frontmatter_links(note: Document, text: str) -> list[Link]:
@@ -257,7 +264,12 @@ def _frontmatter_links(note: Document, text: str) -> list[Link]:
 
 
 def _passages(note: Document, body: Body) -> list[Passage]:
-    passages = [Passage(section.text, section.line, section.heading) for section in body.sections]
+    # A note of nothing but headings is an outline, and they are what it says.
+    is_outline, is_template = all(section.is_unfilled for section in body.sections), names.is_template(note.path)
+    passages = [
+        Passage(one.text, one.line, one.heading, is_boilerplate=is_template or (one.is_unfilled and not is_outline))
+        for one in body.sections
+    ]
     if not note.is_conversation:
         passages += _properties_as_passage(note)
     return passages if passages or note.is_conversation else [Passage(note.title)]

@@ -19,6 +19,7 @@ class Passage:
     message_id: str | None = None
     archived: bool = False
     is_aside: bool = False  # a comment in a note that a group may see
+    is_boilerplate: bool = False  # it is a template's, with nothing filled in
 
     @property
     def is_message(self) -> bool:

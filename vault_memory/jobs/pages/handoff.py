@@ -1,4 +1,4 @@
-"""A note for each project on where its work stood, offered once to the next conversation on it."""
+"""A note for each project on where its work stood, kept for the conversation that takes it up."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,8 @@ from vault_memory.jobs.pages.page import rewritten
 from vault_memory.language import LANGUAGE
 from vault_memory.policy import people, seeing
 from vault_memory.policy.people import Viewer
-from vault_memory.recall.context import Line, inert
+from vault_memory.recall.lines import Line, inert
+from vault_memory.recall.surveys import resumes, subject_words
 from vault_memory.recall.withdrawn import Withdrawn
 from vault_memory.storage.database import Sql
 from vault_memory.storage.state import Marks
@@ -23,7 +24,7 @@ from vault_memory.text import times
 from vault_memory.text.digest import digest
 from vault_memory.text.sentences import sentences
 from vault_memory.text.traits import is_question
-from vault_memory.text.words import content_words, shortened
+from vault_memory.text.words import content_words, estimated_tokens, fold, punctuated, rough_stems, shortened
 from vault_memory.vault import kinds, links
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.markdown import as_text
@@ -34,10 +35,18 @@ _PER_SECTION = 5
 _READ_CHARS = 6000
 _LINE_CHARS = 200
 _OFFERED_CHARS = 1500
+_SHARED_WORDS = 2
 _WORK, _DECISIONS, _OPEN, _NEXT = "Work", "Decisions", "Open items", "Next step"
 _CUES = {_NEXT: LANGUAGE.keeping.next_step, _OPEN: LANGUAGE.keeping.open_item, _DECISIONS: LANGUAGE.keeping.decision}
 _HEADING = re.compile(r"#+ .{1,30}|\W*[\w ]{1,30}:\W*")
 _Sections = dict[str, list[tuple[str, str]]]  # each line with the block of its message
+
+
+class Turn(NamedTuple):
+    conversation: str
+    message: str
+    is_first: bool
+    tokens: int  # the room for a handoff
 
 
 class Offer(NamedTuple):
@@ -88,8 +97,8 @@ def _write(run: Run, conversation_id: str, viewer: Viewer) -> None:
     run.apply(plan.changes)
 
 
-def handoff_to_offer(index: Index, offered: Marks, conversation_id: str, viewer: Viewer) -> Offer | None:
-    """The project's latest handoff, unless it has been offered before or is this conversation's own."""
+def handoff_to_offer(index: Index, offered: Marks, turn: Turn, viewer: Viewer) -> Offer | None:
+    """The project's latest handoff, if this turn asks for it or is the first to take up its work."""
     with index.read() as sql:
         latest = next(iter(_handoffs(sql, viewer.place)), None)
         if not latest or not seeing.may_offer_handoff(latest, viewer):
@@ -97,15 +106,36 @@ def handoff_to_offer(index: Index, offered: Marks, conversation_id: str, viewer:
         text = lookup.text_of(sql, latest.row)
         cited = [link.target for link in lookup.links_from(sql, [latest.row], "source")]
         source = next(iter(lookup.notes(sql, cited).values()), None)
-    if (source and source.id == conversation_id) or offered.get(latest.id) == digest(text):
+    version = digest(text)
+    mark = _mark_after(turn, _without_links(text), version, offered.get(latest.id))
+    if (source and source.id == turn.conversation) or not mark:
         return None
-    mark = {latest.id: digest(text)}
     if latest.generated:  # from the messages as they are now, so that what was forgotten or corrected stays so
         sections = _sections(_messages(index, source, viewer)) if source else {}
         text = "\n".join(f"{name}: {' | '.join(line for line, _ in own)}" for name, own in reversed(sections.items()))
-    said = shortened(links.WIKILINK.sub(lambda link: "" if "#^" in link[1] else link[1], text), _OFFERED_CHARS)
     head = f"- [{times.from_epoch(latest.at):%Y-%m-%d}, where work on this project stood, id {latest.id}]"
-    return Offer(Line(inert(f"{head} {said}")), mark) if said else None
+    fitting = (turn.tokens - estimated_tokens(head)) * len(text) // max(estimated_tokens(text), 1)
+    said = shortened(_without_links(text), min(fitting, _OFFERED_CHARS))
+    return Offer(Line(inert(f"{head} {said}"), latest.id, version), {latest.id: mark}) if said else None
+
+
+def _mark_after(turn: Turn, text: str, version: str, before: str) -> str:
+    """Empty if it is not to be offered. A greeting is shown it once, and leaves it for whoever takes up the work."""
+    message = punctuated(turn.message[:_READ_CHARS])
+    if resumes(message, turn.is_first):
+        return version
+    if before == version:
+        return ""
+    asked = rough_stems(" ".join(subject_words(message)))
+    shared = asked & rough_stems(re.sub(r"(?m)^#.*", "", text))
+    if shared and len(shared) >= min(_SHARED_WORDS, len(asked) / 2):
+        return version
+    greeted = f"{version} greeted"
+    return greeted if turn.is_first and LANGUAGE.questions.greets.fullmatch(fold(message)) and before != greeted else ""
+
+
+def _without_links(text: str) -> str:
+    return links.WIKILINK.sub(lambda link: "" if "#^" in link[1] else link[1], text)
 
 
 def _handoffs(sql: Sql, place: Place) -> list[NoteRow]:

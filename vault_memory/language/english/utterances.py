@@ -1,45 +1,9 @@
-"""How English asks, and how it tells that something has changed."""
+"""How English tells, and how it tells that something has changed."""
 
 import re
 
-from vault_memory.language.pack import Cue, Questions, Statements, words
-
-QUESTIONS = Questions(
-    asks_when=Cue(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year|time)\b|ago\b"),
-    asks_assistant=Cue(
-        r"\b(?:did|had|have) you (?:\w+ )?(?:say|said|tell|told|suggest|recommend|mention|give|gave"
-        r"|propose|advise|list|write|explain)",
-        r"\byou(?:'ve| had| have)? (?:said|told|suggested|recommended|mentioned|gave|proposed|advised|listed|wrote"
-        r"|explained|provided|showed|shared|came up)",
-        r"\byour (?:earlier |last )?(?:suggestion|recommendation|advice|answer)",
-        r"\b(?:the )?assistant\b",
-    ),
-    asks_past=Cue(
-        r"\b(?:did|was|were|used to|before|previous(?:ly)?|former(?:ly)?|original(?:ly)?"
-        r"|first|earlier|initial(?:ly)?|old)\b"
-    ),
-    asks_who=Cue(r"^(?:who(?: is|'s)|tell me about) ", flags=re.IGNORECASE),
-    personal=Cue(r"\b(?:i|my|our|mine|ours|we|remember|remind|recall|earlier|(?:about|for) me)\b"),
-    not_an_order=Cue(r"\?|^\W*(?:i|my|our|we|wh\w+|how|do|does|did|is|are|am|remind|tell|can|could|any)\b"),
-    how_to=Cue(r"^how (?:\w+ ){0,2}(?:do|can|should|would) (?:i|we)\b(?!.*\b(?:my|our)\b)"),
-    unmarked=Cue(
-        r"(?:what|where|which|who|how|remind me|tell me wh\w+|do i|am i)\b[^.!,\n]{0,80}\.?", flags=re.IGNORECASE
-    ),
-    about_asking=words("ask asked asking question"),
-    tells_of_asker=Cue(
-        r"^(?:\w+[,.!] )?(?:your (?:[\w'-]+ ){1,4}(?:is|are|was|\w+s)\b(?! should)"
-        r"|you(?:'re| are| have| live| work| take"
-        r"| use| said| told| mentioned| drive| own| prefer| were)\b(?! to | right| welcome))",
-        flags=re.IGNORECASE,
-    ),
-    does_not_know=Cue(
-        r"\bI do(?:n't| not) (?:know|recall|remember|have (?:any|that|enough|a record))",
-        r"\bI (?:couldn't|could not|can't|cannot) find\b",
-        r"\byou haven't (?:told|mentioned)",
-        flags=re.IGNORECASE,
-    ),
-    yes=Cue("^yes"),
-)
+from vault_memory.language.english.calendar import MONTH, WEEKDAY
+from vault_memory.language.pack import Cue, Statements
 
 STATEMENTS = Statements(
     about_self=Cue(r"\b(?:i|my|we|our|me)\b"),
@@ -145,5 +109,51 @@ STATEMENTS = Statements(
         r"^\W*(?:\w+,? )?(?:and|also|plus)\b|\b(?:too|as well|though|tho|also|another|second|seriously)\b(?! early"
         r"| late)",
         flags=re.IGNORECASE,
+    ),
+    lays_down=Cue(
+        r"\b(?:always|never|ever|only|must|has to|have to|from now on|going forward|by default|every (?:time|\w+day)"
+        r"|don['’]?t|do not|can['’]?t|cannot|won['’]?t|no (?!thanks|idea|that|it|i\b)\w+|stop \w+ing|avoid\w*|refuse"
+        r"|prefer\w*|hates?|dislikes?|loves?|aversion|allerg\w+|intoleran\w+|strict\w*|rule|max|keep \w+ (?:short|under)"
+        r"|(?:i|we) (?:\w+ly )?(?:use|like|enjoy|have|live|work|find|learn)|i(?:['’]?m| am) (?:an?|on|not|\w+(?:an|ic)))\b",
+        r", not \w+",
+    ),
+    commits=Cue(
+        r"\b(?:(?:need|needs|have|has|got|promised|agreed|must remember) to|gotta|promised|remind me|let me forget"
+        r"|due|deadline|to-?do|owe|next time|still (?:need|have|open|broken|to)|(?:said|told \w+) i['’]?d"
+        r"|i['’]?ll|i will|booked|expires?|renew\w*)\b"
+    ),
+    explains=Cue(r"\b(?:because|cos|coz|cause|bc|since|so that|reason|otherwise|too \w+|cheaper|faster|rather)\b"),
+    complains=Cue(
+        r"error|exception|traceback|\b(?:fail\w*|broke\w*|crash\w*|stuck|hangs?|hanging|refus\w+|denied|keeps|slow"
+        r"|leak\w*|time[sd]? ?out|timing out|dies|died|dead|blank|flaky|oom\w*|killed|fatal|panic\w*|segfault|frozen"
+        r"|freez\w+|jam\w*|dripping|not (?:work|load|show|start|connect)\w*|stopped \w+ing|playing up|again\W*$)\b",
+        r"\b(?:won['’]?t|doesn['’]?t|isn['’]?t|can['’]?t|cannot) (?:start|boot|load|build|compile|open|connect|work"
+        r"|find|run|print|drain|charge|turn|sync|show)",
+    ),
+    warns=Cue(
+        r"\b(?:important|warning|caution|careful|beware|danger\w*|never|must|do not|don['’]t|except|unless|allerg\w+"
+        r"|not (?:safe|available|allowed)|no longer|deprecated)\b|\b(?:nb|note):|⚠",
+        flags=re.IGNORECASE,
+    ),
+    has_done=Cue(
+        r"\b(?:i|we)(?:['’]ve| have)?(?: \w+ly| just| also| even)? "
+        r"(?:\w+ed|went|got|had|took|made|bought|saw|met|did|found|been|won|lost)\b"
+    ),
+    other_subject=Cue(
+        r"(?:(?:btw|fyi|oh|so|apparently)\W+)?(?:my |our |the )?(?:\w+ )??(?P<who>wife|husband|partner|(?:girl|boy)?friend"
+        r"|mother|father|mum|mom|dad|parents|sister|brother|son|daughter|kids|aunt|uncle|cousin|niece|nephew|gran\w*"
+        r"|colleague|coworker|neighbou?r|mate|flatmate|roommate|team|in-laws)s?\b(?! and (?:i|me)\b)",
+        flags=re.IGNORECASE,
+    ),
+    reaches_me=Cue(r"\b(?:i|me|my|we|us|our)\b", flags=re.IGNORECASE),
+    values=(
+        Cue(r"\b\d{1,2}(?::\d\d| ?[ap]m\b)|\b(?:at|until|till) \d{1,2}\b|\b(?:noon|midnight)\b"),
+        Cue(rf"\b(?:{WEEKDAY}|mon|tues?|weds?|thu(?:rs?)?|fri)s?\b"),
+        Cue(rf"\b(?:{MONTH})\b|\b\d{{1,2}}(?:st|nd|rd|th)\b"),
+        Cue(r"[$£€]\d|\b\d+(?:k|\.\d\d)\b|\b\d{3,}\b|\b(?:quid|bucks|euros?|dollars|pounds)\b"),
+        Cue(r"\b\d+ ?(?:mg|ml|kg|lbs?|km|miles|gb|tb|%|units)"),
+        Cue(r"\b[a-z]\d{1,3}\b|\b\d{1,3}[a-z]\b|\d\.\d"),
+        Cue(r"\w@\w|\w\.(?:com|org|net|io|example)\b"),
+        Cue(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twenty)\b"),
     ),
 )

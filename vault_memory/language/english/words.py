@@ -1,6 +1,7 @@
 """English words and their forms."""
 
 import re
+from pathlib import Path
 
 from vault_memory.language.english.calendar import MONTHS, NUMBERS, WEEKDAYS
 from vault_memory.language.english.rewordings import REWORDINGS
@@ -11,6 +12,11 @@ def _to_base(listed: str) -> dict[str, str]:
     """From groups such as "go went gone", with commas between them."""
     return {form: base for base, *forms in map(str.split, listed.split(",")) for form in forms}
 
+
+# Not "ill", "well", "id" or "its", which are words as they stand.
+_CONTRACTED = """what's who's where's when's how's why's that's there's here's he's she's let's i'm i've you're you've
+    we've they're don't doesn't didn't isn't aren't wasn't weren't hasn't haven't can't couldn't won't wouldn't
+    shouldn't"""
 
 WORDS = Words(
     stop=words(
@@ -55,6 +61,9 @@ WORDS = Words(
         good great lot thing things called name don yeah http https www com true false time day week year last next
         think want need note notes"""
     ),
+    unpunctuated={word.replace("'", ""): word for word in _CONTRACTED.split()}
+    | {"u": "you", "ur": "your", "wat": "what", "wht": "what", "abt": "about", "pls": "please", "plz": "please"},
+    associations=(Path(__file__).with_name("associations.txt"),),
 )
 
 _AUXILIARIES = _to_base("be be am is are been being,have have has,do do does")

@@ -1,0 +1,98 @@
+"""What the agent is given for prompts as people type them: tasks, changed facts, and those that need nothing."""
+
+import argparse
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import lives
+import time_machine
+from corpora import DATA, longmemeval, read_json
+from lives import Life, Prompt
+from workbench import Workbench, add_data_arguments, print_table
+
+from vault_memory import Place
+from vault_memory.text.words import estimated_tokens
+
+_SHARE_OF_WORDS = 0.7
+
+
+def _first(given: str, texts: list[str]) -> int | None:
+    return min((at for text in texts if (at := given.lower().find(text.lower())) >= 0), default=None)
+
+
+def _has_most_of(given: str, said: str) -> bool:
+    words = set(re.findall(r"[a-z]{4,}", said.lower()))
+    return any(sum(word in line for word in words) >= _SHARE_OF_WORDS * len(words) for line in given.lower().splitlines())
+
+
+def verdicts(prompt: Prompt, block: str, recalled: str) -> Iterator[tuple[str, bool]]:
+    """Each measure that the prompt counts towards, and whether it came out right."""
+    given = f"{recalled}\n{block}"
+    if not prompt.expected:
+        yield "Prompts that need nothing, silent", not recalled
+        return
+    if prompt.kind in ("PrefEval", "wishes"):
+        yield f"{prompt.kind}: the preference reaches the agent", _has_most_of(given, prompt.expected[0][0])
+        return
+    found = [at for group in prompt.expected if (at := _first(given, list(group))) is not None]
+    outdated = _first(given, list(prompt.outdated))
+    is_right = len(found) == len(prompt.expected) and (outdated is None or min(found) < outdated)
+    yield "Prompts that need the past, right", is_right
+    yield f"Of those: {prompt.kind}", is_right
+
+
+def pair_verdicts(prompt: Prompt, recalled: str) -> Iterator[tuple[str, bool]]:
+    wanted, outdated = _first(recalled, list(prompt.expected[0])), _first(recalled, list(prompt.outdated))
+    if prompt.look_alike:
+        yield "True fact shown beside a look-alike", wanted is not None
+        labelled = [line for line in recalled.splitlines() if "the latest" in line]
+        yield "Look-alike not called the latest", not any(_has_most_of(line, prompt.look_alike) for line in labelled)
+    else:
+        yield "Update shown", wanted is not None
+        yield "Update above the old fact", wanted is not None and (outdated is None or wanted < outdated)
+
+
+def _lives(options: argparse.Namespace) -> Iterator[tuple[Life, bool]]:
+    """Each with whether it is of pairs."""
+    cases, users = read_json(options.cases), lives.everyday(options.cases) if "users" in read_json(options.cases) else []
+    if options.filler:
+        users = [user.among(filler) for user, filler in zip(users, longmemeval(options.filler), strict=False)]
+    yield from ((life, False) for life in (*users, *lives.wishes(cases.get("wishes", []), "wishes")))
+    for key in cases.keys() & {"changed", "not_changed"}:
+        yield from ((life, True) for life in lives.pairs(cases[key], cases.get("chatter") or cases["unrelated"], key == "changed"))
+    if options.prefeval:
+        stated = [case for topic in read_json(options.prefeval).values() for case in topic]
+        yield from ((life, False) for life in lives.wishes(stated, "PrefEval"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_data_arguments(parser)
+    parser.add_argument("--cases", type=Path, default=DATA / "everyday.json")
+    parser.add_argument("--prefeval", type=Path, help="PrefEval's explicit preferences, as lists by topic")
+    parser.add_argument("--filler", type=Path, help="a LongMemEval file, whose chats are added to each user's")
+    parser.add_argument("--no-model", action="store_true")
+    parser.add_argument("--misses", action="store_true", help="list each miss")
+    options = parser.parse_args()
+    bench, tally, sizes = Workbench(options), defaultdict(list), []
+    with time_machine.travel(lives.NOW.timestamp()):
+        for life, is_of_pairs in _lives(options):
+            with bench.live(life, options.no_model) as memory:
+                for number, prompt in enumerate(life.prompts):
+                    session = memory.session(f"ask {number}", Place("cli", project=prompt.project), can_write=prompt.kind == "resume")
+                    block = "" if is_of_pairs else session.system_block()
+                    recalled = session.context(prompt.text, 120)
+                    sizes += [estimated_tokens(recalled)] if recalled else []
+                    results = dict(pair_verdicts(prompt, recalled) if is_of_pairs else verdicts(prompt, block, recalled))
+                    for measure, is_right in results.items():
+                        tally[measure].append(is_right)
+                    if options.misses and not all(results.values()):
+                        print(prompt, recalled, "", sep="\n")
+    rows = [[measure, f"{sum(own) / len(own):.0%}", str(len(own))] for measure, own in tally.items()]
+    print_table(["Measure", "Share", "Of"], [*rows, ["Tokens in a recall, mean", f"{sum(sizes) / len(sizes):.0f}", ""]])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,191 @@
+"""Fits the models that decide what is shown unasked and what updates what, and writes language/english/recall.json.
+
+They learn from tools/training/, which is model-written and model-labelled, and from the benchmarks that are given.
+LoCoMo's test half and data/everyday.json are never read. The one model that holds words sees tools/training/ alone.
+"""
+
+import argparse
+import json
+import random
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest import mock
+
+import lives
+import numpy as np
+import time_machine
+from corpora import Haystack, read_json
+from lives import Life, Prompt
+from networks import Examples, fit_network, fit_words
+from workbench import Workbench, add_data_arguments
+
+from vault_memory import Memory, Place
+from vault_memory.index.arrays import best
+from vault_memory.language import LANGUAGE
+from vault_memory.policy.people import viewer_at
+from vault_memory.recall import fitted, gate, pipeline, updates
+from vault_memory.recall.evidence import message_features, passage_features, trust_in, wording_of
+from vault_memory.recall.items import Item, load_items
+from vault_memory.recall.ranking import Ranking, pages_by
+from vault_memory.recall.request import request_for
+from vault_memory.text.words import punctuated
+
+_TRAINING = Path(__file__).parents[1] / "training"
+_PROMPTS = read_json(_TRAINING / "prompts.json")
+_UNRELATED_A_VAULT = 24
+_MOST_QUESTIONS = 70  # of one vault, so that LoCoMo does not outweigh the rest
+_HARD_ROWS, _OTHER_ROWS = 40, 20
+_SURVEYS = ("resume", "time", "upcoming")  # answered by rule
+
+
+class Case(NamedTuple):
+    """`is_wanted` is None for a message that needs nothing."""
+
+    prompt: Prompt
+    now: datetime
+    is_wanted: Callable[[Item], bool] | None
+
+
+class Vault(NamedTuple):
+    open: Callable[[bool], AbstractContextManager[Memory]]
+    cases: list[Case]
+
+
+def _holds(item: Item, texts: list[str]) -> bool:
+    said = item.passage.text.lower().rstrip(".")
+    return any(text.lower() in said or (len(said) > 20 and not item.passage.is_message and said in text.lower()) for text in texts)
+
+
+def _of_life(bench: Workbench, life: Life, jobs: bool = True) -> Vault:
+    cases = [
+        Case(prompt, lives.NOW, partial(_holds, texts=[text for group in prompt.expected for text in group]) if prompt.expected else None)
+        for prompt in life.prompts
+        if prompt.kind not in _SURVEYS
+    ]
+    return Vault(partial(bench.live, life, jobs=jobs), cases)
+
+
+def _of_haystack(bench: Workbench, haystack: Haystack) -> Vault:
+    def is_evidence(item: Item, evidence: frozenset[str]) -> bool:
+        return (item.passage.message_id or item.note.path) in evidence
+
+    asked = random.Random(0).sample(haystack.questions, min(len(haystack.questions), _MOST_QUESTIONS))
+    cases = [Case(Prompt(haystack.part, one.text), one.now, partial(is_evidence, evidence=one.evidence)) for one in asked]
+    return Vault(partial(bench.open, haystack), cases)
+
+
+def _beginners(chance: random.Random) -> Iterator[Life]:
+    """Vaults of one to eight statements, asked about those and about things that they lack."""
+    for number in range(40):
+        start = chance.randrange(len(_PROMPTS["changed"]) // 48) * 48  # no two of these are about the same thing
+        cases, size = chance.sample(_PROMPTS["changed"][start : start + 48], 14), chance.choice([1, 2, 4, 8])
+        chats = [lives.turns(str(day), 9 * day, case["old"]) for day, case in enumerate(cases[:size])]
+        prompts = [Prompt("direct", case["question"], [[case["old"].rstrip(".")]]) for case in cases[:size]]
+        yield Life(f"beginner {number}", chats, prompts + [Prompt("unknown", case["question"]) for case in cases[-2:]])
+
+
+def vaults(bench: Workbench) -> Iterator[Vault]:
+    chance, users = random.Random(0), lives.everyday(_TRAINING / "lives.json")
+    haystacks = [haystack for haystack in bench.haystacks if haystack.part != "LoCoMo test"]
+    long_chats = [haystack for haystack in haystacks if haystack.part == "LongMemEval"]
+    wishes = list(lives.wishes(_PROMPTS["wishes"], "wishes"))
+    lived = [
+        *users,
+        *(user.among(filler) for user, filler in zip(users[::3], long_chats, strict=False)),
+        *lives.pairs(_PROMPTS["changed"], _PROMPTS["unrelated"], is_changed=True),
+        *lives.pairs(_PROMPTS["not_changed"], _PROMPTS["unrelated"], is_changed=False),
+        *wishes[2:],
+        *_beginners(chance),
+    ]
+    for vault in (
+        *(_of_life(bench, life) for life in lived),
+        *(_of_life(bench, life, jobs=False) for life in (*users[1::4], *wishes[:2])),
+        *(_of_haystack(bench, haystack) for haystack in haystacks),
+    ):
+        count = min(_UNRELATED_A_VAULT * (3 if len(vault.cases) == _MOST_QUESTIONS else 1), 2 * len(vault.cases) + 2)
+        unrelated = [Prompt("unrelated", text) for text in chance.sample(_PROMPTS["unrelated"], count)]
+        yield vault._replace(cases=vault.cases + [Case(prompt, vault.cases[0].now, None) for prompt in unrelated])
+
+
+def rankings(bench: Workbench, by_words: bool, all_cases: bool) -> Iterator[tuple[Case, Ranking]]:
+    for vault in vaults(bench):
+        with vault.open(by_words) as memory:
+            for case in (case for case in vault.cases if case.is_wanted or all_cases):
+                viewer = viewer_at(Place("cli", project=case.prompt.project), ())
+                request = replace(request_for(case.now, {}, unasked=True), viewer=viewer)
+                with pipeline.ranking_for(memory._engine.sources, case.prompt.text, request) as ranking:
+                    if len(ranking.found.at):
+                        yield case, ranking
+
+
+def passage_examples(bench: Workbench, by_words: bool) -> Examples:
+    """Most passages are plainly beside the point, so a few of those stand for the rest."""
+    examples, chance = Examples(), np.random.default_rng(0)
+    for case, ranking in rankings(bench, by_words, all_cases=False):
+        found, features = ranking.found, passage_features(ranking)
+        wanted = np.array(list(map(case.is_wanted, load_items(found.view, found.at))))  # type: ignore[arg-type]
+        if wanted.any():
+            hard = np.union1d(best(found.match + features["matter"] + found.is_standing / 4, _HARD_ROWS), np.flatnonzero(wanted))
+            rest = np.setdiff1d(np.arange(len(wanted)), hard)
+            others = chance.permutation(rest)[:_OTHER_ROWS]
+            weights = np.zeros(len(wanted))
+            weights[hard], weights[others] = 1, len(rest) / max(len(others), 1)
+            examples.add(features, wanted, weights * min(1, 3 / wanted.sum()), case.prompt)
+    return examples
+
+
+def later_examples(bench: Workbench, by_words: bool, wording: dict[str, float]) -> tuple[Examples, Examples]:
+    """For the models that come after that of passages: of the message, and of updates."""
+    messages, pairs = Examples(), Examples()
+    for case, ranking in rankings(bench, by_words, all_cases=True):
+        found, prompt = ranking.found, case.prompt
+        odds = fitted.judged("passage", passage_features(ranking), trust_in(found))[0]
+        if not found.query.is_small_talk:
+            features = message_features(found, odds, wording.get(prompt.text, gate.wording_odds(found.query.text)))
+            messages.add(features, np.array([bool(case.is_wanted)]), np.ones(1), prompt)
+        if case.is_wanted:
+            page = next(pages_by(found, odds, 8, [], np.zeros((len(odds), 0))))
+            for old, later, features in updates.pairs_to_judge(found, page):
+                is_wanted = np.array(list(map(case.is_wanted, later)))
+                is_outdated = _holds(old, list(prompt.outdated))
+                # Beside any other hit, a wanted passage may or may not be an update.
+                pairs.add(features, is_wanted, np.where(is_wanted & (not is_outdated), 0, 1), prompt)
+    return messages, pairs
+
+
+def wording_model() -> tuple[dict[str, float], dict[str, float]]:
+    """The weights, and for each prompt the log odds by weights that were fitted without it."""
+    prompts = [prompt for life in lives.everyday(_TRAINING / "lives.json") for prompt in life.prompts]
+    needs = {prompt.text: bool(prompt.expected) for prompt in prompts} | dict.fromkeys(_PROMPTS["unrelated"], False)
+    needs |= {case["question"]: True for key in ("wishes", "changed", "not_changed") for case in _PROMPTS[key]}
+    weights, unseen = fit_words([wording_of(punctuated(text)) for text in needs], list(needs.values()))
+    return weights, dict(zip(needs, unseen, strict=True))
+
+
+def _store(models: dict[str, Any]) -> None:
+    LANGUAGE.questions.fitted[0].write_text(json.dumps(fitted.stored() | models, separators=(",", ":")) + "\n")
+    fitted.stored.cache_clear()
+    fitted.model.cache_clear()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_data_arguments(parser)
+    bench, (weights, unseen) = Workbench(parser.parse_args()), wording_model()
+    _store({"wording": weights})
+    # The jobs that fill the vaults search them, and must not need the models that are being made.
+    with time_machine.travel(lives.NOW.timestamp()), mock.patch.object(pipeline, "promote_updates"):
+        for ending, by_words in (("", False), (" by words", True)):
+            _store({f"passage{ending}": fit_network(passage_examples(bench, by_words), hidden=16)})
+        for ending, by_words in (("", False), (" by words", True)):
+            messages, pairs = later_examples(bench, by_words, unseen)
+            _store({f"message{ending}": fit_network(messages, hidden=4), f"update{ending}": fit_network(pairs, hidden=4)})
+
+
+if __name__ == "__main__":
+    main()

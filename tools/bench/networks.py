@@ -1,0 +1,67 @@
+"""Fitting the models of vault_memory/recall/fitted.py."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold, cross_val_predict
+
+from vault_memory.index.arrays import Array
+from vault_memory.recall.fitted import Features, table_of
+
+_SHRINK_DIRECT, _SHRINK_HIDDEN = 0.3, 5.0
+_LEAST_WEIGHT = 0.05
+
+
+@dataclass
+class Examples:
+    names: list[str] = field(default_factory=list)
+    parts: list[tuple[Array, Array, Array]] = field(default_factory=list)
+    prompts: list[Any] = field(default_factory=list)
+
+    def add(self, features: Features, wanted: Array, weights: Array, prompt: Any) -> None:
+        self.names, kept = list(features), weights > 0
+        self.parts.append((table_of(features, self.names, len(wanted))[kept], wanted[kept], weights[kept]))
+        self.prompts.append(prompt)
+
+
+def fit_network(examples: Examples, hidden: int, shrink: float = _SHRINK_HIDDEN) -> dict[str, Any]:
+    """By log loss, so that its outputs are log odds."""
+    table, wanted, weights = (np.concatenate(part).astype(np.float32) for part in zip(*examples.parts, strict=True))
+    usual = np.average(table, axis=0, weights=weights)
+    table, width = table - usual, len(usual)
+    ends = np.cumsum([width, 1, width * hidden, hidden])
+    shrinking = np.repeat([_SHRINK_DIRECT, 0, shrink, 0.1, shrink], [width, 1, width * hidden, hidden, hidden])
+
+    def loss(flat: Array) -> tuple[float, Array]:
+        direct, bias, inner, inner_bias, output = np.split(flat.astype(np.float32), ends)
+        active = np.tanh(table @ inner.reshape(width, hidden) + inner_bias)
+        odds = table @ direct + bias + active @ output
+        error = weights * (expit(odds) - wanted)
+        back = error[:, None] * output * (1 - active**2)
+        slopes = [error @ table, [error.sum()], (table.T @ back).ravel(), back.sum(axis=0), error @ active]
+        misfit = (weights * (np.logaddexp(0, odds) - wanted * odds)).sum(dtype=np.float64)
+        return float(misfit + shrinking @ flat**2), np.concatenate(slopes) + 2 * shrinking * flat
+
+    start = np.random.default_rng(0).normal(0, 0.2, len(shrinking))
+    flat = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 400}).x.round(3)
+    direct, bias, inner, inner_bias, output = np.split(flat, ends)
+    arrays = {"usual": usual.astype(float).round(3), "direct": direct, "hidden": inner.reshape(width, hidden)}
+    arrays |= {"hidden_bias": inner_bias, "output": output}
+    return {"names": examples.names, "bias": float(bias[0])} | {name: array.tolist() for name, array in arrays.items()}
+
+
+def fit_words(examples: list[set[str]], wanted: list[bool]) -> tuple[dict[str, float], list[float]]:
+    """A weight for each word, with no bias, and each example's log odds by weights that did not see it."""
+    words = DictVectorizer()
+    table = words.fit_transform([dict.fromkeys(example, 1) for example in examples])
+    common = np.flatnonzero((table > 0).sum(axis=0).A1 >= 2)
+    model = LogisticRegression(fit_intercept=False, class_weight="balanced", max_iter=1000)
+    folds = KFold(10, shuffle=True, random_state=0)
+    unseen = cross_val_predict(model, table[:, common], wanted, cv=folds, method="decision_function")
+    found = zip(words.get_feature_names_out()[common], model.fit(table[:, common], wanted).coef_[0], strict=True)
+    return {word: round(float(weight), 2) for word, weight in found if abs(weight) >= _LEAST_WEIGHT}, unseen.tolist()

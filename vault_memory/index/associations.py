@@ -1,0 +1,66 @@
+"""Words that call for one another: a question's "recipe" for "allergy", and its "instrument" for "clarinet".
+
+A language pack lists them in groups. A passage is indexed under a mark for each group that it tells of, so a question
+finds all of a group's words by one look-up.
+"""
+
+from collections import defaultdict
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from vault_memory.index.fulltext import stems
+from vault_memory.language import LANGUAGE
+
+_READ_CHARS = 2000
+_SEPARATOR = "0"  # no entry of the lists
+
+
+class Group(NamedTuple):
+    """A kind has the words of its members. A matter has those of whatever bears on it."""
+
+    mark: str
+    is_kind: bool
+
+
+_ByPhrase = dict[str, list[Group]]
+
+
+def asked_for(text: str) -> dict[Group, set[str]]:
+    """The groups that a question calls for, each with the stems by which it does."""
+    found, asking = defaultdict(set), _groups("asks")
+    for phrase in _phrases(text):
+        for group in asking.get(phrase, ()):
+            found[group].update(phrase.split())
+    return found
+
+
+def told_of(text: str) -> list[Group]:
+    """A group for each different word of it that the text has."""
+    telling = _groups("tells")
+    return [group for phrase in _phrases(text) for group in telling.get(phrase, ())]
+
+
+@cache
+def known_stems() -> set[str]:
+    return _groups("asks").keys() | _groups("tells").keys()
+
+
+def _phrases(text: str) -> list[str]:
+    words = stems(text[:_READ_CHARS])
+    return list(dict.fromkeys([*words, *map(" ".join, pairwise(words))]))
+
+
+@cache
+def _groups(side: str) -> _ByPhrase:
+    """From lines such as "kind 12 asks: instrument" and "matter diet tells: vegan low_carb"."""
+    found: _ByPhrase = defaultdict(list)
+    for file in LANGUAGE.words.associations:
+        for line in file.read_text("utf-8").splitlines():
+            head, is_of_side, listed = line.partition(f" {side}: ")
+            if is_of_side:
+                group = Group(f"0{head.replace(' ', '0').replace('_', '')}", head.startswith("kind "))
+                stemmed = " ".join(stems(listed.replace(" ", f" {_SEPARATOR} ")))
+                for phrase in set(stemmed.split(f" {_SEPARATOR} ")):
+                    found[phrase].append(group)
+    return found

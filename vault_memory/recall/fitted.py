@@ -1,0 +1,66 @@
+"""The small models that tools/training/fit_recall.py fits. Each gives log odds, from named features."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from vault_memory.index.arrays import Array
+from vault_memory.language import LANGUAGE
+
+Features = Mapping[str, Any]  # each a number, or an array with one for each row
+
+
+@dataclass(frozen=True)
+class Model:
+    """A weighted sum of the features, plus that of one hidden layer over them."""
+
+    names: list[str]
+    usual: Array
+    direct: Array
+    bias: float
+    hidden: Array
+    hidden_bias: Array
+    output: Array
+
+    def judge(self, features: Features, rows: int) -> tuple[Array, Array]:
+        """The log odds of each row, and roughly what each feature adds to them by being other than usual."""
+        unusual = table_of(features, self.names, rows) - self.usual
+        active = np.tanh(np.einsum("ij,jk->ik", unusual, self.hidden) + self.hidden_bias)
+        slopes = self.direct + np.einsum("ik,jk->ij", (1 - active**2) * self.output, self.hidden)
+        return unusual @ self.direct + self.bias + active @ self.output, unusual * slopes
+
+
+def table_of(features: Features, names: list[str], rows: int) -> Array:
+    table = np.zeros((rows, len(names)))
+    for column, name in enumerate(names):
+        table[:, column] = features[name]
+    return table
+
+
+def judged(name: str, features: Features, trust: Array) -> tuple[Array, Array]:
+    """By the model that has vectors as far as each row's can be trusted, and for the rest by the one that has none."""
+    odds, parts = np.zeros(len(trust)), np.zeros((len(trust), len(features)))
+    for variant, share in ((name, trust), (f"{name} by words", 1 - trust)):
+        if share.any():
+            own_odds, own_parts = model(variant).judge(features, len(trust))
+            odds, parts = odds + share * own_odds, parts + share[:, None] * own_parts
+    return odds, parts
+
+
+def chance_of(odds: float) -> float:
+    return float(1 / (1 + np.exp(-odds)))
+
+
+@cache
+def model(name: str) -> Model:
+    written = stored()[name]
+    return Model(**written | {key: np.array(part) for key, part in written.items() if key not in ("names", "bias")})
+
+
+@cache
+def stored() -> dict[str, Any]:
+    return {key: part for file in LANGUAGE.questions.fitted for key, part in json.loads(file.read_bytes()).items()}
