@@ -12,6 +12,7 @@ from typing import Any
 from vault_memory import Message
 
 DATA = Path(__file__).with_name("data")
+TRAINING = Path(__file__).parents[1] / "training"
 _NOW = datetime(2026, 1, 1, tzinfo=UTC)
 LOCOMO_FIT = {"conv-26", "conv-41", "conv-43", "conv-47", "conv-49"}
 _LOCOMO_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}

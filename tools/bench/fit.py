@@ -3,9 +3,11 @@
 import argparse
 from collections import Counter, defaultdict
 
+import lives
 import numpy as np
-from corpora import Haystack
+from corpora import TRAINING, Haystack
 from scipy.optimize import minimize
+from scipy.special import expit
 from workbench import Workbench, add_data_arguments
 
 from vault_memory import Memory
@@ -17,13 +19,18 @@ from vault_memory.recall.request import request_for
 from vault_memory.recall.search import RERANKED, RERANKER_WEIGHT
 from vault_memory.recall.signals import SIGNALS
 
-_FITTED_PARTS = {"LoCoMo fit": 1.0, "LongMemEval": 4.0}  # the weight of a question, as LongMemEval has few
-_SHRINK = 0.15
+_FITTED_PARTS = {"LoCoMo fit": 1.0, "LongMemEval": 4.0, "Everyday": 0.3}  # the weight of a question, as LongMemEval has few
+_SHRINK, _SHRINK_FOR_LISTS = 0.15, 0.4
+_MARGIN = 2.0
 # These two data sets are casual chats: they have no titles, links or identifiers, and the evidence is almost never
 # the assistant's. Left free, their fit would throw away what notes and technical threads need.
 _BOUNDS = {
     "title": (3.5, 3.5),
     "links": (1.0, 1.0),
+    "entity": (1.0, 1.0),
+    "surveyed": (8.0, 8.0),
+    "project": (1.0, 1.0),
+    "filled_in": (6.0, 6.0),
     "identifier": (3.0, 3.0),
     "role": (0, 2.2),
     "keywords": (1.0, None),
@@ -39,25 +46,31 @@ def examples(memory: Memory, haystack: Haystack) -> list[tuple[Array, Array]]:
             is_evidence = np.array(
                 [item.passage.message_id in question.evidence for item in load_items(candidates.view, candidates.at)]
             )
-            if is_evidence.any():
-                found.append((signal_table(candidates), is_evidence / is_evidence.sum()))
+            if is_evidence.any() and not is_evidence.all():
+                table = signal_table(candidates)
+                for_lists = table * (candidates.query.asks_many and candidates.question.trust > 0)
+                found.append((np.hstack([table, for_lists]), is_evidence / len(question.evidence)))
     return found
 
 
 def fit(weighted: list[tuple[float, Array, Array]]) -> Array:
-    """Minimises the cross-entropy of a softmax over each question's candidates, so scores are log odds."""
+    """Each piece of evidence is to hold its own against all the rest together, less a margin: it need not be first."""
+
+    shrink = np.repeat([_SHRINK, _SHRINK_FOR_LISTS], len(SIGNALS))
 
     def loss(weights: Array) -> tuple[float, Array]:
-        total, gradient = _SHRINK * weights @ weights, 2 * _SHRINK * weights
+        total, gradient = shrink @ weights**2, 2 * shrink * weights
         for importance, table, wanted in weighted:
-            scores = table @ weights
-            log_chances = scores - np.logaddexp.reduce(scores)
-            total -= importance * wanted @ log_chances
-            gradient += importance * (np.exp(log_chances) - wanted) @ table
+            evidence, rest = table[wanted > 0], table[wanted == 0]
+            together = np.logaddexp.reduce(rest @ weights)
+            shortfall, shares = together - evidence @ weights - _MARGIN, importance * wanted[wanted > 0]
+            total += shares @ np.logaddexp(0, shortfall)
+            gradient += (shares * expit(shortfall)) @ (np.exp(rest @ weights - together) @ rest - evidence)
         return float(total), gradient
 
     bounds = [_BOUNDS.get(name, (0, None)) for name in SIGNALS]
-    weights: Array = minimize(loss, np.ones(len(SIGNALS)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    bounds += [(0, 0) if least == most else (None, None) for least, most in bounds]
+    weights: Array = minimize(loss, np.ones(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return weights
 
 
@@ -87,6 +100,7 @@ def main() -> None:
     parser.add_argument("--reranker", action="store_true", help="fit the reranker's weight instead")
     options = parser.parse_args()
     bench, fitted, used = Workbench(options), [], Counter[str]()
+    bench.haystacks += [life.as_haystack() for life in lives.everyday(TRAINING / "lives.json")[:16]]
     if options.reranker:
         reranker_weight(bench)
         return
@@ -99,8 +113,9 @@ def main() -> None:
                 used[haystack.part] += len(haystack.questions)
         fitted.append(fit(weighted))
     print(f"# Questions: {dict(used)}")
-    for name, with_model, without in zip(SIGNALS, *fitted, strict=True):
-        print(f"{name}: @_weighted({with_model:.2f}, {without:.2f})")
+    (usual, for_lists), (by_words, _) = (np.split(weights, 2) for weights in fitted)
+    for name, *weights in zip(SIGNALS, usual, by_words, for_lists, strict=True):
+        print(f"{name}: @_weighted({', '.join(f'{weight:.2f}' for weight in weights)})")
 
 
 if __name__ == "__main__":

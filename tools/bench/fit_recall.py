@@ -7,6 +7,8 @@ LoCoMo's test half and data/everyday.json are never read. The one model that hol
 import argparse
 import json
 import random
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -19,7 +21,7 @@ from unittest import mock
 import lives
 import numpy as np
 import time_machine
-from corpora import Haystack, read_json
+from corpora import TRAINING, Haystack, read_json
 from lives import Life, Prompt
 from networks import Examples, fit_network, fit_words
 from workbench import Workbench, add_data_arguments
@@ -33,13 +35,16 @@ from vault_memory.recall.evidence import message_features, passage_features, tru
 from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.ranking import Ranking, pages_by
 from vault_memory.recall.request import request_for
+from vault_memory.text.lexicon import is_everyday
 from vault_memory.text.words import punctuated
 
-_TRAINING = Path(__file__).parents[1] / "training"
-_PROMPTS = read_json(_TRAINING / "prompts.json")
+_PROMPTS = read_json(TRAINING / "prompts.json")
 _UNRELATED_A_VAULT = 24
 _MOST_QUESTIONS = 70  # of one vault, so that LoCoMo does not outweigh the rest
 _HARD_ROWS, _OTHER_ROWS = 40, 20
+_UNWORDED, _LOOK_UP = 0.2, 2.0  # weights. Few of the examples ask about notes
+_ENGLISH_USERS = 24  # they come first
+_LOOK_UPS = ("what was that {} thing", "remind me of the {}", "that {} one again?", "what did we say about {}", "my {}")
 _SURVEYS = ("resume", "time", "upcoming")  # answered by rule
 
 
@@ -89,14 +94,29 @@ def _beginners(chance: random.Random) -> Iterator[Life]:
         yield Life(f"beginner {number}", chats, prompts + [Prompt("unknown", case["question"]) for case in cases[-2:]])
 
 
+def _with_look_ups(life: Life, chance: random.Random) -> Life:
+    """The written prompts avoid the words of what they need, and people's often do not."""
+    said = [set(re.findall("[a-z]{5,}", one.text.lower())) for chat in life.chats for one in chat.messages]
+    uses = Counter(word for words in said for word in words)
+    rare = [(chat, sorted(word for word in re.findall("[a-z]{5,}", one.text.lower()) if uses[word] <= 2 and word not in LANGUAGE.words.stop)) for chat in life.chats for one in chat.messages]
+    prompts = []
+    for chat, words in chance.sample([pair for pair in rare if len(pair[1]) > 1], 8 if said else 0):
+        chosen = sorted(chance.sample(words, 2), key=is_everyday)
+        chosen = chosen[: 2 if is_everyday(chosen[0]) else 1]
+        text = chance.choice(_LOOK_UPS).format(" ".join(chosen))
+        prompts.append(Prompt("look-up", text, [chosen[:1]], project=chat.project))
+    return replace(life, prompts=life.prompts + prompts)
+
+
 def vaults(bench: Workbench) -> Iterator[Vault]:
-    chance, users = random.Random(0), lives.everyday(_TRAINING / "lives.json")
+    chance, users = random.Random(0), lives.everyday(TRAINING / "lives.json")
+    users = [_with_look_ups(user, chance) for user in users[:_ENGLISH_USERS]] + users[_ENGLISH_USERS:]
     haystacks = [haystack for haystack in bench.haystacks if haystack.part != "LoCoMo test"]
     long_chats = [haystack for haystack in haystacks if haystack.part == "LongMemEval"]
     wishes = list(lives.wishes(_PROMPTS["wishes"], "wishes"))
     lived = [
         *users,
-        *(user.among(filler) for user, filler in zip(users[::3], long_chats, strict=False)),
+        *(user.among(filler) for user, filler in zip(users[::4], long_chats, strict=False)),
         *lives.pairs(_PROMPTS["changed"], _PROMPTS["unrelated"], is_changed=True),
         *lives.pairs(_PROMPTS["not_changed"], _PROMPTS["unrelated"], is_changed=False),
         *wishes[2:],
@@ -104,11 +124,12 @@ def vaults(bench: Workbench) -> Iterator[Vault]:
     ]
     for vault in (
         *(_of_life(bench, life) for life in lived),
-        *(_of_life(bench, life, jobs=False) for life in (*users[1::4], *wishes[:2])),
+        *(_of_life(bench, life, jobs=False) for life in (*users[1::5], *wishes[:2])),
         *(_of_haystack(bench, haystack) for haystack in haystacks),
     ):
         count = min(_UNRELATED_A_VAULT * (3 if len(vault.cases) == _MOST_QUESTIONS else 1), 2 * len(vault.cases) + 2)
-        unrelated = [Prompt("unrelated", text) for text in chance.sample(_PROMPTS["unrelated"], count)]
+        projects = [case.prompt.project for case in vault.cases]
+        unrelated = [Prompt("unrelated", text, project=chance.choice(projects)) for text in chance.sample(_PROMPTS["unrelated"], count)]
         yield vault._replace(cases=vault.cases + [Case(prompt, vault.cases[0].now, None) for prompt in unrelated])
 
 
@@ -147,20 +168,24 @@ def later_examples(bench: Workbench, by_words: bool, wording: dict[str, float]) 
         odds = fitted.judged("passage", passage_features(ranking), trust_in(found))[0]
         if not found.query.is_small_talk:
             features = message_features(found, odds, wording.get(prompt.text, gate.wording_odds(found.query.text)))
-            messages.add(features, np.array([bool(case.is_wanted)]), np.ones(1), prompt)
+            # Once more without its wording, so that strong evidence is enough whatever the words sound like.
+            twice = {**features, "wording": np.array([features["wording"], 0])}
+            weights = np.array([1, _UNWORDED * (prompt.kind != "look-up")]) * (_LOOK_UP if prompt.kind in ("note", "Notes") else 1)
+            messages.add(twice, np.full(2, bool(case.is_wanted)), weights, prompt)
         if case.is_wanted:
             page = next(pages_by(found, odds, 8, [], np.zeros((len(odds), 0))))
             for old, later, features in updates.pairs_to_judge(found, page):
                 is_wanted = np.array(list(map(case.is_wanted, later)))
                 is_outdated = _holds(old, list(prompt.outdated))
                 # Beside any other hit, a wanted passage may or may not be an update.
-                pairs.add(features, is_wanted, np.where(is_wanted & (not is_outdated), 0, 1), prompt)
+                pairs.add(features, is_wanted, np.where(is_wanted & (not is_outdated), 0, 1 if prompt.look_alike or is_outdated else 2), prompt)
     return messages, pairs
 
 
 def wording_model() -> tuple[dict[str, float], dict[str, float]]:
     """The weights, and for each prompt the log odds by weights that were fitted without it."""
-    prompts = [prompt for life in lives.everyday(_TRAINING / "lives.json") for prompt in life.prompts]
+    prompts = [prompt for life in lives.everyday(TRAINING / "lives.json") for prompt in life.prompts]
+    prompts = [prompt for prompt in prompts if prompt.kind != "note"]  # only its evidence tells that from any question
     needs = {prompt.text: bool(prompt.expected) for prompt in prompts} | dict.fromkeys(_PROMPTS["unrelated"], False)
     needs |= {case["question"]: True for key in ("wishes", "changed", "not_changed") for case in _PROMPTS[key]}
     weights, unseen = fit_words([wording_of(punctuated(text)) for text in needs], list(needs.values()))
@@ -184,7 +209,7 @@ def main() -> None:
             _store({f"passage{ending}": fit_network(passage_examples(bench, by_words), hidden=16)})
         for ending, by_words in (("", False), (" by words", True)):
             messages, pairs = later_examples(bench, by_words, unseen)
-            _store({f"message{ending}": fit_network(messages, hidden=4), f"update{ending}": fit_network(pairs, hidden=4)})
+            _store({f"message{ending}": fit_network(messages, 8, shrink=1.5), f"update{ending}": fit_network(pairs, 4, shrink=2)})
 
 
 if __name__ == "__main__":

@@ -3,12 +3,12 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpora import Haystack, read_json
+from corpora import Haystack, Question, read_json
 
 from vault_memory import Memory, Message, Place
 
@@ -39,8 +39,12 @@ class Life:
     name: str
     chats: list[Chat]
     prompts: list[Prompt]
+    files: dict[str, str] = field(default_factory=dict)
 
     def fill(self, memory: Memory, jobs: bool = True) -> None:
+        for path, text in self.files.items():
+            (memory.path / path).parent.mkdir(parents=True, exist_ok=True)
+            (memory.path / path).write_text(text, "utf-8")
         for chat in sorted(self.chats, key=lambda chat: chat.messages[0].at or NOW):
             session = memory.session(chat.id, Place("cli", project=chat.project))
             session.record(chat.messages)
@@ -48,18 +52,29 @@ class Life:
         for job in (memory.sync, memory.extract, memory.sleep, memory.think, memory.sync) if jobs else (memory.sync,):
             job()
 
+    def as_haystack(self) -> Haystack:
+        """Its plain questions, for a search."""
+        said = {chat.id: [replace(one, id=f"{chat.id}.{at}") for at, one in enumerate(chat.messages)] for chat in self.chats}
+        texts = {str(one.id): one.text.lower() for messages in said.values() for one in messages}
+        questions = []
+        for prompt in (prompt for prompt in self.prompts if prompt.kind in ("direct", "why", "command", "count")):
+            wanted = [text.lower() for group in prompt.expected for text in group]
+            evidence = frozenset(key for key, text in texts.items() if any(part in text for part in wanted))
+            questions.append(Question(prompt.text, evidence, prompt.kind, NOW))
+        return Haystack(self.name, "Everyday", said, questions)
+
     def among(self, filler: Haystack) -> "Life":
         """With a stranger's long chats, spread over the same months."""
         chats = [
             Chat(name, [replace(one, at=NOW - timedelta(20 + 4 * number, hours=7)) for one in messages])
             for number, (name, messages) in enumerate(filler.conversations.items())
         ]
-        return Life(f"{self.name} among others", [*self.chats, *chats], self.prompts)
+        return Life(f"{self.name} among others", [*self.chats, *chats], self.prompts, self.files)
 
 
 def everyday(file: Path) -> list[Life]:
     return [
-        Life(user["name"], list(map(_chat, user["conversations"])), list(map(_prompt, user["prompts"])))
+        Life(user["name"], list(map(_chat, user["conversations"])), list(map(_prompt, user["prompts"])), user.get("files", {}))
         for user in read_json(file)["users"]
     ]
 

@@ -90,7 +90,7 @@ def main() -> None:
             if options.deep:
                 scores.add("deep", haystack, ours(memory, deep=True))
             for name, weights in dict(WEIGHTS).items() if options.ablate else ():
-                WEIGHTS[name] = 0.0, 0.0
+                WEIGHTS[name] = 0.0, 0.0, 0.0
                 scores.add(f"without {name}", haystack, ours(memory))
                 WEIGHTS[name] = weights
             if options.exact:

@@ -5,12 +5,13 @@ finds all of a group's words by one look-up.
 """
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from vault_memory.index.fulltext import stems
 from vault_memory.language import LANGUAGE
+from vault_memory.text.lexicon import is_everyday
 
 _READ_CHARS = 2000
 _SEPARATOR = "0"  # no entry of the lists
@@ -36,14 +37,19 @@ def asked_for(text: str) -> dict[Group, set[str]]:
 
 
 def told_of(text: str) -> list[Group]:
-    """A group for each different word of it that the text has."""
-    telling = _groups("tells")
-    return [group for phrase in _phrases(text) for group in telling.get(phrase, ())]
+    """A group for each different word of it that the text has. The words that raise a matter tell of it too."""
+    asking, telling, found = _groups("asks"), _groups("tells"), []
+    for phrase in _phrases(text):
+        if phrase in telling or phrase in asking:
+            matters = [group for group in asking.get(phrase, ()) if not group.is_kind]
+            found += dict.fromkeys([*telling.get(phrase, ()), *matters])
+    return found
 
 
-@cache
-def known_stems() -> set[str]:
-    return _groups("asks").keys() | _groups("tells").keys()
+@lru_cache(maxsize=10_000)
+def is_known(word: str) -> bool:
+    """Whether the language packs have it, in any of its forms."""
+    return is_everyday(word) or any(stem in _groups("asks") or stem in _groups("tells") for stem in stems(word))
 
 
 def _phrases(text: str) -> list[str]:

@@ -147,6 +147,7 @@ class Statements(NamedTuple):
     points_here: Cue = NEVER  # what it means depends on where it is said
     has_subject: Cue = NEVER
     opens_with_pronoun: Cue = NEVER
+    third_person: Cue = NEVER
     person: Cue = NEVER  # someone known by their tie to the speaker
     owner_of_person: Cue = NEVER  # the opening before `person` in "my sister"
     tells_change: Cue = NEVER

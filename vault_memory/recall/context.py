@@ -70,6 +70,7 @@ class Recall:
 
     def _worth_showing(self, ranking: Ranking, gate: Gate, folding: ContextFolding) -> Iterator[Item]:
         pages = islice(gate.pages(_PAGE_SIZE), _MAX_PAGES)
+        held_updates: list[Item] = []
         for item in results(self._sources, self._request, ranking, pages, folding):
             if item.is_repeat:
                 self._verdicts.append((item, "it adds nothing to another item"))
@@ -77,7 +78,11 @@ class Recall:
                 self._verdicts.append((item, "its thought was changed or deleted"))
             elif self._held(item):
                 self._verdicts.append((item, "the conversation has it already"))
+                held_updates += [item] if item.is_update else []
             else:
+                # An old fact is not shown without its update, though the system block has that.
+                yield from (update for update in held_updates if update.at > item.at)
+                held_updates = [update for update in held_updates if not update.at > item.at]
                 yield item
 
 

@@ -17,6 +17,7 @@ from vault_memory.text.times import DAY
 from vault_memory.text.words import fold
 
 _CUES = LANGUAGE.questions
+_RUNNERS_UP = 10
 _UNFITTED = ("surveyed", "filled_in")  # the gate has rules for these
 
 
@@ -62,8 +63,9 @@ def passage_features(ranking: Ranking) -> Features:
         "task": query.is_task,
         "standing_for_task": standing * query.is_task,
         "asks_why": asks_why,
-        "asks_many": query.has(_CUES.asks_many) or query.has(LANGUAGE.surveys.all_about),
+        "asks_many": query.asks_many,
         "complains": complains,
+        "foreign": query.foreign_share,
         "vault_size": _size(found),
     }
 
@@ -91,6 +93,9 @@ def message_features(found: Candidates, odds: Array, wording: float) -> Features
         "best_is_standing": found.is_standing[top],
         "best_is_note": found.has_role("")[top] and not found.is_standing[top],
         "closest": meaning.max(),
+        "stands_out": meaning.max() - np.sort(meaning)[-_RUNNERS_UP:].min() if len(meaning) > _RUNNERS_UP else meaning.max(),
+        "foreign": query.foreign_share,
+        "most_shared": min(int(np.bitwise_count((found.terms | found.title_terms) & query.words).max()), 4) / 4,
         "closest_own": meaning[is_own].max(initial=0),
         "most_words": found.share_of_words.max(),
         "most_own_words": found.share_of_words[is_own].max(initial=0),

@@ -27,11 +27,11 @@ class Model:
     output: Array
 
     def judge(self, features: Features, rows: int) -> tuple[Array, Array]:
-        """The log odds of each row, and roughly what each feature adds to them by being other than usual."""
+        """The log odds of each row, and roughly what each feature adds to them by being more than usual."""
         unusual = table_of(features, self.names, rows) - self.usual
         active = np.tanh(np.einsum("ij,jk->ik", unusual, self.hidden) + self.hidden_bias)
         slopes = self.direct + np.einsum("ik,jk->ij", (1 - active**2) * self.output, self.hidden)
-        return unusual @ self.direct + self.bias + active @ self.output, unusual * slopes
+        return unusual @ self.direct + self.bias + active @ self.output, np.maximum(unusual, 0) * slopes
 
 
 def table_of(features: Features, names: list[str], rows: int) -> Array:

@@ -78,6 +78,7 @@ class Folding(ABC):
         """The one to drop. The other takes over its score."""
         thought.source = message
         thought.is_the_latest = message.is_the_latest = thought.is_the_latest or message.is_the_latest
+        thought.is_update = message.is_update = thought.is_update or message.is_update
         if self._prefers_thought(message, thought):
             if message.score > thought.score:
                 thought.move_to(message.score, "stands for its source")

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from vault_memory.core import limits
 from vault_memory.core.errors import InputError
 from vault_memory.index import fulltext
-from vault_memory.index.associations import Group, asked_for
+from vault_memory.index.associations import Group, asked_for, is_known
 from vault_memory.language import LANGUAGE
 from vault_memory.language.pack import Cue
 from vault_memory.text.periods import Period, find_periods
@@ -53,9 +53,20 @@ class Query:
         return sum(1 << at for at, term in enumerate(self.terms) if len(term) != 2 or not UNSPACED.fullmatch(term))
 
     @cached_property
+    def asks_many(self) -> bool:
+        return (self.has(_CUES.asks_many) or self.has(LANGUAGE.surveys.all_about)) and not self.asks_when
+
+    @cached_property
     def is_task(self) -> bool:
         """An order, or a request for advice, as against a question of fact."""
         return self.has(_CUES.seeks_advice) or not _CUES.opens_question.match(fold(self.text).strip())
+
+    @cached_property
+    def foreign_share(self) -> float:
+        """How many of its words are unknown to the language packs, past the name or two that any message has."""
+        words = re.findall(r"[^\W\d_]+", fold(self.text))
+        unknown = sum(not is_known(word) for word in words) / max(len(words), 1)
+        return max(2 * unknown - 1, 1 - self.latin_share, 0) if len(words) > 2 or self.latin_share < 1 else 0
 
     def has(self, cue: Cue) -> bool:
         return bool(cue.search(fold(self.text)))
@@ -99,8 +110,14 @@ def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query
             for group, stems in asked_for(rest).items()
         },
         latin_share=latin_share(lower),
-        is_small_talk=terms.keys() <= _SMALL_TALK and not speakers and not periods,
+        is_small_talk=_is_small_talk(terms, lower) and not speakers and not periods,
     )
+
+
+def _is_small_talk(terms: dict[str, str], lower: str) -> bool:
+    """ "Thanks, that worked" is, though it has words that a question might be about."""
+    is_remark = _CUES.no_subject.issuperset(word for term, word in terms.items() if term not in _SMALL_TALK)
+    return terms.keys() <= _SMALL_TALK or (is_remark and not _CUES.opens_question.match(lower))
 
 
 def _terms(text: str, undated: str, has_periods: bool) -> dict[str, str]:

@@ -23,9 +23,9 @@ class Ranking:
         self.found, self.signals = found, signal_table(found)
 
     def pages(self, size: int) -> Iterator[list[Item]]:
-        with_model, without = np.array([WEIGHTS[name] for name in SIGNALS]).T
+        with_model, without, for_lists = np.array([WEIGHTS[name] for name in SIGNALS]).T
         trust = self.found.question.trust
-        parts = self.signals * (trust * with_model + (1 - trust) * without)
+        parts = self.signals * (trust * (with_model + for_lists * self.found.query.asks_many) + (1 - trust) * without)
         return pages_by(self.found, parts.sum(axis=1), size, list(SIGNALS), parts)
 
 

@@ -6,6 +6,7 @@ from jellyfish import damerau_levenshtein_distance, metaphone
 
 from vault_memory.index import associations, fulltext, lookup
 from vault_memory.index.arrays import Array
+from vault_memory.index.associations import is_known
 from vault_memory.index.views import View
 from vault_memory.language import LANGUAGE
 from vault_memory.recall.keywords import uses_of
@@ -26,15 +27,8 @@ def respelled(view: View, seen: Array, text: str) -> str:
     return text
 
 
-def is_common(word: str) -> bool:
-    """Whether it is an everyday word or place, in any of its forms."""
-    if {word, word.removesuffix("s")} & ordinary_words() or word in places() or word in LANGUAGE.grammar.calendar_names:
-        return True
-    return not associations.known_stems().isdisjoint(fulltext.stems(word))
-
-
 def _is_unknown(view: View, seen: Array, word: str) -> bool:
-    if is_common(word) or word in (fold(speaker) for speaker in view.catalog.speakers):
+    if is_known(word) or word in (fold(speaker) for speaker in view.catalog.speakers):
         return False
     return not any(_is_in_scope(view, seen, term) for term in fulltext.terms(word))
 
@@ -77,5 +71,5 @@ def _is_mistyped(word: str, written: str) -> bool:
 
 def _sounds_like(word: str, written: str, text: str) -> bool:
     """For names only: two other words that sound alike are two words."""
-    is_a_name = written in given_names() or (written.title() in text and not is_common(written))
+    is_a_name = written in given_names() or (written.title() in text and not is_known(written))
     return is_a_name and metaphone(word) == metaphone(written) and damerau_levenshtein_distance(word, written) <= 3

@@ -78,13 +78,15 @@ def _newest_first(scope: Scope, mask: Array) -> Array:
     return ordered
 
 
-def _own_messages(scope: Scope, trait: int) -> Array:
-    """The asker's, but for those of other projects."""
+def _own_messages(scope: Scope, *traits_needed: int) -> Array:
+    """The asker's, but for those of other projects, that have one of the traits in each of these sums."""
     catalog, passages, viewer = scope.view.catalog, scope.view.catalog.passages, scope.request.viewer
     mask = seeing.own_words(catalog, viewer) & (passages["role"] == catalog.code("user"))
     if viewer.place.project:
         mask &= np.isin(catalog.notes["project"], [0, catalog.code(name_key(viewer.place.project))])[passages["note"]]
-    return _newest_first(scope, mask & (passages["traits"] & (trait | traits.NOT_OWN) == trait))
+    for any_of in traits_needed:
+        mask &= passages["traits"] & any_of > 0
+    return _newest_first(scope, mask & (passages["traits"] & traits.NOT_OWN == 0))
 
 
 def _profile(scope: Scope, only_wishes: bool) -> Iterator[int]:
@@ -95,7 +97,8 @@ def _profile(scope: Scope, only_wishes: bool) -> Iterator[int]:
     lines = profile.lines(known, request.viewer.place.project or None)
     for line in [line for line in lines if line.is_a_wish or not only_wishes][:_MOST]:
         yield from _positions(scope, line.told.note)[:1]
-    yield from _own_messages(scope, traits.LAYS_DOWN | (0 if only_wishes else traits.ABOUT_SELF))[:_MOST]
+    of_their_life = traits.ABOUT_SELF, traits.LAYS_DOWN | traits.HAS_DONE | traits.TELLS_CHANGE
+    yield from _own_messages(scope, *([traits.LAYS_DOWN] if only_wishes else of_their_life))[:_MOST]
 
 
 def _agenda(scope: Scope, tasks_first: bool) -> Survey:
@@ -117,7 +120,7 @@ def _agenda(scope: Scope, tasks_first: bool) -> Survey:
 def _naming_a_day_to_come(scope: Scope) -> list[int]:
     """The soonest first. They need not have become thoughts."""
     passages, today = scope.view.catalog.passages, scope.request.now.date()
-    said = lookup.passages(scope.view.sql, passages["id"][_own_messages(scope, 0)[:_MESSAGES_READ]]).values()
+    said = lookup.passages(scope.view.sql, passages["id"][_own_messages(scope)[:_MESSAGES_READ]]).values()
     days = [(day_named(one.own_text[:500], from_epoch(one.at).date()), one.at, one.row) for one in said]
     ahead = sorted(dated for dated in days if dated[0] and dated[0] >= today)
     return list(passages.positions([row for *_, row in ahead]).tolist())

@@ -45,6 +45,7 @@ class _Line(NamedTuple):
     heading: str
     text: str
     key: str = ""  # of the item that it shows whole, which need not be recalled as well
+    age: float = 0  # within its section, a later statement stands above what it may have changed
 
 
 def system_block(
@@ -90,7 +91,7 @@ def _from_profile(line: profile.Line) -> _Line:
     note = line.told.note
     said = from_epoch(max(note.at, note.modified) if note.reworded else note.at)
     text = f"[{said:%Y-%m-%d}{', this project' if line.project else ''}] {line.text}"
-    return _Line(_WISHES if line.is_a_wish else _FACTS, text, item_key(note.id, line.told.text))
+    return _Line(_WISHES if line.is_a_wish else _FACTS, text, item_key(note.id, line.told.text), -said.timestamp())
 
 
 def _whole_notes(known: Known, notes: list[NoteRow], allowed: set[int]) -> Iterator[_Line]:
@@ -102,6 +103,7 @@ def _whole_notes(known: Known, notes: list[NoteRow], allowed: set[int]) -> Itera
 
 
 def _laid_out(lines: list[_Line]) -> list[str]:
+    lines = sorted(lines, key=lambda line: line.age)
     sections = ([heading, *(line.text for line in lines if line.heading == heading)] for heading in _HEADINGS)
     return ["\n- ".join(section) for section in sections if len(section) > 1]
 

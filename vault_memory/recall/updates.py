@@ -18,7 +18,7 @@ from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.fitted import Features
 from vault_memory.recall.items import COMPARED_CHARS, Item, listed_in, load_items
 from vault_memory.text import traits
-from vault_memory.text.mentions import mentions
+from vault_memory.text.mentions import PERSON, mentions
 from vault_memory.text.updates import is_of_another, is_unmistakable_update, may_have_ended, names_in, same_subject
 from vault_memory.text.words import content_words, rough_stems
 
@@ -26,11 +26,12 @@ _CUES = LANGUAGE.statements
 _STATEMENT_CHARS = 300  # a longer passage of someone's document is no statement of the kind that gets updated
 _CHECKED_HITS = 3
 _NEARLY_THE_BEST = 1.5  # in log odds
+_RANKS_KNOWN = 8
 _SHORTLIST = 24
 _READ_CLOSELY = 10
 _RETRACTIONS = 3
 # The least log odds. Showing both statements costs a line, but a search's first hit should be the answer.
-_TO_SHOW, _TO_RANK_FIRST = -2.6, -1.0
+_TO_MOVE, _TO_SHOW, _TO_RANK_FIRST = -3.5, -2.6, -1.0
 
 
 class Pairs(NamedTuple):
@@ -45,7 +46,8 @@ def promote_updates(found: Candidates, items: list[Item]) -> None:
     least = _TO_SHOW if found.scope.request.unasked else _TO_RANK_FIRST
     for old, later, features in list(pairs_to_judge(found, items)):
         odds, _ = fitted.judged("update", features, np.full(len(later), found.question.trust))
-        likely = [later[at] for at in best(odds, 2) if odds[at] >= least]
+        shown = {item.position for item in items} if found.scope.request.unasked else set()
+        likely = [later[at] for at in best(odds, 2) if odds[at] >= (_TO_MOVE if later[at].position in shown else least)]
         first = next((item for item in items if item.from_assistant and item.score >= old.score), old)
         ahead_of = first if likely and first.at < likely[0].at else old
         for new in reversed(likely):
@@ -53,13 +55,13 @@ def promote_updates(found: Candidates, items: list[Item]) -> None:
             is_sure = is_unmistakable_update(old.closest_piece, new.closest_piece)
             if listed.score <= ahead_of.score:
                 listed.overtake(ahead_of, "may update an earlier hit", is_sure)
-            listed.is_the_latest |= is_sure
+            listed.is_update, listed.is_the_latest = True, listed.is_the_latest or is_sure
             ahead_of = listed
     items.sort(key=lambda item: -item.score)
 
 
 def pairs_to_judge(found: Candidates, items: list[Item]) -> Iterator[Pairs]:
-    if found.query.asks_past or found.query.periods or found.surveyed:
+    if found.query.asks_past or (found.query.periods and not found.query.is_task) or found.surveyed:
         return
     statements = [item for item in items if _is_a_statement(item)][: _CHECKED_HITS if found.scope.request.unasked else 1]
     for rank, old in enumerate(statements):
@@ -69,7 +71,9 @@ def pairs_to_judge(found: Candidates, items: list[Item]) -> Iterator[Pairs]:
         if later:
             rows = [_by_words(found, old, new) for new in later]
             by_words = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
-            yield Pairs(old, later, {"rank": rank / 2, "task": found.query.is_task, **likeness, **by_words})
+            ranks = {item.position: 1 / (1 + at / 2) for at, item in enumerate(items[:_RANKS_KNOWN])}
+            placed = {"rank": rank / 2, "own_rank": np.array([ranks.get(new.position, 0) for new in later])}
+            yield Pairs(old, later, {**placed, "task": found.query.is_task, **likeness, **by_words})
 
 
 def _is_a_statement(item: Item) -> bool:
@@ -134,6 +138,9 @@ def _may_update(found: Candidates, old: Item, new: Item) -> bool:
     before, after = old.closest_piece, new.closest_piece
     if not _is_later(new, old) or before in after or after in before or after not in new.passage.own_text:
         return False
+    terms = found.keywords.found
+    if terms[old.position] & found.query.identifiers & ~terms[new.position] and not traits.tells_change(after):
+        return False  # what holds for db-08 is no news of db-07
     return not is_of_another(after, f"{before} {found.query.text}")
 
 
@@ -149,6 +156,7 @@ class _Wording(NamedTuple):
     stems: set[str]
     groups: set[associations.Group]
     values: set[int | str]  # the sorts of value that it gives
+    people: set[str]
     cues: dict[str, float]
 
 
@@ -156,15 +164,17 @@ class _Wording(NamedTuple):
 def _wording(text: str) -> _Wording:
     lower = text.lower()
     values = {sort for sort, cue in enumerate(_CUES.values) if cue.search(lower)} | {one.kind for one in mentions(text)}
+    people = {one.name for one in mentions(text) if one.kind == PERSON} | set(_CUES.person.findall(lower))
     cues = {
         "tells_change": traits.tells_change(text),
         "retracts": bool(_CUES.retracts.search(text)),
         "adds": bool(_CUES.adds.search(text)),
         "about_self": bool(_CUES.about_self.search(lower)),
+        "of_others": bool(_CUES.third_person.search(lower) or _CUES.person.search(lower)),
         "requests": bool(LANGUAGE.keeping.asks_for.match(text) or traits.is_question(text)),
         "short": 1 / (1 + len(content_words(text)) / 4),
     }
-    return _Wording(rough_stems(text), set(associations.told_of(text)), values, cues)
+    return _Wording(rough_stems(text), set(associations.told_of(text)), values, people, cues)
 
 
 def _by_words(found: Candidates, old: Item, new: Item) -> dict[str, float]:
@@ -180,6 +190,9 @@ def _by_words(found: Candidates, old: Item, new: Item) -> dict[str, float]:
         "lacks_values": len(first.values - second.values) / max(len(first.values), 1),
         "retracts_value": second.cues["retracts"] and values > 0,
         "same_subject": same_subject(before, after, question),
+        "new_people": bool(second.people - first.people - _wording(question).people),
+        "same_people": bool(second.people & (first.people | _wording(question).people)),
+        "old_of_others": first.cues["of_others"],
         "lasts": may_have_ended(old.at, after, new.at),
         "old_is_a_change": first.cues["tells_change"],
         "same_note": old.note.row == new.note.row,

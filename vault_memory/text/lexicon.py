@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from vault_memory.language import LANGUAGE
+from vault_memory.text.words import singular
 
 
 @cache
@@ -27,3 +28,8 @@ def fitted() -> dict[str, Any]:
 def ordinary_words() -> frozenset[str]:
     """Words that careful writers do not capitalise, so that one typed in lower case is no name."""
     return frozenset(fitted()["ordinary"].split()) | LANGUAGE.words.stop
+
+
+def is_everyday(word: str) -> bool:
+    """Whether it is an ordinary word, a place or a day, given in lower case."""
+    return bool({word, singular(word)} & ordinary_words()) or word in places() or word in LANGUAGE.grammar.calendar_names

@@ -20,7 +20,11 @@ QUESTIONS = Questions(
         r"|first|earlier|initial(?:ly)?|old)\b"
     ),
     asks_why=Cue(r"\bwhy\b|\breason|\bhow come\b|\bwhat made (?:me|us)\b|\brationale\b|\bwrong with\b"),
-    asks_many=Cue(r"\bhow (?:many|often)\b|\blist\b|\b(?:all|every) (?:the|my|of|our)\b|\beverything\b|\bso far\b"),
+    asks_many=Cue(
+        r"\bhow (?:many|often)\b|\blist\b|\b(?:all|every) (?:the|my|of|our)\b|\beverything\b|\bso far\b",
+        r"\b(?:what|which) (?:\w+ ){0,3}?\w+[^siu\W]s (?:has|have|does|do|did|are|were)\b|\bwhat (?:are|were)\b",
+        r"\b(?:kind|type|sort)s? of\b|\bwh\w+ (?:has|have)\b|\bha(?:s|ve) [a-z]+ \w+(?:ed|en|ne|de)\b",
+    ),
     opens_question=Cue(
         r"(?:what|where|which|who|whose|how|why|when)\b",
         r"(?:am|is|are|was|were|do|does|did|have|has|can|could|should|would|will) (?:i|we|you|my|our|the|there|it)\b",
@@ -57,7 +61,7 @@ QUESTIONS = Questions(
     no_subject=words(
         """recommend suggest think say tell know remember remind recall want need like make give get go see try use mean
         pick choose prefer better best good one thing stuff really maybe actually instead else first second third last
-        next explain show help wrong right sound work look pls thx"""
+        next explain show help wrong right sound sounds work worked works look looks thx perfect"""
     ),
     greets=Cue(r"(?:hi|hello|hey|yo|(?:good )?(?:morning|afternoon|evening))(?: there| again)?\W*"),
     fitted=(Path(__file__).with_name("recall.json"),),

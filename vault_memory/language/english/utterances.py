@@ -12,6 +12,7 @@ STATEMENTS = Statements(
     points_here=Cue(r"\b(?:this|these|here)\b", flags=re.IGNORECASE),
     has_subject=Cue(r"^the\b|\b(?:i|my|we|our|is|are|has)\b", flags=re.IGNORECASE),
     opens_with_pronoun=Cue(r"^(?:he|she|they)\b", flags=re.IGNORECASE),
+    third_person=Cue(r"\b(?:s?he|s?hes|his|her|him|their)\b"),
     person=Cue(
         r"\b(?:wife|husband|partner|(?:girl|boy)?friend|mother|father|mum|mom|dad|parents|sister|brother|son|daughter"
         r"|aunt|uncle|cousin|niece|nephew|grand\w+|boss|colleague|neighbou?r)\b"
