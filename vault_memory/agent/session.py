@@ -19,7 +19,7 @@ from vault_memory.jobs.pages.handoff import Offer, Turn, handoff_to_offer, write
 from vault_memory.policy import people
 from vault_memory.policy.people import Viewer
 from vault_memory.recall import questions, reading
-from vault_memory.recall.context import Recall
+from vault_memory.recall.context import Held, Recall
 from vault_memory.recall.items import Item
 from vault_memory.recall.lines import Line, block_of, item_key
 from vault_memory.recall.request import request_for
@@ -158,10 +158,12 @@ class Session:
         engine, memory = self._engine, self._memory
         held_since = float(engine.state.compressed.get(self._note) or 0)
 
-        def held(item: Item) -> bool:
+        def held(item: Item) -> Held:
             said, key = item.source or item, item_key(item.id, item.passage.text)
             own = said.note.id == self._note and said.passage.at > held_since
-            return own or key in memory.shown or key in memory.in_system_block
+            if own or key in memory.shown:
+                return Held.IN_CONVERSATION
+            return Held.IN_SYSTEM_BLOCK if key in memory.in_system_block and not item.said_in else Held.NOWHERE
 
         others_wrote = engine.recorder.latest not in ("", self._note)
         request = request_for(now, {}, viewer=self._viewer, unasked=True, seconds=seconds, await_appended=others_wrote)

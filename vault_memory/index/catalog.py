@@ -13,6 +13,7 @@ from vault_memory.index import descent, schema
 from vault_memory.index.arrays import Array, Growing, integers, positions_in
 from vault_memory.index.vectors import Vectors
 from vault_memory.storage.database import Sql, rows, value
+from vault_memory.text.standing import WISHES
 from vault_memory.vault.links import name_key
 
 _NOTE_COLUMNS = {
@@ -138,8 +139,8 @@ class Catalog:
     def _add_notes(self, sql: Sql) -> None:
         found = rows(
             sql,
-            """SELECT id, iif(in_group, 'group ' || channel, ''), status != '', ifnull(expires, 1e18), private, shared,
-                      recalled, user, project, ifnull(importance, -1), type IN ('rule', 'preference'), 1
+            f"""SELECT id, iif(in_group, 'group ' || channel, ''), status != '', ifnull(expires, 1e18), private, shared,
+                      recalled, user, project, ifnull(importance, -1), type IN {WISHES}, 1
                FROM notes WHERE id > ? ORDER BY id""",
             self.notes.last_id(),
         )

@@ -1,6 +1,7 @@
 """The ending of a query that nobody asked for: what passes the gate, within a budget."""
 
 from collections.abc import Callable, Iterator
+from enum import Enum
 from itertools import islice
 
 from vault_memory.core.results import Consideration, Explanation
@@ -9,7 +10,7 @@ from vault_memory.recall.folding import ContextFolding
 from vault_memory.recall.gate import Gate
 from vault_memory.recall.items import Item
 from vault_memory.recall.lines import HEADING_WITH_WISHES, Line, block_of, line_for
-from vault_memory.recall.ordering import in_reading_order
+from vault_memory.recall.ordering import in_reading_order, may_be_rivals
 from vault_memory.recall.pipeline import ranking_for, results
 from vault_memory.recall.questions import questions_in
 from vault_memory.recall.ranking import Ranking
@@ -22,11 +23,19 @@ _HELD_BACK_LISTED = 8
 _REASONS_LISTED = 4
 
 
+class Held(Enum):
+    """Where the model has an item already."""
+
+    NOWHERE = ""
+    IN_CONVERSATION = "the conversation has it already"
+    IN_SYSTEM_BLOCK = "the system prompt has it already"
+
+
 class Recall:
-    """For one message. `held` tells what the model's conversation holds already, and `spent` is in tokens."""
+    """For one message. `spent` are the tokens that something else takes of the budget."""
 
     def __init__(
-        self, sources: Sources, request: Request, held: Callable[[Item], bool] = lambda item: False, spent: int = 0
+        self, sources: Sources, request: Request, held: Callable[[Item], Held] = lambda item: Held.NOWHERE, spent: int = 0
     ) -> None:
         self._sources, self._request, self._held = sources, request, held
         self._room = sources.settings.context_tokens - estimated_tokens(HEADING_WITH_WISHES) - spent
@@ -70,20 +79,22 @@ class Recall:
 
     def _worth_showing(self, ranking: Ranking, gate: Gate, folding: ContextFolding) -> Iterator[Item]:
         pages = islice(gate.pages(_PAGE_SIZE), _MAX_PAGES)
-        held_updates: list[Item] = []
-        for item in results(self._sources, self._request, ranking, pages, folding):
+        in_system_block: list[Item] = []
+        for rank, item in enumerate(results(self._sources, self._request, ranking, pages, folding)):
+            held = self._held(item)
             if item.is_repeat:
                 self._verdicts.append((item, "it adds nothing to another item"))
             elif item.is_withdrawn:
                 self._verdicts.append((item, "its thought was changed or deleted"))
-            elif self._held(item):
-                self._verdicts.append((item, "the conversation has it already"))
-                held_updates += [item] if item.is_update else []
+            elif held is not Held.NOWHERE:
+                self._verdicts.append((item, held.value))
+                if held is Held.IN_SYSTEM_BLOCK and (item.is_update or rank == 0):
+                    in_system_block.append(item)
             else:
-                # An old fact is not shown without its update, though the system block has that.
-                yield from (update for update in held_updates if update.at > item.at)
-                held_updates = [update for update in held_updates if not update.at > item.at]
-                yield item
+                # An older statement alone would seem to be the answer, so what may have replaced it comes too.
+                later = [other for other in in_system_block if other.at > item.at and may_be_rivals(other, item)]
+                in_system_block = [other for other in in_system_block if other not in later]
+                yield from (*later, item)
 
 
 def _considered(item: Item, held_back: str) -> Consideration:

@@ -13,12 +13,15 @@ from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.withdrawn import Withdrawn, source_sentences
 from vault_memory.text.parts import LEFT_OUT
 from vault_memory.text.sentences import sentences
+from vault_memory.text.standing import WISHES
 from vault_memory.text.updates import returns_to
 from vault_memory.text.words import rough_stems
 from vault_memory.vault.citations import Citations
+from vault_memory.vault.kinds import EXTRACTED
 
 _NEARLY_AS_LIKELY = 1.0  # in log odds
 _LONGEST_HISTORY = 20
+_SHORT_MESSAGE_CHARS = 300
 
 
 class Folding(ABC):
@@ -96,12 +99,46 @@ class SearchFolding(Folding):
 
 
 class ContextFolding(Folding):
-    """Context shows a thought that answers as well."""
+    """Context shows a thought that answers as well, unless it was cut out of a short message that says more."""
+
+    def _folded(self, items: list[Item]) -> list[Item]:
+        folded = super()._folded(items)
+        thoughts = {item.note.row: item for item in folded if item.note.kind is EXTRACTED and item.note.generated}
+        cited = {link.note: link.passage for link in lookup.links_from(self._found.view.sql, thoughts, "source")}
+        positions = self._found.view.catalog.passages.positions(list(cited.values()))
+        listed = {item.passage.row: item for item in items}
+        sources = {item.passage.row: item for item in load_items(self._found.view, positions[positions >= 0])} | listed
+        for row, thought in thoughts.items():
+            if (message := sources.get(cited.get(row, 0))) and self._says_more(message, thought):
+                folded[folded.index(thought)] = _whole(thought, message)
+        return list(dict.fromkeys(folded))
+
+    def _says_more(self, message: Item, thought: Item) -> bool:
+        said, part = message.passage.text, thought.passage.text
+        is_short = len(said) <= _SHORT_MESSAGE_CHARS and len(sentences(said)) <= 2 and not message.passage.others
+        if not (is_short and self._found.seen[message.position] and part in said and rough_stems(said.replace(part, ""))):
+            return False
+        others = [other for link, other in self.withdrawn.citing([message.note.row]) if link.passage == message.passage.row]
+        is_changed = any(other.status or _successor(self._found, other) for other in others)
+        return not (is_changed or self.withdrawn.sentences_in(message.note, message.passage))
 
     def _prefers_thought(self, message: Item, thought: Item) -> bool:
         if thought.score < message.score - _NEARLY_AS_LIKELY:
             return False
         return _is_what_matched(self._found, message, source_sentences(self._found.view, message.passage, thought.note))
+
+
+def _whole(thought: Item, message: Item) -> Item:
+    """The message in the thought's place. A wish stays, as only it may be shown as one, and brings the words along."""
+    if thought.note.type in WISHES:
+        thought.said_in, thought.source = message.passage.text, message
+        return thought
+    if thought.score > message.score or not message.why:
+        message.score, message.why = thought.score, thought.why
+    message.is_update |= thought.is_update
+    message.is_the_latest |= thought.is_the_latest
+    message.thoughts = list(dict.fromkeys([*message.thoughts, thought.note]))
+    return message
 
 
 def hide_quotations(view: View, seen: Array) -> None:

@@ -20,6 +20,8 @@ from vault_memory.text import traits
 # By `recall_eagerness`, the least log odds for the message, and for a passage. A miss costs far more than a spare line.
 LEAST_ODDS = {"low": (1.5, -2.5), "normal": (0.0, -4.0), "high": (-1.5, -5.0)}
 _BENEFIT_FOR_RULES = 1.5  # several may bear on one task, and the examples name only one
+_BENEFIT_FOR_RARE_WORDS = 1.5
+_MOST_OF_THE_WORDS = 0.55
 _SPREAD = 4.5  # past this, a passage is 90 times less likely than the best
 _CROWDING = 0.25  # taken from the log odds for each better passage of the same note
 _SURVEYED_ODDS, _RARE_WORD_ODDS = -1.5, -2.0  # under a passage that answers outright
@@ -41,7 +43,7 @@ class Gate:
         least_need, least_odds = LEAST_ODDS[eagerness]
         self._is_needed = self.need >= least_need
         odds -= _CROWDING * _better_in_note(found, odds)
-        ruled = _by_rule(found)
+        ruled = _by_rule(found, may_be_needed=self.need >= least_need - _BENEFIT_FOR_RARE_WORDS)
         passes = _is_likely_enough(found, odds, least_odds) & self._is_needed | np.isfinite(list(ruled.values())).any(0)
         self._odds = np.where(passes, np.max([odds, *ruled.values()], axis=0), _NEVER)
         self._reasons = [*features, *ruled]
@@ -104,14 +106,14 @@ def _vetoes(found: Candidates) -> dict[str, Array]:
     return {"it shares one common word and nothing else": by_chance, "boilerplate": found.has(traits.BOILERPLATE)}
 
 
-def _by_rule(found: Candidates) -> dict[str, Array]:
+def _by_rule(found: Candidates, may_be_needed: bool) -> dict[str, Array]:
     """The least log odds of what is shown, whatever the model makes of it."""
     query, terms = found.query, found.terms | found.title_terms
     seldom_used = _bits(0 < count <= _RARE for count in found.keywords.uses) & ~query.names
     odd_words = _bits(len(word) > 3 and word.isalpha() and not is_everyday(word) for word in query.terms.values())
-    # The assistant has used many a rare word in explaining the world, and in another language all words seem rare.
-    counts = (~found.has_role("assistant") | found.has(traits.HAS_CODE) | (query.about != About.THE_WORLD))
-    has_rare = (terms & (seldom_used & odd_words) > 0) & counts & (query.foreign_share == 0)
+    # In a question about the world, one such word of several is a namesake. In another language all words seem rare.
+    counts = (query.about != About.THE_WORLD or may_be_needed) | (found.share_of_words > _MOST_OF_THE_WORDS)
+    has_rare = (terms & seldom_used & odd_words > 0) & counts & (query.foreign_share == 0)
     has_rare |= terms & (seldom_used & query.identifiers) > 0
     surveyed = found.of({at: _SURVEYED_ODDS - rank / 1000 for rank, at in enumerate(found.surveyed)})
     return {

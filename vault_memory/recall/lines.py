@@ -71,6 +71,8 @@ def line_for(found: Candidates, item: Item, withdrawn: Withdrawn, room: int, is_
         text, is_cut = shortened(stated, limit), False
     else:
         text, is_cut = excerpt(found, item, limit)
+    if item.said_in:
+        text += f" (in full: {shortened(item.said_in, limit)})"
     head = ", ".join([*labels, *(["cut"] if is_cut else []), f"id {item.id}"])
     notes = tuple(note.id for note in (item.note, *item.thoughts) if not note.is_conversation)
     return Line(inert(f"- [{head}] {lead_in}{text}"), item.id, item_key(item.id, said.text), notes, said.line, is_a_wish)

@@ -24,3 +24,8 @@ def in_reading_order(found: Candidates, items: list[Item]) -> list[Item]:
     if items[0] not in rivals:
         return items
     return [*sorted(rivals, key=lambda item: -(item.at // DAY)), *(item for item in items if item not in rivals)]
+
+
+def may_be_rivals(later: Item, earlier: Item) -> bool:
+    """Whether they may be two answers to one question."""
+    return later.is_update or earlier.score > later.score - 2 * _NEARLY_THE_BEST

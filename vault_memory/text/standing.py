@@ -5,6 +5,8 @@ from vault_memory.language import LANGUAGE
 # Values of `confidence`. Only a person gives the highest.
 UNSURE, LEAST_FOR_PROFILE, PLAINLY_SAID, CONFIRMED = 0.5, 0.7, 0.9, 1.0
 
+WISHES = ("rule", "preference")  # types of thought
+
 _CUES = LANGUAGE.standing
 _BY_TYPE = {"rule": 0.8, "preference": 0.6, "decision": 0.6}
 _USUAL = 0.5

@@ -8,6 +8,7 @@ from datetime import date, datetime
 
 from vault_memory.text.digest import digest
 from vault_memory.text.sentences import WHOLE_CHARS
+from vault_memory.text.standing import WISHES
 from vault_memory.text.times import parse_time
 from vault_memory.text.typos import only_respells
 from vault_memory.vault import conversation, frontmatter, kinds, links, names
@@ -96,7 +97,7 @@ class Document:
         if self.kind is not kinds.HAND:
             return self.kind in kinds.THOUGHTS
         is_among_ours = self.path.removeprefix("Memory/").startswith(f"{kinds.REMEMBERED.folder}/")
-        return (is_among_ours or self.type in ("rule", "preference")) and not names.is_template(self.path)
+        return (is_among_ours or self.type in WISHES) and not names.is_template(self.path)
 
     @property
     def type(self) -> str:

@@ -76,7 +76,8 @@ SURVEYS = Surveys(
         summarize sum standup stand daily note notes journal diary wrote write written leave left stop stopped got time
         previous latest recent middle continue carry resume keep going finish back remaining list open tasks task todo
         todos outstanding pending coming upcoming agenda schedule calendar plans planned rules preferences everything
-        things together busy day morning afternoon evening earlier yesterday"""
+        things together busy day morning afternoon evening earlier yesterday yesterdays change repo project service
+        codebase shipped accomplish"""
     ),
     about_me=Cue(
         r"\b(?:know|remember|learn(?:ed|t)|got|have|everything|all|tell me|stored|saved) (?:\w+ )?(?:about|on|of) "

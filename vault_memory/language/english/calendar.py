@@ -56,7 +56,7 @@ CALENDAR = Calendar(
         (r"(?:(?P<last>last|previous|past)|this) (?P<unit>weekend|week|month|year)(?! of)", Span.CALENDAR_UNIT),
         (rf"{_COUNT} {_UNIT} ago", Span.AGO),
         (rf"(?:last |on |(?<= do )|(?<=about )|(?<=happened )|(?<=since ))(?P<weekday>{WEEKDAY})", Span.WEEKDAY),
-        ("(?P<day_name>day before yesterday|yesterday|last night|today|this morning)", Span.DAY),
+        ("(?P<day_name>day before yesterday|yesterday|last night|today|this morning)s?", Span.DAY),
     ),
     may_name_period=Cue(rf"\d|\b(?:{MONTH}|last|this|past|previous|ago)\b|day"),
     open_ends=(
