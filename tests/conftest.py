@@ -21,6 +21,7 @@ def isolated(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("VAULT_MEMORY_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("VAULT_MEMORY_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.delenv("HERMES_TIMEZONE", raising=False)
     monkeypatch.setenv("HERMES_HOME", str(tmp_path / "hermes"))
 
 

@@ -154,7 +154,7 @@ def test_the_tools_are_few_and_plain():
 def test_recall_that_was_given_up_on_does_not_count_as_shown(open_memory):
     class Slow(ToyEmbedder):
         def __call__(self, texts):
-            if texts == ["my boiler?"]:
+            if texts == ["where is my boiler?"]:
                 asking.append(threading.current_thread())
                 released.wait()
             return super().__call__(texts)
@@ -162,12 +162,12 @@ def test_recall_that_was_given_up_on_does_not_count_as_shown(open_memory):
     asking, released, memory = [], threading.Event(), open_memory(embedder=Slow())
     memory.remember("The boiler is in the loft.")
     earlier = memory.session("earlier", ATLAS)
-    earlier.record(turn("We decided to keep the old ids."))
+    earlier.record(turn("We decided to keep the old ids of the boiler."))
     earlier.hand_off()
     session = memory.session("c", ATLAS)
     with pytest.raises(BusyError, match="recall took over"):
-        session.context("my boiler?", give_up_after=0)
+        session.context("where is my boiler?", give_up_after=0)
     released.set()
     eventually(lambda: asking)[0].join()
-    recalled = session.context("my boiler?", give_up_after=PATIENCE)
-    assert ("loft" in recalled, "old ids" in recalled) == (True, True)
+    recalled = session.context("where is my boiler?", give_up_after=PATIENCE)
+    assert ("loft" in recalled, "project stood" in recalled) == (True, True)

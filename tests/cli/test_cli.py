@@ -36,6 +36,7 @@ def test_every_command_works_for_people_and_for_programs(run, vault, tmp_path, o
         ("init", "ready"), ("remember|I like green tea.|--title|Tea|--tag|food", "thoughts/Tea.md"),
         ("remember|Prefers oolong.|--replaces|Tea|--expires|2099-01-01", "oolong"), ("history|Tea", "superseded"),
         ("search|oolong|--explain|--since|7d", "keywords"), ("context|my oolong?", "Prefers oolong."),
+        ("context|my oolong?|--explain", "chance"),
         ("update|Prefers oolong|--append|No milk.", "oolong"), ("show|Prefers oolong", "No milk."),
         ("list", "oolong"), ("list|--topics|--json", "tags"),
         ("graph|Tea", "supersedes"), ("graph|Tea|--format|canvas", "fromNode"), ("forget|Prefers oolong", "archive/"),
@@ -150,3 +151,11 @@ def test_the_agenda_goes_as_far_ahead_as_asked(run, vault):
     shown = run("agenda")
     assert ("Trip" in shown, "Oil the gate" in shown, "shed" in shown) == (True, True, False)
     assert "Trip" not in run("agenda", "--days", 3)
+
+
+def test_given_shows_what_the_agent_got(run, open_memory):
+    memory = open_memory(embedding_model="none")
+    assert "No turns yet" in run("given", status=1)
+    memory.remember("The boiler is in the loft.")
+    memory.session("a").context("where is my boiler")
+    assert "in the loft" in run("given", "--turns", 1)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import hermes_time
 import pytest
 import yaml
 from agent.memory_manager import MemoryManager
@@ -257,3 +258,13 @@ def test_a_profile_can_choose_its_vault_and_backup_includes_it(chat, home, tmp_p
     say(chat("a"), "hello")
     assert conversations(tmp_path / "notes") == {"a": ["hello"]}
     assert load_memory_provider("vault-memory").backup_paths() == [str(tmp_path / "notes")]
+
+
+def test_days_are_those_of_the_time_zone_in_hermes_settings(chat, home, vault, monkeypatch):
+    monkeypatch.setenv("HERMES_TIMEZONE", "")
+    write(home, "config.yaml", "memory: {provider: vault-memory}\ntimezone: Asia/Kathmandu\n")
+    for cached in ("_cached_tz", "_cached_tz_name", "_cache_resolved"):
+        monkeypatch.setattr(hermes_time, cached, None)
+    say(chat("one"), "Biscuit is our beagle.")
+    (note,) = vault.glob("conversations/*/*/*.md")
+    assert "+05:45" in note.read_text()

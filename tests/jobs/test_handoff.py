@@ -37,3 +37,16 @@ def test_an_edited_handoff_is_offered_as_edited_and_never_overwritten(memory, va
 def test_handoffs_can_be_turned_off(open_memory, toy, vault):
     _work_on_atlas(open_memory(embedder=toy, handoffs=False))
     assert not (vault / "handoffs").exists()
+
+
+def test_a_handoff_waits_for_the_conversation_that_takes_up_its_work(memory):
+    def is_offered(session, message):
+        return "where work on this project stood" in session.context(message)
+
+    _work_on_atlas(memory)
+    assert is_offered(memory.session("greeting", ATLAS), "hello")
+    assert not is_offered(memory.session("aside", ATLAS), "what is the capital of Peru")
+    session = memory.session("tuesday", ATLAS)
+    assert [is_offered(session, said) for said in ("fix a typo in the readme", "backfill those dates")] == [False, True]
+    assert not is_offered(memory.session("wednesday", ATLAS), "backfill the dates")
+    assert is_offered(memory.session("thursday", ATLAS), "where were we?")

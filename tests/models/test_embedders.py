@@ -28,8 +28,7 @@ def test_a_model_process_that_is_killed_or_hangs_costs_no_turn(real):
     os.kill(real._engine.models.child.process.pid, signal.SIGSTOP)
     assert "beagle" in real.session("c").context("Is Biscuit a beagle?", seconds=0.2)
     os.kill(real._engine.models.child.process.pid, signal.SIGKILL)
-    eventually(lambda: "beagle" in real.context("What dog breed do I have?"))
-    assert real.status().state == "ready"
+    eventually(lambda: "beagle" in real.context("What dog breed do I have?") and real.status().state == "ready")
 
 
 def test_the_two_back_ends_agree_on_the_default_model():

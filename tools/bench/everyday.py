@@ -24,7 +24,9 @@ def _first(given: str, texts: list[str]) -> int | None:
 
 def _has_most_of(given: str, said: str) -> bool:
     words = set(re.findall(r"[a-z]{4,}", said.lower()))
-    return any(sum(word in line for word in words) >= _SHARE_OF_WORDS * len(words) for line in given.lower().splitlines())
+    return any(
+        sum(word in line for word in words) >= _SHARE_OF_WORDS * len(words) for line in given.lower().splitlines()
+    )
 
 
 def verdicts(prompt: Prompt, block: str, recalled: str) -> Iterator[tuple[str, bool]]:
@@ -56,12 +58,18 @@ def pair_verdicts(prompt: Prompt, recalled: str) -> Iterator[tuple[str, bool]]:
 
 def _lives(options: argparse.Namespace) -> Iterator[tuple[Life, bool]]:
     """Each with whether it is of pairs."""
-    cases, users = read_json(options.cases), lives.everyday(options.cases) if "users" in read_json(options.cases) else []
+    cases, users = (
+        read_json(options.cases),
+        lives.everyday(options.cases) if "users" in read_json(options.cases) else [],
+    )
     if options.filler:
         users = [user.among(filler) for user, filler in zip(users, longmemeval(options.filler), strict=False)]
     yield from ((life, False) for life in (*users, *lives.wishes(cases.get("wishes", []), "wishes")))
     for key in cases.keys() & {"changed", "not_changed"}:
-        yield from ((life, True) for life in lives.pairs(cases[key], cases.get("chatter") or cases["unrelated"], key == "changed"))
+        yield from (
+            (life, True)
+            for life in lives.pairs(cases[key], cases.get("chatter") or cases["unrelated"], key == "changed")
+        )
     if options.prefeval:
         stated = [case for topic in read_json(options.prefeval).values() for case in topic]
         yield from ((life, False) for life in lives.wishes(stated, "PrefEval"))
@@ -81,11 +89,15 @@ def main() -> None:
         for life, is_of_pairs in _lives(options):
             with bench.live(life, options.no_model) as memory:
                 for number, prompt in enumerate(life.prompts):
-                    session = memory.session(f"ask {number}", Place("cli", project=prompt.project), can_write=prompt.kind == "resume")
+                    session = memory.session(
+                        f"ask {number}", Place("cli", project=prompt.project), can_write=prompt.kind == "resume"
+                    )
                     block = "" if is_of_pairs else session.system_block()
                     recalled = session.context(prompt.text, 120)
                     sizes += [estimated_tokens(recalled)] if recalled else []
-                    results = dict(pair_verdicts(prompt, recalled) if is_of_pairs else verdicts(prompt, block, recalled))
+                    results = dict(
+                        pair_verdicts(prompt, recalled) if is_of_pairs else verdicts(prompt, block, recalled)
+                    )
                     for measure, is_right in results.items():
                         tally[measure].append(is_right)
                     if options.misses and not all(results.values()):

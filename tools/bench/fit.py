@@ -19,7 +19,11 @@ from vault_memory.recall.request import request_for
 from vault_memory.recall.search import RERANKED, RERANKER_WEIGHT
 from vault_memory.recall.signals import SIGNALS
 
-_FITTED_PARTS = {"LoCoMo fit": 1.0, "LongMemEval": 4.0, "Everyday": 0.3}  # the weight of a question, as LongMemEval has few
+_FITTED_PARTS = {
+    "LoCoMo fit": 1.0,
+    "LongMemEval": 4.0,
+    "Everyday": 0.3,
+}  # the weight of a question, as LongMemEval has few
 _SHRINK, _SHRINK_FOR_LISTS = 0.15, 0.4
 _MARGIN = 2.0
 # These two data sets are casual chats: they have no titles, links or identifiers, and the evidence is almost never
@@ -68,7 +72,7 @@ def fit(weighted: list[tuple[float, Array, Array]]) -> Array:
             gradient += (shares * expit(shortfall)) @ (np.exp(rest @ weights - together) @ rest - evidence)
         return float(total), gradient
 
-    bounds = [_BOUNDS.get(name, (0, None)) for name in SIGNALS]
+    bounds: list[tuple[float | None, float | None]] = [_BOUNDS.get(name, (0, None)) for name in SIGNALS]
     bounds += [(0, 0) if least == most else (None, None) for least, most in bounds]
     weights: Array = minimize(loss, np.ones(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return weights

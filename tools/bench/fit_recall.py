@@ -11,10 +11,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 from unittest import mock
 
@@ -27,10 +26,13 @@ from networks import Examples, fit_network, fit_words
 from workbench import Workbench, add_data_arguments
 
 from vault_memory import Memory, Place
-from vault_memory.index.arrays import best
+from vault_memory.index.arrays import Array, best
+from vault_memory.index.views import View
 from vault_memory.language import LANGUAGE
 from vault_memory.policy.people import viewer_at
 from vault_memory.recall import fitted, gate, pipeline, updates
+from vault_memory.recall.candidates import Candidates
+from vault_memory.recall.filters import Filters
 from vault_memory.recall.evidence import message_features, passage_features, trust_in, wording_of
 from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.ranking import Ranking, pages_by
@@ -43,6 +45,7 @@ _UNRELATED_A_VAULT = 24
 _MOST_QUESTIONS = 70  # of one vault, so that LoCoMo does not outweigh the rest
 _HARD_ROWS, _OTHER_ROWS = 40, 20
 _UNWORDED, _LOOK_UP = 0.2, 2.0  # weights. Few of the examples ask about notes
+_FEW = (0, 0, 1, 2, 4, 8, 20)  # other passages
 _ENGLISH_USERS = 24  # they come first
 _LOOK_UPS = ("what was that {} thing", "remind me of the {}", "that {} one again?", "what did we say about {}", "my {}")
 _SURVEYS = ("resume", "time", "upcoming")  # answered by rule
@@ -63,12 +66,19 @@ class Vault(NamedTuple):
 
 def _holds(item: Item, texts: list[str]) -> bool:
     said = item.passage.text.lower().rstrip(".")
-    return any(text.lower() in said or (len(said) > 20 and not item.passage.is_message and said in text.lower()) for text in texts)
+    return any(
+        text.lower() in said or (len(said) > 20 and not item.passage.is_message and said in text.lower())
+        for text in texts
+    )
 
 
 def _of_life(bench: Workbench, life: Life, jobs: bool = True) -> Vault:
     cases = [
-        Case(prompt, lives.NOW, partial(_holds, texts=[text for group in prompt.expected for text in group]) if prompt.expected else None)
+        Case(
+            prompt,
+            lives.NOW,
+            partial(_holds, texts=[text for group in prompt.expected for text in group]) if prompt.expected else None,
+        )
         for prompt in life.prompts
         if prompt.kind not in _SURVEYS
     ]
@@ -80,25 +90,28 @@ def _of_haystack(bench: Workbench, haystack: Haystack) -> Vault:
         return (item.passage.message_id or item.note.path) in evidence
 
     asked = random.Random(0).sample(haystack.questions, min(len(haystack.questions), _MOST_QUESTIONS))
-    cases = [Case(Prompt(haystack.part, one.text), one.now, partial(is_evidence, evidence=one.evidence)) for one in asked]
+    cases = [
+        Case(Prompt(haystack.part, one.text), one.now, partial(is_evidence, evidence=one.evidence)) for one in asked
+    ]
     return Vault(partial(bench.open, haystack), cases)
-
-
-def _beginners(chance: random.Random) -> Iterator[Life]:
-    """Vaults of one to eight statements, asked about those and about things that they lack."""
-    for number in range(40):
-        start = chance.randrange(len(_PROMPTS["changed"]) // 48) * 48  # no two of these are about the same thing
-        cases, size = chance.sample(_PROMPTS["changed"][start : start + 48], 14), chance.choice([1, 2, 4, 8])
-        chats = [lives.turns(str(day), 9 * day, case["old"]) for day, case in enumerate(cases[:size])]
-        prompts = [Prompt("direct", case["question"], [[case["old"].rstrip(".")]]) for case in cases[:size]]
-        yield Life(f"beginner {number}", chats, prompts + [Prompt("unknown", case["question"]) for case in cases[-2:]])
 
 
 def _with_look_ups(life: Life, chance: random.Random) -> Life:
     """The written prompts avoid the words of what they need, and people's often do not."""
     said = [set(re.findall("[a-z]{5,}", one.text.lower())) for chat in life.chats for one in chat.messages]
     uses = Counter(word for words in said for word in words)
-    rare = [(chat, sorted(word for word in re.findall("[a-z]{5,}", one.text.lower()) if uses[word] <= 2 and word not in LANGUAGE.words.stop)) for chat in life.chats for one in chat.messages]
+    rare = [
+        (
+            chat,
+            sorted(
+                word
+                for word in re.findall("[a-z]{5,}", one.text.lower())
+                if uses[word] <= 2 and word not in LANGUAGE.words.stop
+            ),
+        )
+        for chat in life.chats
+        for one in chat.messages
+    ]
     prompts = []
     for chat, words in chance.sample([pair for pair in rare if len(pair[1]) > 1], 8 if said else 0):
         chosen = sorted(chance.sample(words, 2), key=is_everyday)
@@ -120,7 +133,6 @@ def vaults(bench: Workbench) -> Iterator[Vault]:
         *lives.pairs(_PROMPTS["changed"], _PROMPTS["unrelated"], is_changed=True),
         *lives.pairs(_PROMPTS["not_changed"], _PROMPTS["unrelated"], is_changed=False),
         *wishes[2:],
-        *_beginners(chance),
     ]
     for vault in (
         *(_of_life(bench, life) for life in lived),
@@ -129,19 +141,50 @@ def vaults(bench: Workbench) -> Iterator[Vault]:
     ):
         count = min(_UNRELATED_A_VAULT * (3 if len(vault.cases) == _MOST_QUESTIONS else 1), 2 * len(vault.cases) + 2)
         projects = [case.prompt.project for case in vault.cases]
-        unrelated = [Prompt("unrelated", text, project=chance.choice(projects)) for text in chance.sample(_PROMPTS["unrelated"], count)]
+        unrelated = [
+            Prompt("unrelated", text, project=chance.choice(projects))
+            for text in chance.sample(_PROMPTS["unrelated"], count)
+        ]
         yield vault._replace(cases=vault.cases + [Case(prompt, vault.cases[0].now, None) for prompt in unrelated])
 
 
+@dataclass(frozen=True)
+class _Only(Filters):
+    kept: Array
+
+    def narrow(self, view: View, passages: Array) -> None:
+        passages &= np.isin(np.arange(len(passages)), self.kept)
+
+
+def _as_in_a_new_vault(case: Case, found: Candidates, chance: random.Random) -> Filters:
+    """Leaves what the case is about, and next to nothing else."""
+    items = load_items(found.view, found.at[best(found.match, 60)] if case.is_wanted else [])
+    needed = [
+        [item.position for item in items if is_needed(item)]
+        for is_needed in (case.is_wanted or bool, partial(_holds, texts=list(case.prompt.outdated)))
+    ]
+    seen = np.flatnonzero(found.seen).tolist()
+    others = chance.sample(seen, min(chance.choice(_FEW) + (not case.is_wanted), len(seen)))
+    kept = np.array([*(chance.choice(some) for some in needed if some), *others], np.intp)
+    if chance.random() < 0.5:
+        kept = np.append(kept, found.view.catalog.passages["next"][kept])
+    return _Only([], [], {}, None, None, kept if needed[0] or not case.is_wanted else kept[:0])
+
+
 def rankings(bench: Workbench, by_words: bool, all_cases: bool) -> Iterator[tuple[Case, Ranking]]:
+    chance = random.Random(0)
     for vault in vaults(bench):
         with vault.open(by_words) as memory:
+            rank = partial(pipeline.ranking_for, memory._engine.sources)
             for case in (case for case in vault.cases if case.is_wanted or all_cases):
                 viewer = viewer_at(Place("cli", project=case.prompt.project), ())
-                request = replace(request_for(case.now, {}, unasked=True), viewer=viewer)
-                with pipeline.ranking_for(memory._engine.sources, case.prompt.text, request) as ranking:
-                    if len(ranking.found.at):
-                        yield case, ranking
+                request = request_for(case.now, {}, unasked=True, viewer=viewer)
+                for is_whole in (True, False)[: chance.choice([1, 2])]:
+                    with rank(case.prompt.text, request) as ranking:
+                        if len(ranking.found.at):
+                            yield case, ranking
+                        if is_whole:
+                            request = replace(request, filters=_as_in_a_new_vault(case, ranking.found, chance))
 
 
 def passage_examples(bench: Workbench, by_words: bool) -> Examples:
@@ -151,7 +194,9 @@ def passage_examples(bench: Workbench, by_words: bool) -> Examples:
         found, features = ranking.found, passage_features(ranking)
         wanted = np.array(list(map(case.is_wanted, load_items(found.view, found.at))))  # type: ignore[arg-type]
         if wanted.any():
-            hard = np.union1d(best(found.match + features["matter"] + found.is_standing / 4, _HARD_ROWS), np.flatnonzero(wanted))
+            hard = np.union1d(
+                best(found.match + features["matter"] + found.is_standing / 4, _HARD_ROWS), np.flatnonzero(wanted)
+            )
             rest = np.setdiff1d(np.arange(len(wanted)), hard)
             others = chance.permutation(rest)[:_OTHER_ROWS]
             weights = np.zeros(len(wanted))
@@ -170,7 +215,9 @@ def later_examples(bench: Workbench, by_words: bool, wording: dict[str, float]) 
             features = message_features(found, odds, wording.get(prompt.text, gate.wording_odds(found.query.text)))
             # Once more without its wording, so that strong evidence is enough whatever the words sound like.
             twice = {**features, "wording": np.array([features["wording"], 0])}
-            weights = np.array([1, _UNWORDED * (prompt.kind != "look-up")]) * (_LOOK_UP if prompt.kind in ("note", "Notes") else 1)
+            weights = np.array([1, _UNWORDED * (prompt.kind != "look-up")]) * (
+                _LOOK_UP if prompt.kind in ("note", "Notes") else 1
+            )
             messages.add(twice, np.full(2, bool(case.is_wanted)), weights, prompt)
         if case.is_wanted:
             page = next(pages_by(found, odds, 8, [], np.zeros((len(odds), 0))))
@@ -178,7 +225,12 @@ def later_examples(bench: Workbench, by_words: bool, wording: dict[str, float]) 
                 is_wanted = np.array(list(map(case.is_wanted, later)))
                 is_outdated = _holds(old, list(prompt.outdated))
                 # Beside any other hit, a wanted passage may or may not be an update.
-                pairs.add(features, is_wanted, np.where(is_wanted & (not is_outdated), 0, 1 if prompt.look_alike or is_outdated else 2), prompt)
+                pairs.add(
+                    features,
+                    is_wanted,
+                    np.where(is_wanted & (not is_outdated), 0, 1 if prompt.look_alike or is_outdated else 2),
+                    prompt,
+                )
     return messages, pairs
 
 
@@ -209,7 +261,12 @@ def main() -> None:
             _store({f"passage{ending}": fit_network(passage_examples(bench, by_words), hidden=16)})
         for ending, by_words in (("", False), (" by words", True)):
             messages, pairs = later_examples(bench, by_words, unseen)
-            _store({f"message{ending}": fit_network(messages, 8, shrink=1.5), f"update{ending}": fit_network(pairs, 4, shrink=2)})
+            _store(
+                {
+                    f"message{ending}": fit_network(messages, 8, shrink=1.5),
+                    f"update{ending}": fit_network(pairs, 4, shrink=2),
+                }
+            )
 
 
 if __name__ == "__main__":

@@ -54,7 +54,9 @@ class Life:
 
     def as_haystack(self) -> Haystack:
         """Its plain questions, for a search."""
-        said = {chat.id: [replace(one, id=f"{chat.id}.{at}") for at, one in enumerate(chat.messages)] for chat in self.chats}
+        said = {
+            chat.id: [replace(one, id=f"{chat.id}.{at}") for at, one in enumerate(chat.messages)] for chat in self.chats
+        }
         texts = {str(one.id): one.text.lower() for messages in said.values() for one in messages}
         questions = []
         for prompt in (prompt for prompt in self.prompts if prompt.kind in ("direct", "why", "command", "count")):
@@ -74,7 +76,12 @@ class Life:
 
 def everyday(file: Path) -> list[Life]:
     return [
-        Life(user["name"], list(map(_chat, user["conversations"])), list(map(_prompt, user["prompts"])), user.get("files", {}))
+        Life(
+            user["name"],
+            list(map(_chat, user["conversations"])),
+            list(map(_prompt, user["prompts"])),
+            user.get("files", {}),
+        )
         for user in read_json(file)["users"]
     ]
 
@@ -87,10 +94,12 @@ def _chat(chat: dict[str, Any]) -> Chat:
 
 def _prompt(case: dict[str, Any]) -> Prompt:
     expected = [] if case["expect"] == "nothing" else [group["texts"] for group in case["expect"]]
-    return Prompt(case["kind"], case["prompt"], expected, (case.get("outdated") or {}).get("texts", ()), case["project"] or "")
+    return Prompt(
+        case["kind"], case["prompt"], expected, (case.get("outdated") or {}).get("texts", ()), case["project"] or ""
+    )
 
 
-def turns(name: str, days_ago: float, *said: str) -> Chat:
+def _turns(name: str, days_ago: float, *said: str) -> Chat:
     at = NOW - timedelta(days_ago)
     texts = [(role, text) for own in said for role, text in (("user", own), ("assistant", "Okay."))]
     return Chat(name, [Message(*one, at=at + timedelta(minutes=number)) for number, one in enumerate(texts)])
@@ -101,7 +110,7 @@ def wishes(cases: list[dict[str, str]], name: str) -> Iterator[Life]:
     shuffled = random.Random(0).sample(cases, len(cases))
     for start in range(0, len(cases) - _WISHES_IN_A_VAULT + 1, _WISHES_IN_A_VAULT):
         part = shuffled[start : start + _WISHES_IN_A_VAULT]
-        chats = [turns(str(number), 5 + 3 * number, case["preference"]) for number, case in enumerate(part)]
+        chats = [_turns(str(number), 5 + 3 * number, case["preference"]) for number, case in enumerate(part)]
         yield Life(f"{name} {start}", chats, [Prompt(name, case["question"], [[case["preference"]]]) for case in part])
 
 
@@ -111,7 +120,7 @@ def pairs(cases: list[dict[str, str]], chatter: list[str], is_changed: bool) -> 
     for start in range(0, len(cases), _PAIRS_IN_A_VAULT):
         part, talk = cases[start : start + _PAIRS_IN_A_VAULT], random.Random(start)
         chats = [
-            turns(f"{key} {number}", days - number, talk.choice(chatter), case[key])
+            _turns(f"{key} {number}", days - number, talk.choice(chatter), case[key])
             for key, days in (("old", 90), ("new", 35))
             for number, case in enumerate(part)
         ]

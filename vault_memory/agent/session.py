@@ -185,6 +185,7 @@ class Session:
         engine, settings = self._engine, self._engine.settings
         if not (self._place.project and self._can_write and settings.handoffs and settings.auto_recall):
             return None
+        engine.index.catch_up(time.monotonic() + _CATCH_UP_SECONDS)
         turn = Turn(self._note, message, is_first=not self._memory.has_begun, tokens=settings.context_tokens // 2)
         offer = handoff_to_offer(engine.index, engine.state.offered, turn, self._viewer)
         return offer if offer and offer.line.key not in self._memory.shown else None

@@ -38,7 +38,7 @@ def asked_for(text: str) -> dict[Group, set[str]]:
 
 def told_of(text: str) -> list[Group]:
     """A group for each different word of it that the text has. The words that raise a matter tell of it too."""
-    asking, telling, found = _groups("asks"), _groups("tells"), []
+    asking, telling, found = _groups("asks"), _groups("tells"), list[Group]()
     for phrase in _phrases(text):
         if phrase in telling or phrase in asking:
             matters = [group for group in asking.get(phrase, ()) if not group.is_kind]

@@ -76,7 +76,7 @@ class Catalog:
         self._seen: dict[str, object] = {}
 
     def code(self, name: str) -> int:
-        """The number that stands for a role, speaker, user, group or project in the arrays; -1 if none has that name."""
+        """The number that stands for a role, speaker, user, group or project in the arrays; -1 if none does."""
         return self._codes.get(name, -1)
 
     def quotations(self, sql: Sql) -> Array:

@@ -127,7 +127,9 @@ class Candidates:
         """1 for what was said in the asker's project or one that they name, and -1 for what was said in another."""
         catalog, here = self.view.catalog, name_key(self.scope.request.viewer.place.project)
         projects = catalog.notes["project"][self.column("note")]
-        meant = np.isin(projects, [catalog.code(name) for name in (here, *re.findall(r"[\w-]+", name_key(self.query.text)))])
+        meant = np.isin(
+            projects, [catalog.code(name) for name in (here, *re.findall(r"[\w-]+", name_key(self.query.text)))]
+        )
         return np.where(projects == 0, 0, np.where(meant, 1, -1 if here else 0))
 
     def neighbours(self, steps: int) -> Array:
@@ -142,7 +144,9 @@ class Candidates:
 
     def of(self, by_position: Mapping[int, float]) -> Array:
         """These values, in the order of the candidates."""
-        return np.array([by_position.get(at, 0.0) for at in self.at.tolist()]) if by_position else np.zeros(len(self.at))
+        return (
+            np.array([by_position.get(at, 0.0) for at in self.at.tolist()]) if by_position else np.zeros(len(self.at))
+        )
 
     def lent_by(self, steps: int, values: Array | None = None) -> Array:
         """For each candidate, the value of its neighbour `steps` later in the note, or earlier if that is negative.

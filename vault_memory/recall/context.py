@@ -35,7 +35,11 @@ class Recall:
     """For one message. `spent` are the tokens that something else takes of the budget."""
 
     def __init__(
-        self, sources: Sources, request: Request, held: Callable[[Item], Held] = lambda item: Held.NOWHERE, spent: int = 0
+        self,
+        sources: Sources,
+        request: Request,
+        held: Callable[[Item], Held] = lambda item: Held.NOWHERE,
+        spent: int = 0,
     ) -> None:
         self._sources, self._request, self._held = sources, request, held
         self._room = sources.settings.context_tokens - estimated_tokens(HEADING_WITH_WISHES) - spent
@@ -65,6 +69,7 @@ class Recall:
         chosen: dict[Item, Line] = {}
         folding = ContextFolding(ranking.found, self._sources.index.citations)
         for item in self._worth_showing(ranking, gate, folding):
+            item.is_the_latest &= all(other.at <= item.at for other in chosen)
             line = line_for(ranking.found, item, folding.withdrawn, self._room - kept, is_the_best=not chosen)
             if (cost := estimated_tokens(line.text) + 1) > self._room - kept:
                 self._verdicts.append((item, "no room is left"))

@@ -93,7 +93,9 @@ def message_features(found: Candidates, odds: Array, wording: float) -> Features
         "best_is_standing": found.is_standing[top],
         "best_is_note": found.has_role("")[top] and not found.is_standing[top],
         "closest": meaning.max(),
-        "stands_out": meaning.max() - np.sort(meaning)[-_RUNNERS_UP:].min() if len(meaning) > _RUNNERS_UP else meaning.max(),
+        "stands_out": meaning.max() - np.sort(meaning)[-_RUNNERS_UP:].min()
+        if len(meaning) > _RUNNERS_UP
+        else meaning.max(),
         "foreign": query.foreign_share,
         "most_shared": min(int(np.bitwise_count((found.terms | found.title_terms) & query.words).max()), 4) / 4,
         "closest_own": meaning[is_own].max(initial=0),

@@ -50,7 +50,9 @@ def _rows_asked_about(found: Candidates, item: Item) -> str:
     shares = [0 if line.startswith("#") else _share_in(line, weights) for line in lines]
     heads = {at: table_head(lines, at) for at, line in enumerate(lines) if "|" in line}
     rows = [at for at, head in heads.items() if (head or goes_on) and shares[at] > 0]
-    most = max((share for line, share in zip(lines, shares, strict=True) if line.strip() not in heads.values()), default=0)
+    most = max(
+        (share for line, share in zip(lines, shares, strict=True) if line.strip() not in heads.values()), default=0
+    )
     chosen = [at for at in rows if shares[at] >= _NEARLY_THE_BEST_ROW * most]
     titles = [line for line in lines[: chosen[0]] if line.startswith("#")] if chosen else []
     return " ".join(dict.fromkeys([*titles, *(part for at in chosen for part in (heads[at], lines[at]))]))
@@ -61,7 +63,9 @@ def _part_asked_about(found: Candidates, item: Item, limit: int) -> str:
     parts, closest = pieces(text), item.piece
     if len(parts) > 1 and parts[0] == text:
         parts, closest = parts[1:], closest - 1
-    start = max(range(len(parts)), key=lambda at: _share_in(parts[at], weights) + _CLOSEST_PIECE_BONUS * (at == closest))
+    start = max(
+        range(len(parts)), key=lambda at: _share_in(parts[at], weights) + _CLOSEST_PIECE_BONUS * (at == closest)
+    )
     while start > 0 and len(" ".join(parts[start - 1 :])) < limit:  # the end is in reach, with room to spare
         start -= 1
     first = min((at for word in weights if (at := parts[start].lower().find(word)) >= 0), default=0)

@@ -116,9 +116,13 @@ class ContextFolding(Folding):
     def _says_more(self, message: Item, thought: Item) -> bool:
         said, part = message.passage.text, thought.passage.text
         is_short = len(said) <= _SHORT_MESSAGE_CHARS and len(sentences(said)) <= 2 and not message.passage.others
-        if not (is_short and self._found.seen[message.position] and part in said and rough_stems(said.replace(part, ""))):
+        if not (
+            is_short and self._found.seen[message.position] and part in said and rough_stems(said.replace(part, ""))
+        ):
             return False
-        others = [other for link, other in self.withdrawn.citing([message.note.row]) if link.passage == message.passage.row]
+        others = [
+            other for link, other in self.withdrawn.citing([message.note.row]) if link.passage == message.passage.row
+        ]
         is_changed = any(other.status or _successor(self._found, other) for other in others)
         return not (is_changed or self.withdrawn.sentences_in(message.note, message.passage))
 

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from vault_memory.index.arrays import Array
-from vault_memory.text.lexicon import is_everyday
 from vault_memory.recall import fitted
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.evidence import message_features, passage_features, trust_in, wording_of
@@ -16,10 +15,11 @@ from vault_memory.recall.items import Item
 from vault_memory.recall.query import About
 from vault_memory.recall.ranking import Ranking, pages_by
 from vault_memory.text import traits
+from vault_memory.text.lexicon import is_everyday
 
 # By `recall_eagerness`, the least log odds for the message, and for a passage. A miss costs far more than a spare line.
 LEAST_ODDS = {"low": (1.5, -2.5), "normal": (0.0, -4.0), "high": (-1.5, -5.0)}
-_BENEFIT_FOR_RULES = 1.5  # several may bear on one task, and the examples name only one
+_BENEFIT_FOR_RULES = 0.75  # several may bear on one task, and the examples name only one
 _BENEFIT_FOR_RARE_WORDS = 1.5
 _MOST_OF_THE_WORDS = 0.55
 _SPREAD = 4.5  # past this, a passage is 90 times less likely than the best
@@ -47,7 +47,9 @@ class Gate:
         passes = _is_likely_enough(found, odds, least_odds) & self._is_needed | np.isfinite(list(ruled.values())).any(0)
         self._odds = np.where(passes, np.max([odds, *ruled.values()], axis=0), _NEVER)
         self._reasons = [*features, *ruled]
-        self._parts = np.column_stack([parts, *(np.isfinite(own) * (np.abs(parts).max(initial=0) + 1) for own in ruled.values())])
+        self._parts = np.column_stack(
+            [parts, *(np.isfinite(own) * (np.abs(parts).max(initial=0) + 1) for own in ruled.values())]
+        )
 
     def pages(self, size: int) -> Iterator[list[Item]]:
         """What passes, the likeliest first, with its log odds as its score."""

@@ -75,7 +75,9 @@ def line_for(found: Candidates, item: Item, withdrawn: Withdrawn, room: int, is_
         text += f" (in full: {shortened(item.said_in, limit)})"
     head = ", ".join([*labels, *(["cut"] if is_cut else []), f"id {item.id}"])
     notes = tuple(note.id for note in (item.note, *item.thoughts) if not note.is_conversation)
-    return Line(inert(f"- [{head}] {lead_in}{text}"), item.id, item_key(item.id, said.text), notes, said.line, is_a_wish)
+    return Line(
+        inert(f"- [{head}] {lead_in}{text}"), item.id, item_key(item.id, said.text), notes, said.line, is_a_wish
+    )
 
 
 def _is_a_wish(found: Candidates, item: Item) -> bool:

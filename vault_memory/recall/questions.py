@@ -27,7 +27,9 @@ def questions_in(message: str) -> list[str]:
         return [whole]
     ends = message if len(message) <= 2 * _READ_CHARS else f"{message[:_READ_CHARS]}\n{message[-_READ_CHARS:]}"
     lines = [line.strip() for line in without_blobs(subject_of(ends)).splitlines() if line.strip()]
-    faults = [line[:_TYPED_CHARS] for line in lines[1:] if LANGUAGE.statements.complains.search(line[:_TYPED_CHARS].lower())]
+    faults = [
+        line[:_TYPED_CHARS] for line in lines[1:] if LANGUAGE.statements.complains.search(line[:_TYPED_CHARS].lower())
+    ]
     return list(dict.fromkeys(filter(None, [_own_question(lines), "\n".join(faults[-_FAULT_LINES:]) or whole])))
 
 
@@ -50,7 +52,9 @@ def is_follow_up(message: str) -> bool:
     """Whether it says too little to be understood without the turn before."""
     text = punctuated(message[:_TYPED_CHARS])
     count, surveys = len(subject_words(text)), LANGUAGE.surveys
-    is_survey = any(cue.search(fold(text)) for cue in (surveys.about_me, surveys.my_wishes, surveys.agenda, surveys.tasks))
+    is_survey = any(
+        cue.search(fold(text)) for cue in (surveys.about_me, surveys.my_wishes, surveys.agenda, surveys.tasks)
+    )
     if is_survey or resumes(text, opens_conversation=False) or LANGUAGE.calendar.tells_time.search(fold(text)):
         return False
     return count == 0 or (count <= _FEW_WORDS and bool(_CUES.leans_on_talk.search(fold(text))))

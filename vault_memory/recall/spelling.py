@@ -8,9 +8,8 @@ from vault_memory.index import associations, fulltext, lookup
 from vault_memory.index.arrays import Array
 from vault_memory.index.associations import is_known
 from vault_memory.index.views import View
-from vault_memory.language import LANGUAGE
 from vault_memory.recall.keywords import uses_of
-from vault_memory.text.lexicon import given_names, ordinary_words, places
+from vault_memory.text.lexicon import given_names, ordinary_words
 from vault_memory.text.words import fold
 
 _WORD = re.compile(r"(?<![\w./@'-])[A-Za-z][a-z]{3,19}(?![\w/@-]|\.\w)|\b[A-Z]{5,20}\b")
@@ -52,7 +51,9 @@ def _meant(view: View, seen: Array, word: str) -> str:
         if term.isalpha() and (distance := min(damerau_levenshtein_distance(term, own) for own in (stem, word))) <= 3
     )
     for _, term in near[:8]:
-        for passage in lookup.passages(view.sql, view.catalog.passages["id"][uses_of(view, seen, term)[0][-1:]]).values():
+        for passage in lookup.passages(
+            view.sql, view.catalog.passages["id"][uses_of(view, seen, term)[0][-1:]]
+        ).values():
             written = fulltext.terms(passage.text, stop_words=True).get(term, "")
             if _is_mistyped(word, written) or _sounds_like(word, written, passage.text):
                 return written

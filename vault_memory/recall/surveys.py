@@ -145,9 +145,9 @@ def _where_left(scope: Scope, strongest: list[int]) -> list[int]:
     """The end and the start of the latest conversation: of those that match best, else of this project, else of all."""
     catalog, passages, request = scope.view.catalog, scope.view.catalog.passages, scope.request
     is_over = np.ones(len(catalog.notes), bool)
-    is_over[catalog.notes.positions([note.row for note in lookup.notes_with_id(scope.view.sql, request.conversation)])] = (
-        False
-    )
+    is_over[
+        catalog.notes.positions([note.row for note in lookup.notes_with_id(scope.view.sql, request.conversation)])
+    ] = False
     said = scope.seen & (passages["role"] != 0) & is_over[passages["note"]]
     asked = said & (passages["role"] == catalog.code("user")) & (passages["length"] >= _FEWEST_WORDS)
     if not request.viewer.place.group:

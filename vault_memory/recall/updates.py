@@ -31,7 +31,7 @@ _SHORTLIST = 24
 _READ_CLOSELY = 10
 _RETRACTIONS = 3
 # The least log odds. Showing both statements costs a line, but a search's first hit should be the answer.
-_TO_MOVE, _TO_SHOW, _TO_RANK_FIRST = -3.5, -2.6, -1.0
+_TO_MOVE, _TO_SHOW, _TO_RANK_FIRST = -3.5, -2.3, -1.0
 
 
 class Pairs(NamedTuple):
@@ -48,6 +48,8 @@ def promote_updates(found: Candidates, items: list[Item]) -> None:
         odds, _ = fitted.judged("update", features, np.full(len(later), found.question.trust))
         shown = {item.position for item in items} if found.scope.request.unasked else set()
         likely = [later[at] for at in best(odds, 2) if odds[at] >= (_TO_MOVE if later[at].position in shown else least)]
+        if not found.scope.request.unasked:
+            likely = [new for new in likely if _says_so(new) or (found.question.trust and odds[later.index(new)] > 0)]
         first = next((item for item in items if item.from_assistant and item.score >= old.score), old)
         ahead_of = first if likely and first.at < likely[0].at else old
         for new in reversed(likely):
@@ -60,10 +62,16 @@ def promote_updates(found: Candidates, items: list[Item]) -> None:
     items.sort(key=lambda item: -item.score)
 
 
+def _says_so(new: Item) -> bool:
+    return bool(new.traits & (traits.TELLS_CHANGE | traits.MAY_CORRECT))
+
+
 def pairs_to_judge(found: Candidates, items: list[Item]) -> Iterator[Pairs]:
     if found.query.asks_past or (found.query.periods and not found.query.is_task) or found.surveyed:
         return
-    statements = [item for item in items if _is_a_statement(item)][: _CHECKED_HITS if found.scope.request.unasked else 1]
+    statements = [item for item in items if _is_a_statement(item)][
+        : _CHECKED_HITS if found.scope.request.unasked else 1
+    ]
     for rank, old in enumerate(statements):
         if old.score < statements[0].score - _NEARLY_THE_BEST:
             return
@@ -138,6 +146,8 @@ def _may_update(found: Candidates, old: Item, new: Item) -> bool:
     before, after = old.closest_piece, new.closest_piece
     if not _is_later(new, old) or before in after or after in before or after not in new.passage.own_text:
         return False
+    if not (new.note.origin or new.passage.is_message or _says_so(new)):
+        return False  # which of someone's own notes was saved last means little
     terms = found.keywords.found
     if terms[old.position] & found.query.identifiers & ~terms[new.position] and not traits.tells_change(after):
         return False  # what holds for db-08 is no news of db-07
@@ -186,6 +196,7 @@ def _by_words(found: Candidates, old: Item, new: Item) -> dict[str, float]:
         "names_old_answer": not answer.isdisjoint(second.stems & names_in(before)),
         "has_old_answer": len(answer & second.stems) / max(len(answer), 1),
         "same_groups": np.log1p(len(first.groups & second.groups)) / 2,
+        "change_in_group": second.cues["tells_change"] and not first.groups.isdisjoint(second.groups),
         "same_values": min(values, 3) / 2,
         "lacks_values": len(first.values - second.values) / max(len(first.values), 1),
         "retracts_value": second.cues["retracts"] and values > 0,

@@ -117,12 +117,16 @@ class State:
         """Ids and line numbers only, so that nothing which is forgotten later lives on here."""
         older = "SELECT key FROM marks WHERE kind = 'given' ORDER BY key DESC LIMIT -1 OFFSET ?"
         with suppress(VaultMemoryError), self.database.connection() as sql, sql:
-            sql.execute("INSERT OR REPLACE INTO marks VALUES ('given', ?, ?)", (f"{at:017.6f}", json.dumps([conversation, items])))
+            sql.execute(
+                "INSERT OR REPLACE INTO marks VALUES ('given', ?, ?)",
+                (f"{at:017.6f}", json.dumps([conversation, items])),
+            )
             sql.execute(f"DELETE FROM marks WHERE kind = 'given' AND key IN ({older})", (TURNS_KEPT,))
 
     def given(self) -> list[tuple[float, str, list[tuple[str, int]]]]:
         """The turns of `record_given`, oldest first."""
-        return [(float(at), *json.loads(turn)) for at, turn in sorted(Marks(self.database, "given").all().items())]
+        turns = [(float(at), json.loads(turn)) for at, turn in sorted(Marks(self.database, "given").all().items())]
+        return [(at, conversation, items) for at, (conversation, items) in turns]
 
     def days_used(self, since: float) -> dict[str, int]:
         with self.database.connection() as sql:

@@ -32,4 +32,6 @@ def ordinary_words() -> frozenset[str]:
 
 def is_everyday(word: str) -> bool:
     """Whether it is an ordinary word, a place or a day, given in lower case."""
-    return bool({word, singular(word)} & ordinary_words()) or word in places() or word in LANGUAGE.grammar.calendar_names
+    return (
+        bool({word, singular(word)} & ordinary_words()) or word in places() or word in LANGUAGE.grammar.calendar_names
+    )

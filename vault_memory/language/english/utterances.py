@@ -114,8 +114,9 @@ STATEMENTS = Statements(
     lays_down=Cue(
         r"\b(?:always|never|ever|only|must|has to|have to|from now on|going forward|by default|every (?:time|\w+day)"
         r"|don['’]?t|do not|can['’]?t|cannot|won['’]?t|no (?!thanks|idea|that|it|i\b)\w+|stop \w+ing|avoid\w*|refuse"
-        r"|prefer\w*|hates?|dislikes?|loves?|aversion|allerg\w+|intoleran\w+|strict\w*|rule|max|keep \w+ (?:short|under)"
-        r"|(?:i|we) (?:\w+ly )?(?:use|like|enjoy|have|live|work|find|learn)|i(?:['’]?m| am) (?:an?|on|not|\w+(?:an|ic)))\b",
+        r"|prefer\w*|hates?|dislikes?|loves?|aversion|allerg\w+|intoleran\w+|strict\w*|rule|max"
+        r"|keep \w+ (?:short|under)|(?:i|we) (?:\w+ly )?(?:use|like|enjoy|have|live|work|find|learn)"
+        r"|i(?:['’]?m| am) (?:an?|on|not|\w+(?:an|ic)))\b",
         r", not \w+",
     ),
     commits=Cue(
@@ -141,9 +142,9 @@ STATEMENTS = Statements(
         r"(?:\w+ed|went|got|had|took|made|bought|saw|met|did|found|been|won|lost)\b"
     ),
     other_subject=Cue(
-        r"(?:(?:btw|fyi|oh|so|apparently)\W+)?(?:my |our |the )?(?:\w+ )??(?P<who>wife|husband|partner|(?:girl|boy)?friend"
-        r"|mother|father|mum|mom|dad|parents|sister|brother|son|daughter|kids|aunt|uncle|cousin|niece|nephew|gran\w*"
-        r"|colleague|coworker|neighbou?r|mate|flatmate|roommate|team|in-laws)s?\b(?! and (?:i|me)\b)",
+        r"(?:(?:btw|fyi|oh|so|apparently)\W+)?(?:my |our |the )?(?:\w+ )??(?P<who>wife|husband|partner|gran\w*"
+        r"|mother|father|mum|mom|dad|parents|sister|brother|son|daughter|kids|aunt|uncle|cousin|niece|nephew"
+        r"|(?:girl|boy)?friend|colleague|coworker|neighbou?r|mate|flatmate|roommate|team|in-laws)s?\b(?! and (?:i|me)\b)",
         flags=re.IGNORECASE,
     ),
     reaches_me=Cue(r"\b(?:i|me|my|we|us|our)\b", flags=re.IGNORECASE),
