@@ -16,6 +16,8 @@ def _run(given: argparse.Namespace) -> None:
 
     try:
         from vault_memory import run_command
+
+        from .vaults import adopt_time_zone
     except ImportError as error:
         sys.exit(f"{error}. Run `hermes memory setup vault-memory` to install what vault-memory needs.")
     if given.arguments[:1] == ["llm"]:
@@ -23,4 +25,5 @@ def _run(given: argparse.Namespace) -> None:
         return
     if given.arguments in ([], ["--help"]):
         print(f"\n To let memory use Hermes' model, or stop it: {consent.USAGE}")
+    adopt_time_zone()
     run_command(given.arguments, "hermes vault-memory", auxiliary_llm())

@@ -20,8 +20,17 @@ _open: dict[Path, tuple["Memory", WeakSet[object]]] = {}
 _lock = threading.Lock()
 
 
+def adopt_time_zone() -> None:
+    """Hermes has it in config.yaml or in this variable, and vault-memory reads only the variable."""
+    from hermes_time import get_timezone
+
+    if zone := get_timezone():
+        os.environ["HERMES_TIMEZONE"] = zone.key
+
+
 def open_vault(home: Path, progress: Callable[..., None] | None = None) -> "Memory":
     """A vault inside the profile cannot be an unmounted drive, so if it is gone it is made again."""
+    adopt_time_zone()
     path = hermes_vault(home)
     create = True if path.is_relative_to(home) and not path.exists() else None
     if not path.is_relative_to(home) and not path.exists() and "VAULT_MEMORY_VAULT" not in os.environ:

@@ -32,7 +32,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 _DEFAULT_PATHS = ["vault_memory/policy", "vault_memory/changes", "vault_memory/edits/erase"]
 _WEIGHTS_FILE = "vault_memory/recall/signals.py"
-_WEIGHT = re.compile(r"@_weighted\([\d.]+, [\d.]+\)\ndef (\w+)\(")
+_WEIGHT = re.compile(r"@_weighted\([-\d., ]+\)\ndef (\w+)\(")
 _SLOW_SUITES = ["test_installed.py", "test_git.py", "test_project.py", "test_telemetry.py", "hermes_plugin", "tools"]
 _LOAD_TORCH = "entailment or two_back_ends or model_and_device"
 _IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
@@ -116,7 +116,7 @@ def safeguards() -> Iterator[Mutant]:
     if not weights:
         sys.exit(f"found no signal's weight in {_WEIGHTS_FILE}")
     for weight in weights:
-        without = f"@_weighted(0, 0)\ndef {weight[1]}("
+        without = f"@_weighted(0, 0, 0)\ndef {weight[1]}("
         yield _replacing(f"signal {weight[1]}", _WEIGHTS_FILE, weight[0], without, "test_signals.py")
 
 

@@ -6,7 +6,7 @@ import threading
 import pytest
 from helpers import ATLAS, PATIENCE, ToyEmbedder, call, eventually, snapshot, texts, turn, write
 
-from vault_memory import BusyError, tool_schemas
+from vault_memory import BusyError, ModelError, tool_schemas
 from vault_memory.text.words import estimated_tokens
 
 
@@ -171,3 +171,14 @@ def test_recall_that_was_given_up_on_does_not_count_as_shown(open_memory):
     eventually(lambda: asking)[0].join()
     recalled = session.context("where is my boiler?", give_up_after=PATIENCE)
     assert ("loft" in recalled, "project stood" in recalled) == (True, True)
+
+
+def test_ask_cites_its_sources_and_drops_an_answer_that_has_none(memory, open_memory, toy, server):
+    memory.remember("The boiler is in the loft.")
+    with pytest.raises(ModelError, match="VAULT_MEMORY_LLM_URL"):
+        memory.ask("Where is the boiler?")
+    asking = open_memory(embedder=toy, llm=server.endpoint())
+    server.answer(answer=lambda data: {"text": "In the loft [1].", "sources": [1]})
+    assert asking.ask("Where is the boiler?").sources[1].text == "The boiler is in the loft."
+    server.answer(answer=lambda data: {"text": "In the cellar [7].", "sources": [7]})
+    assert "cellar" not in asking.ask("Where is the boiler?").text

@@ -1,9 +1,9 @@
-"""Input past a stated limit."""
+"""Input that is refused."""
 
 import pytest
 from helpers import snapshot
 
-from vault_memory import InputError, Message
+from vault_memory import InputError, Message, Place
 from vault_memory.core import limits
 
 
@@ -23,3 +23,8 @@ def test_input_past_a_limit_is_refused_and_writes_nothing(memory, vault, attempt
     with pytest.raises(InputError, match="over the limit"):
         attempt(memory)
     assert snapshot(vault) == before
+
+
+def test_a_group_without_a_channel_is_one_of_our_errors():
+    with pytest.raises(InputError, match="channel id"):
+        Place(group=True)

@@ -23,7 +23,13 @@ def chat(memory, name, *said, at, place=None):
 
 
 def test_a_problem_brings_the_fix_that_worked(by_words):
-    said = ["the plotter keeps jamming", "Try thinner paper.", "no luck", "Wipe the rollers with spirit.", "that fixed it"]
+    said = [
+        "the plotter keeps jamming",
+        "Try thinner paper.",
+        "no luck",
+        "Wipe the rollers with spirit.",
+        "that fixed it",
+    ]
     chat(by_words, "a", *said, at=day(0))
     assert "Wipe the rollers" in by_words.context("my plotter is jamming again")
 
@@ -82,14 +88,18 @@ def test_a_templates_boilerplate_is_no_hit(by_words, vault):
 def test_one_long_chat_does_not_crowd_out_the_note(real, vault):
     write(vault, "Espresso.md", "My shot: 18 g in, 38 g out, grind setting 7.")
     asked = ["sour", "bitter", "thin", "slow", "fast", "weak", "burnt", "salty", "flat", "harsh", "dull", "muddy"]
-    said = [(f"my espresso is {fault}, is it the grind", f"A {fault} espresso often needs another grind.") for fault in asked]
+    said = [
+        (f"my espresso is {fault}, is it the grind", f"A {fault} espresso often needs another grind.")
+        for fault in asked
+    ]
     chat(real, "a", *(text for pair in said for text in pair), at=day(0))
     real.sync()
     assert "setting 7" in real.context("what grind do i use for my espresso")
 
 
 @pytest.mark.parametrize(
-    "path", ["20230517.md", "Journal/2023/05/17.md", "2023/05-May/17-Wed.md", "May 17th, 2023.md", "202305170930 Idea.md"]
+    "path",
+    ["20230517.md", "Journal/2023/05/17.md", "2023/05-May/17-Wed.md", "May 17th, 2023.md", "202305170930 Idea.md"],
 )
 def test_a_daily_note_has_the_date_of_its_path(by_words, vault, path):
     write(vault, path, "Planted leeks.")
@@ -137,7 +147,10 @@ def test_a_days_doings_come_from_each_of_its_conversations(by_words):
 def test_a_count_has_the_members_of_a_kind(by_words):
     for number, said in enumerate(["picked up the clarinet again", "my cello needs a string", "my kettle broke"]):
         by_words.record(str(number), turn(said, at=day(number)))
-    assert sorted(texts(by_words.search("how many instruments"))[:2]) == ["my cello needs a string", "picked up the clarinet again"]
+    assert sorted(texts(by_words.search("how many instruments"))[:2]) == [
+        "my cello needs a string",
+        "picked up the clarinet again",
+    ]
 
 
 def test_a_two_step_question_walks_the_links_of_a_persons_note(by_words):

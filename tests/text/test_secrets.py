@@ -60,3 +60,17 @@ def test_a_secret_is_masked_and_nothing_else(text, secret):
 )
 def test_a_look_alike_is_kept(text):
     assert mask_secrets(text) == text
+
+
+@pytest.mark.parametrize(
+    "text", ["my password is hunter2!x", "postgres://u:s3cretpw@db/x", "Authorization: Bearer abcDEF1234567890abcd"]
+)
+def test_secrets_are_masked(text):
+    assert "[secret]" in mask_secrets(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["a password is required", "token = os.environ['TOKEN']", "commit 9fceb02d0ae598e95dc970b74767f19372d61af8"]
+)
+def test_what_is_no_secret_is_kept(text):
+    assert mask_secrets(text) == text

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from vault_memory import Message
 from vault_memory.core.errors import FileError
 from vault_memory.recall.query import understand, without_speakers
+from vault_memory.text.times import parse_time
 from vault_memory.vault import conversation, frontmatter, links, names, note
 from vault_memory.vault.markdown import as_text, read_body
 
@@ -135,3 +136,9 @@ def test_links_and_tags_come_in_every_form_but_not_from_code():
 
 def test_a_broken_line_does_not_lose_the_private_tag():
     assert note.parse("n.md", "---\ntitle: a: b\ntags: [private]\n---\nx").flag("private")
+
+
+def test_an_ambiguous_date_is_named_not_guessed():
+    with pytest.raises(ValueError, match="day-first or month-first"):
+        parse_time("03/04/2026")
+    assert parse_time("25/12/2026").month == 12

@@ -58,18 +58,14 @@ def pair_verdicts(prompt: Prompt, recalled: str) -> Iterator[tuple[str, bool]]:
 
 def _lives(options: argparse.Namespace) -> Iterator[tuple[Life, bool]]:
     """Each with whether it is of pairs."""
-    cases, users = (
-        read_json(options.cases),
-        lives.everyday(options.cases) if "users" in read_json(options.cases) else [],
-    )
+    cases = read_json(options.cases)
+    users = lives.everyday(options.cases) if "users" in cases else []
     if options.filler:
         users = [user.among(filler) for user, filler in zip(users, longmemeval(options.filler), strict=False)]
     yield from ((life, False) for life in (*users, *lives.wishes(cases.get("wishes", []), "wishes")))
-    for key in cases.keys() & {"changed", "not_changed"}:
-        yield from (
-            (life, True)
-            for life in lives.pairs(cases[key], cases.get("chatter") or cases["unrelated"], key == "changed")
-        )
+    for key in sorted(cases.keys() & {"changed", "not_changed"}):
+        paired = lives.pairs(cases[key], cases.get("chatter") or cases["unrelated"], key == "changed")
+        yield from ((life, True) for life in paired)
     if options.prefeval:
         stated = [case for topic in read_json(options.prefeval).values() for case in topic]
         yield from ((life, False) for life in lives.wishes(stated, "PrefEval"))

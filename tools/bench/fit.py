@@ -19,11 +19,8 @@ from vault_memory.recall.request import request_for
 from vault_memory.recall.search import RERANKED, RERANKER_WEIGHT
 from vault_memory.recall.signals import SIGNALS
 
-_FITTED_PARTS = {
-    "LoCoMo fit": 1.0,
-    "LongMemEval": 4.0,
-    "Everyday": 0.3,
-}  # the weight of a question, as LongMemEval has few
+# The weight of a question. LongMemEval has few.
+_FITTED_PARTS = {"LoCoMo fit": 1.0, "LongMemEval": 4.0, "Everyday": 0.3}
 _SHRINK, _SHRINK_FOR_LISTS = 0.15, 0.4
 _MARGIN = 2.0
 # These two data sets are casual chats: they have no titles, links or identifiers, and the evidence is almost never
@@ -59,7 +56,6 @@ def examples(memory: Memory, haystack: Haystack) -> list[tuple[Array, Array]]:
 
 def fit(weighted: list[tuple[float, Array, Array]]) -> Array:
     """Each piece of evidence is to hold its own against all the rest together, less a margin: it need not be first."""
-
     shrink = np.repeat([_SHRINK, _SHRINK_FOR_LISTS], len(SIGNALS))
 
     def loss(weights: Array) -> tuple[float, Array]:

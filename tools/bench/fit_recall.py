@@ -32,8 +32,8 @@ from vault_memory.language import LANGUAGE
 from vault_memory.policy.people import viewer_at
 from vault_memory.recall import fitted, gate, pipeline, updates
 from vault_memory.recall.candidates import Candidates
-from vault_memory.recall.filters import Filters
 from vault_memory.recall.evidence import message_features, passage_features, trust_in, wording_of
+from vault_memory.recall.filters import Filters
 from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.ranking import Ranking, pages_by
 from vault_memory.recall.request import request_for

@@ -65,7 +65,8 @@ def _groups(side: str) -> _ByPhrase:
         for line in file.read_text("utf-8").splitlines():
             head, is_of_side, listed = line.partition(f" {side}: ")
             if is_of_side:
-                group = Group(f"0{head.replace(' ', '0').replace('_', '')}", head.startswith("kind "))
+                # A mark ends in a digit, or the index would stem it like a word.
+                group = Group(f"0{head.replace(' ', '0').replace('_', '')}0", head.startswith("kind "))
                 stemmed = " ".join(stems(listed.replace(" ", f" {_SEPARATOR} ")))
                 for phrase in set(stemmed.split(f" {_SEPARATOR} ")):
                     found[phrase].append(group)

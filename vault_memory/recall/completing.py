@@ -1,4 +1,4 @@
-"""Whole answers: a problem brings the fix that worked, and a choice the reason for it."""
+"""Whole answers: a question brings its reply, a problem the fix that worked, and a choice the reason for it."""
 
 from vault_memory.index import lookup
 from vault_memory.language import LANGUAGE
@@ -16,6 +16,7 @@ def complete_answers(found: Candidates, items: list[Item]) -> None:
     for hit in [item for item in items[:_CHECKED_HITS] if item.score > items[0].score - _NEARLY_THE_BEST]:
         said_at = _where_said(found, hit)
         if said_at >= 0:
+            _bring(found, items, hit, _reply_to(found, said_at), "the reply to another hit")
             _bring(found, items, hit, _fix_of(found, said_at), "the fix for another hit")
             for at in _reasons_around(found, said_at) if asks_why else ():
                 _bring(found, items, hit, at, "the reason for another hit")
@@ -27,6 +28,14 @@ def _where_said(found: Candidates, hit: Item) -> int:
         return hit.position
     sources = [link.passage for link in lookup.links_from(found.view.sql, [hit.note.row], "source") if link.passage]
     return int(found.view.catalog.passages.positions(sources)[-1]) if sources and hit.note.generated else -1
+
+
+def _reply_to(found: Candidates, asking: int) -> int:
+    """What the user answered, if this is a question of the assistant's and nothing more. Else -1."""
+    passages = found.view.catalog.passages
+    only_asks = passages["traits"][asking] & traits.ONLY_ASKS
+    is_the_assistants = passages["role"][asking] == found.view.catalog.code("assistant")
+    return int(passages["next"][asking]) if only_asks and is_the_assistants else -1
 
 
 def _fix_of(found: Candidates, problem: int) -> int:

@@ -1,4 +1,4 @@
-"""The small models that tools/training/fit_recall.py fits. Each gives log odds, from named features."""
+"""The small models that tools/bench/fit_recall.py fits. Each gives log odds, from named features."""
 
 import json
 from collections.abc import Mapping

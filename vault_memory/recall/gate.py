@@ -11,7 +11,7 @@ from vault_memory.index.arrays import Array
 from vault_memory.recall import fitted
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.evidence import message_features, passage_features, trust_in, wording_of
-from vault_memory.recall.items import Item
+from vault_memory.recall.items import OVERTAKE, Item
 from vault_memory.recall.query import About
 from vault_memory.recall.ranking import Ranking, pages_by
 from vault_memory.text import traits
@@ -42,6 +42,7 @@ class Gate:
         self.need = _need(found, odds, trust)
         least_need, least_odds = LEAST_ODDS[eagerness]
         self._is_needed = self.need >= least_need
+        odds = _fuller_sections_first(found, odds)
         odds -= _CROWDING * _better_in_note(found, odds)
         ruled = _by_rule(found, may_be_needed=self.need >= least_need - _BENEFIT_FOR_RARE_WORDS)
         passes = _is_likely_enough(found, odds, least_odds) & self._is_needed | np.isfinite(list(ruled.values())).any(0)
@@ -86,6 +87,17 @@ def _is_likely_enough(found: Candidates, odds: Array, least: float) -> Array:
     return is_likely
 
 
+def _fuller_sections_first(found: Candidates, odds: Array) -> Array:
+    """A note's sections are often alike but for a word. One that has more of the message than another goes first."""
+    sections = np.flatnonzero(found.has_role("") & (found.terms > 0) & np.isfinite(odds))
+    terms, notes = found.terms[sections], found.own_note[sections]
+    has_more = (notes[:, None] == notes) & (terms[:, None] & terms == terms) & (terms[:, None] != terms)
+    overtaken = np.where(has_more, odds[sections] + OVERTAKE, _NEVER).max(axis=1, initial=_NEVER)
+    lifted = odds.copy()
+    lifted[sections] = np.maximum(odds[sections], overtaken)
+    return lifted
+
+
 def _better_in_note(found: Candidates, odds: Array) -> Array:
     order = np.lexsort((found.column("tiebreak"), -odds, found.own_note))
     notes, better = found.own_note[order], np.zeros(len(odds))
@@ -102,7 +114,9 @@ def _vetoes(found: Candidates) -> dict[str, Array]:
     query, keywords = found.query, found.keywords
     shared = (found.terms | found.title_terms) & query.words
     by_chance = (np.bitwise_count(shared) == 1) & (shared & _bits(map(is_everyday, query.terms.values())) > 0)
-    by_chance &= query.words.bit_count() > 3 and not query.speakers and not query.periods
+    # With no model to tell, one word of a short question is a good part of it.
+    by_chance &= query.words.bit_count() > (1 if found.question.trust else 3)
+    by_chance &= not query.speakers and not query.periods
     by_chance &= (found.meaning * found.question.scale < _LIKE_ENOUGH) & (found.project <= 0)
     by_chance &= keywords.matter_scores[found.at] + keywords.kind_scores[found.at] == 0
     return {"it shares one common word and nothing else": by_chance, "boilerplate": found.has(traits.BOILERPLATE)}

@@ -103,6 +103,8 @@ def _match_associations(view: View, query: Query, seen: Array, matches: KeywordM
         at, counts = uses_of(view, seen, group.mark)
         # Padded, or in a small vault every group would seem common.
         rarity = _rarity(total + _PADDING, len(at)) / _rarity(total + _PADDING, 1)
+        if not group.is_kind:  # a word of the question's own is a keyword, and no further evidence
+            counts = np.maximum(counts - (matches.found[at] & bits > 0), 0)
         strength = rarity * _saturated(counts, lengths[at] / usual_length) / (_SATURATION + 1)
         if group.is_kind:
             matches.of_kind[at] |= bits

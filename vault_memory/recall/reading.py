@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import Filters
 from vault_memory.recall.items import message_ref, status_of
 from vault_memory.storage.database import healing
-from vault_memory.storage.state import TURNS_KEPT, State
+from vault_memory.storage.state import TURNS_KEPT, GivenTurn, State
 from vault_memory.text import times
 from vault_memory.text.attribution import said_by, with_label
 from vault_memory.text.digest import digest
@@ -189,13 +190,23 @@ def given(index: Index, state: State, turns: int) -> list[Given]:
     log, found = state.given(), []
     with index.current() as view:
         reader = Reader(view, people.OWNER, times.now())
-        for number, (at, conversation, items) in list(enumerate(log))[-turns:]:
-            until = next((later for later, other, _ in log[number + 1 :] if other == conversation), math.inf)
-            said = [one for note in lookup.notes_with_id(view.sql, conversation) for one in reader.passages(note)]
-            message = next((one.text for one in said if one.role == "user" and int(at) <= one.at <= until), "")
+        messages = _messages_of(reader, log, {conversation for _, conversation, _ in log[-turns:]})
+        for at, conversation, items in log[-turns:]:
             notes = [note for identity, line in items for note in _as_it_reads(reader, identity, line)]
-            found.append(Given(from_epoch(at), conversation, shortened(message, _LISTED_CHARS), notes))
+            found.append(Given(from_epoch(at), conversation, shortened(messages[at], _LISTED_CHARS), notes))
     return found
+
+
+def _messages_of(reader: Reader, log: list[GivenTurn], conversations: set[str]) -> dict[float, str]:
+    """By the time of each turn, the message that was saved between it and the next, if any was."""
+    messages = {}
+    for conversation in conversations:
+        notes = lookup.notes_with_id(reader.view.sql, conversation)
+        unmatched = [said for note in notes for said in reader.passages(note) if said.role == "user"]
+        for at, until in pairwise([*(at for at, own, _ in log if own == conversation), math.inf]):
+            unmatched = [said for said in unmatched if said.at >= int(at)]  # a message's time is in whole seconds
+            messages[at] = unmatched.pop(0).text if unmatched and unmatched[0].at <= until else ""
+    return messages
 
 
 def _as_it_reads(reader: Reader, identity: str, line: int) -> Iterator[Note]:

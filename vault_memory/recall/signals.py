@@ -33,19 +33,19 @@ def _weighted(with_model: float, without: float, for_lists: float) -> Callable[[
     return listed
 
 
-@_weighted(1.00, 1.67, -0.33)
+@_weighted(1.00, 1.59, -0.22)
 def keywords(found: Candidates) -> Array:
     """Its BM25 score, as a share of the best."""
     return found.keyword
 
 
-@_weighted(0.96, 0.74, 0.66)
+@_weighted(2.18, 1.92, 0.38)
 def kind(found: Candidates) -> Array:
     """It names a member of a kind that the question names, as a clarinet is an instrument."""
     return found.keywords.share(found.keywords.of_kind[found.at], of_known=False)
 
 
-@_weighted(0.53, 1.74, 1.24)
+@_weighted(0.66, 2.30, 1.18)
 def associations(found: Candidates) -> Array:
     """It has rare words that the question's call for."""
     strongest: Array = np.maximum(found.keywords.kind_scores[found.at], found.keywords.matter_scores[found.at])
@@ -58,46 +58,46 @@ def identifier(found: Candidates) -> Array:
     return found.keywords.share(found.terms, among=found.query.identifiers)
 
 
-@_weighted(2.74, 0.00, -0.21)
+@_weighted(2.66, 0.00, -0.29)
 def meaning(found: Candidates) -> Array:
     """Its closest sentence."""
     return found.meaning
 
 
-@_weighted(1.44, 0.00, 0.18)
+@_weighted(1.28, 0.00, 0.03)
 def gist(found: Candidates) -> Array:
     """Its meaning as a whole."""
     return found.gist
 
 
-@_weighted(1.14, 1.46, 0.27)
+@_weighted(1.12, 1.42, 0.30)
 def answers(found: Candidates) -> Array:
     """It replies to a question that matches."""
     asked = found.view.catalog.passages["traits"][found.neighbours(-1)] & traits.ENDS_ASKING > 0
     return np.where(asked, found.lent_by(-1), 0)
 
 
-@_weighted(0.59, 0.76, -0.08)
+@_weighted(0.62, 0.80, 0.01)
 def continues(found: Candidates) -> Array:
     """The speaker's previous turn matches."""
     return found.lent_by(-2)
 
 
-@_weighted(2.97, 0.00, 0.16)
+@_weighted(2.78, 0.00, 0.07)
 def nearby_meaning(found: Candidates) -> Array:
     """The meaning of the messages around it. A note's passage stands alone, so it has its own."""
     around = np.mean([found.lent_by(steps, found.gist) for steps in (-2, -1, 1)], axis=0)
     return np.where(found.has_role(""), _ALONE * found.gist, around)
 
 
-@_weighted(1.49, 0.00, 0.08)
+@_weighted(1.48, 0.00, 0.10)
 def new_turn(found: Candidates) -> Array:
     """It turns from what the message before it was about."""
     own, before = found.directions
     return np.where(found.has_role(""), 0, -np.einsum("ij,ij->i", own, before))
 
 
-@_weighted(0.36, 0.00, -0.63)
+@_weighted(0.42, 0.00, -0.72)
 def thread(found: Candidates) -> Array:
     """It is like the other good matches in its note."""
     own, weights = found.directions[0], np.exp(_SHARPNESS * found.match)
@@ -108,7 +108,7 @@ def thread(found: Candidates) -> Array:
     return likeness
 
 
-@_weighted(1.20, 1.52, -0.33)
+@_weighted(1.17, 1.36, -0.45)
 def nearby_words(found: Candidates) -> Array:
     """How many of the question's words are in it or within two passages of it."""
     terms = found.terms
@@ -118,7 +118,7 @@ def nearby_words(found: Candidates) -> Array:
     return found.keywords.share(terms)
 
 
-@_weighted(0.44, 0.63, 0.67)
+@_weighted(0.44, 0.59, 0.63)
 def first_mention(found: Candidates) -> Array:
     """How much better it matches than anything earlier in its note: news is told once, then discussed."""
     order = np.lexsort((found.at, found.column("note")))
@@ -130,7 +130,7 @@ def first_mention(found: Candidates) -> Array:
     return gain
 
 
-@_weighted(0.47, 0.76, 0.27)
+@_weighted(0.50, 0.80, 0.26)
 def early(found: Candidates) -> Array:
     """It is among the first of its note: people open with their news, and notes with their point."""
     previous, at, steps = found.view.catalog.passages["previous"], found.at, np.zeros(len(found.at))
@@ -140,7 +140,7 @@ def early(found: Candidates) -> Array:
     return 1 - steps / _OPENING_PASSAGES
 
 
-@_weighted(0.24, 0.00, 1.04)
+@_weighted(0.21, 0.00, 1.08)
 def stands_out(found: Candidates) -> Array:
     """Few other messages of its conversation match. In a note, many matches only show that it is on the subject."""
     notes = found.own_note
@@ -148,7 +148,7 @@ def stands_out(found: Candidates) -> Array:
     return -np.log1p(crowd)
 
 
-@_weighted(1.23, 2.46, 0.20)
+@_weighted(1.19, 2.25, 0.28)
 def note_keywords(found: Candidates) -> Array:
     """Its whole note's BM25 score, as a share of the best."""
     scores = found.keywords.note_scores
@@ -156,7 +156,7 @@ def note_keywords(found: Candidates) -> Array:
     return relative
 
 
-@_weighted(5.19, 0.00, -0.46)
+@_weighted(5.20, 0.00, -0.45)
 def note_meaning(found: Candidates) -> Array:
     """The closest sentence anywhere in its note."""
     closest = np.zeros(len(found.at))
@@ -197,14 +197,14 @@ def project(found: Candidates) -> Array:
     return found.project
 
 
-@_weighted(2.04, 2.18, 0.82)
+@_weighted(2.02, 2.19, 0.73)
 def speaker(found: Candidates) -> Array:
     """It is by, or about, the person whom the question names."""
     named: Array = found.by_named_speaker | ((found.terms | found.title_terms) & found.query.names > 0)
     return named
 
 
-@_weighted(1.37, 2.20, 1.23)
+@_weighted(1.41, 2.20, 1.19)
 def role(found: Candidates) -> Array:
     """The assistant says a lot about everything, so its words count for less unless they are what is asked for.
 
@@ -215,7 +215,7 @@ def role(found: Candidates) -> Array:
     return np.where(unnamed, 1.0 if found.query.asks_assistant else -1.0, not_own)
 
 
-@_weighted(3.34, 3.18, -0.46)
+@_weighted(3.34, 3.06, -0.36)
 def date(found: Candidates) -> Array:
     """It is from the time asked about, or soon after: people tell of things once they have happened."""
     at, closeness = found.column("at"), np.zeros(len(found.at))
@@ -225,20 +225,20 @@ def date(found: Candidates) -> Array:
     return closeness
 
 
-@_weighted(1.39, 1.42, -0.03)
+@_weighted(1.39, 1.45, 0.06)
 def tells_when(found: Candidates) -> Array:
     """It mentions a time, and the question asks for one or gives one."""
     return np.where(found.has(traits.TELLS_TIME), 1.0 if found.query.asks_when else date(found), 0)
 
 
-@_weighted(0.93, 0.59, -0.25)
+@_weighted(0.72, 0.30, -0.27)
 def substance(found: Candidates) -> Array:
     """A longer message has more to say, up to a point. A note is there because it has something to say."""
     fullness = np.log(np.minimum(found.column("length"), _FULL_LENGTH)) / np.log(_FULL_LENGTH)
     return np.where(found.has_role(""), 1.0, fullness)
 
 
-@_weighted(0.05, 0.19, 0.69)
+@_weighted(0.03, 0.18, 0.66)
 def particulars(found: Candidates) -> Array:
     """It has a name or a title in it."""
     return found.has(traits.HAS_NAME) | found.has_role("")
@@ -250,7 +250,7 @@ def filled_in(found: Candidates) -> Array:
     return np.where(found.has(traits.BOILERPLATE), -1.0, 0)
 
 
-@_weighted(0.25, 0.32, 0.11)
+@_weighted(0.24, 0.31, 0.07)
 def tells(found: Candidates) -> Array:
     """A statement about oneself, rather than a question."""
     about_self = found.has(traits.ABOUT_SELF) | found.has_role("")

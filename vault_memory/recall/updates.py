@@ -17,8 +17,10 @@ from vault_memory.recall import fitted
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.fitted import Features
 from vault_memory.recall.items import COMPARED_CHARS, Item, listed_in, load_items
+from vault_memory.recall.query import About
 from vault_memory.text import traits
 from vault_memory.text.mentions import PERSON, mentions
+from vault_memory.text.sentences import pieces
 from vault_memory.text.updates import is_of_another, is_unmistakable_update, may_have_ended, names_in, same_subject
 from vault_memory.text.words import content_words, rough_stems
 
@@ -49,7 +51,9 @@ def promote_updates(found: Candidates, items: list[Item]) -> None:
         shown = {item.position for item in items} if found.scope.request.unasked else set()
         likely = [later[at] for at in best(odds, 2) if odds[at] >= (_TO_MOVE if later[at].position in shown else least)]
         if not found.scope.request.unasked:
-            likely = [new for new in likely if _says_so(new) or (found.question.trust and odds[later.index(new)] > 0)]
+            # A search for some words wants those words, unless it asks how things stand with the searcher.
+            may_be_implied = found.question.trust and found.query.about != About.THE_WORLD
+            likely = [new for new in likely if _says_so(new) or (may_be_implied and odds[later.index(new)] > 0)]
         first = next((item for item in items if item.from_assistant and item.score >= old.score), old)
         ahead_of = first if likely and first.at < likely[0].at else old
         for new in reversed(likely):
@@ -75,6 +79,7 @@ def pairs_to_judge(found: Candidates, items: list[Item]) -> Iterator[Pairs]:
     for rank, old in enumerate(statements):
         if old.score < statements[0].score - _NEARLY_THE_BEST:
             return
+        old.piece = old.piece or _part_asked_about(old, found.query.text)
         later, likeness = _later_and_alike(found, old)
         if later:
             rows = [_by_words(found, old, new) for new in later]
@@ -87,6 +92,13 @@ def pairs_to_judge(found: Candidates, items: list[Item]) -> Iterator[Pairs]:
 def _is_a_statement(item: Item) -> bool:
     is_short = item.passage.is_message or item.note.origin or len(item.passage.text) < _STATEMENT_CHARS
     return bool(is_short) and not item.from_assistant and not item.traits & (traits.ONLY_ASKS | traits.NOT_OWN)
+
+
+def _part_asked_about(item: Item, question: str) -> int:
+    """The piece with the question's words. A message may hold several facts, and news of the others is no update."""
+    asked = rough_stems(question)
+    shared = [len(asked & rough_stems(part)) for part in pieces(item.passage.text)]
+    return max(range(len(shared)), key=lambda at: (shared[at], at > 0 and shared[at] > 0))
 
 
 def _said_since(found: Candidates, old: Item) -> Array:
@@ -113,11 +125,11 @@ def _later_and_alike(found: Candidates, old: Item) -> tuple[list[Item], Features
     pool = best(by_words, _SHORTLIST)
     said = None if asked is None else vectors.piece(view.sql, passages["text"][old.position], old.piece)
     like_old = like_asked = np.zeros(len(pool))
-    pieces = np.zeros(len(pool), np.intp)
+    closest = np.zeros(len(pool), np.intp)
     if asked is not None and said is not None and len(since):
         near = np.flatnonzero(vectors.nearest(asked + said / np.linalg.norm(said), passages["text"][since], _SHORTLIST))
         pool = np.union1d(pool, near[best(passages["at"][since[near]] + by_words[near], 2 * _SHORTLIST)])
-        like_old, _, pieces = vectors.similarities(view.sql, said, passages["text"][since[pool]])
+        like_old, _, closest = vectors.similarities(view.sql, said, passages["text"][since[pool]])
         like_asked = vectors.similarities(view.sql, asked, passages["text"][since[pool]])[0]
     like_old, like_asked = like_old * found.question.scale, like_asked * found.question.scale
     strength = like_old + like_asked + by_words[pool] / 8
@@ -125,7 +137,7 @@ def _later_and_alike(found: Candidates, old: Item) -> tuple[list[Item], Features
     chosen = np.union1d(best(strength, _READ_CLOSELY), corrects[best(strength[corrects], _RETRACTIONS)])
     later, kept = [], []
     for at, new in zip(chosen.tolist(), load_items(view, since[pool[chosen]]), strict=False):
-        new.piece = int(pieces[at])
+        new.piece = int(closest[at])
         if _may_update(found, old, new):
             later.append(new)
             kept.append(at)
@@ -204,6 +216,7 @@ def _by_words(found: Candidates, old: Item, new: Item) -> dict[str, float]:
         "new_people": bool(second.people - first.people - _wording(question).people),
         "same_people": bool(second.people & (first.people | _wording(question).people)),
         "old_of_others": first.cues["of_others"],
+        "own_for_others": first.cues["of_others"] and second.cues["about_self"] and not second.cues["of_others"],
         "lasts": may_have_ended(old.at, after, new.at),
         "old_is_a_change": first.cues["tells_change"],
         "same_note": old.note.row == new.note.row,

@@ -17,6 +17,7 @@ from vault_memory.text.words import storable
 from vault_memory.vault.writes import naming
 
 TURNS_KEPT = 50
+GivenTurn = tuple[float, str, list[tuple[str, int]]]  # when, in which conversation, and each item's id and line
 # Never edit a released entry: add one, and the files that users have are migrated by it.
 MIGRATIONS = [
     """
@@ -123,7 +124,7 @@ class State:
             )
             sql.execute(f"DELETE FROM marks WHERE kind = 'given' AND key IN ({older})", (TURNS_KEPT,))
 
-    def given(self) -> list[tuple[float, str, list[tuple[str, int]]]]:
+    def given(self) -> list[GivenTurn]:
         """The turns of `record_given`, oldest first."""
         turns = [(float(at), json.loads(turn)) for at, turn in sorted(Marks(self.database, "given").all().items())]
         return [(at, conversation, items) for at, (conversation, items) in turns]

@@ -265,8 +265,9 @@ def _frontmatter_links(note: Document, text: str) -> list[Link]:
 
 
 def _passages(note: Document, body: Body) -> list[Passage]:
-    # A note of nothing but headings is an outline, and they are what it says.
-    is_outline, is_template = all(section.is_unfilled for section in body.sections), names.is_template(note.path)
+    # A note of nothing but headings is an outline, and they are what it says. A day's note gets them from a template.
+    is_outline = all(section.is_unfilled for section in body.sections) and not _date_in_name(note.path)
+    is_template = names.is_template(note.path)
     passages = [
         Passage(one.text, one.line, one.heading, is_boilerplate=is_template or (one.is_unfilled and not is_outline))
         for one in body.sections

@@ -144,7 +144,8 @@ STATEMENTS = Statements(
     other_subject=Cue(
         r"(?:(?:btw|fyi|oh|so|apparently)\W+)?(?:my |our |the )?(?:\w+ )??(?P<who>wife|husband|partner|gran\w*"
         r"|mother|father|mum|mom|dad|parents|sister|brother|son|daughter|kids|aunt|uncle|cousin|niece|nephew"
-        r"|(?:girl|boy)?friend|colleague|coworker|neighbou?r|mate|flatmate|roommate|team|in-laws)s?\b(?! and (?:i|me)\b)",
+        r"|(?:girl|boy)?friend|colleague|coworker|neighbou?r|mate|flatmate|roommate|team|in-laws)s?\b"
+        r"(?! and (?:i|me)\b)",
         flags=re.IGNORECASE,
     ),
     reaches_me=Cue(r"\b(?:i|me|my|we|us|our)\b", flags=re.IGNORECASE),
