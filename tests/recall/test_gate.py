@@ -177,9 +177,8 @@ def test_the_explanation_has_what_was_shown_and_why_the_rest_was_not(lived):
     assert explained.context == lived.context("where is my boiler")
     assert (shown.id, shown.held_back, explained.need > 0.5, bool(shown.reasons)) == (note.id, "", True, True)
     assert rest[-1].held_back == "unlikely to be needed"
-    assert {item.held_back for item in lived.explain("what is 9 times 8").items} == {
-        "the message seems to need no memory"
-    }
+    causes = {item.held_back for item in lived.explain("what is the capital of peru").items}
+    assert causes == {"the message seems to need no memory"}
 
 
 def test_the_last_turns_show_what_was_given_and_keep_no_words(memory):

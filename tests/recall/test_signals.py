@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from helpers import day, write
+from helpers import ATLAS, call, day, tell, write
 
 from vault_memory import Message
 
@@ -21,6 +21,7 @@ def candidate(message):
 
 
 GAP = [assistant("Fine."), assistant("Sure.")]  # keeps what follows from being a neighbour
+BILLS, BREEDS = ("rent", "tax", "invoice", "fee", "fine"), ("beagle", "poodle", "terrier", "spaniel", "collie")
 
 # The query, the conversation of the wanted candidate, and that of its rival.
 BY_WORDS = {
@@ -41,9 +42,9 @@ BY_WORDS = {
         [candidate(user("The db backup ran at 07."))],
     ),
     "answers": (
-        "airline",
-        [assistant("Which airline is best?"), candidate(user("Lufthansa."))],
-        [assistant("That airline is late."), candidate(user("Pity."))],
+        "ferry",
+        [assistant("Which ferry is best?"), candidate(user("Neither."))],
+        [assistant("That ferry is late."), candidate(user("Pity."))],
     ),
     "continues": (
         "kayak",
@@ -87,13 +88,28 @@ BY_WORDS = {
     ),
     "tells_when": (
         "When did the kayak arrive?",
-        [candidate(user("The kayak arrived Tuesday."))],
+        [candidate(user("The kayak arrived yesterday."))],
         [candidate(user("The kayak arrived dented."))],
     ),
     "substance": (
         "kayak",
         [assistant("Which kayak?"), candidate(user("The long red touring model with two seats.")), user("Thanks.")],
         [assistant("Which kayak?"), candidate(user("Unsure.")), user("The big blue camping tent with two doors.")],
+    ),
+    "kind": (
+        "instrument",
+        [candidate(user("The clarinet is in here."))],
+        [candidate(user("The rehearsal is a recital."))],
+    ),
+    "associations": (
+        "recipe for Sunday roast",
+        [candidate(user("The roast is vegan."))],
+        [candidate(user("The roast is late."))],
+    ),
+    "particulars": (
+        "kayak",
+        [candidate(user("The kayak is from Gdansk."))],
+        [candidate(user("The kayak is from storage."))],
     ),
     "tells": (
         "kayak",
@@ -104,16 +120,16 @@ BY_WORDS = {
 # Where both candidates say the same, their speakers differ, or one would be dropped as a repeat.
 BY_MEANING = {
     "meaning": (
-        "pet dog",
+        "hound",
         [
             user("A puppy."),
             *GAP,
-            candidate(user("The quarterly tax forms are due at the office. The beagle is a lovely little hound.")),
+            candidate(user("The quarterly tax forms are due at the office. The beagle is a lovely little fellow.")),
         ],
         [
             user("A puppy."),
             *GAP,
-            candidate(user("The vet says that the animal needs more walks, fresh water and daily exercise.")),
+            candidate(user("The vet says that the terrier needs more walks, fresh water and daily exercise.")),
         ],
     ),
     "gist": (
@@ -123,8 +139,23 @@ BY_MEANING = {
     ),
     "stands_out": (
         "pet dog",
-        [candidate(user("We have a puppy.", "Ana")), *GAP, user("The rent is due."), user("The train was late.")],
-        [candidate(user("We have a puppy.", "Ben")), *GAP, user("The beagle barks."), user("The poodle sleeps.")],
+        [candidate(user("We have a puppy.", "Ana")), *GAP, *(user(f"The {one} is late.") for one in BILLS)],
+        [candidate(user("We have a puppy.", "Ben")), *GAP, *(user(f"The {one} sleeps.") for one in BREEDS)],
+    ),
+    "nearby_meaning": (
+        "pet dog",
+        [user("A puppy."), *GAP, user("Rent."), *GAP, candidate(user("She eats.", "Ana")), assistant("Beagles do.")],
+        [user("A puppy."), *GAP, assistant("Beagles do."), *GAP, candidate(user("She eats.", "Ben")), user("Rent.")],
+    ),
+    "new_turn": (
+        "kayak",
+        [assistant("The rent is due."), candidate(user("The tent is wet.", "Ana")), assistant("The tent is damp.")],
+        [assistant("The tent is damp."), candidate(user("The tent is wet.", "Ben")), assistant("The rent is due.")],
+    ),
+    "thread": (
+        "kayak",
+        [user("The kayak is green."), *GAP, candidate(user("The paint is green.", "Ana"))],
+        [user("The kayak is red."), *GAP, candidate(user("The paint is green.", "Ben"))],
     ),
     "note_meaning": (
         "pet dog",
@@ -181,3 +212,30 @@ def test_a_note_linked_from_the_best_match_comes_before_its_like(by_words, vault
     _, wanted, rival = by_words.search("kayak")
     assert wanted.title == "Joao"
     _assert_decides("links", wanted, rival)
+
+
+def test_a_filled_in_section_comes_before_a_templates(by_words, vault):
+    write(vault, "Shed.md", "A kayak hangs there.")
+    write(vault, "Templates/Trip.md", "Kayak: which kayak?")
+    wanted, rival = by_words.search("kayak")
+    assert wanted.title == "Shed"
+    _assert_decides("filled_in", wanted, rival)
+
+
+def test_this_projects_message_comes_before_a_later_one(by_words):
+    by_words.record("a", [Message("user", "The port is 5544.", at=day(0))], ATLAS)
+    by_words.record("b", [Message("user", "The port is 7001.", at=day(9))], replace(ATLAS, project="borealis"))
+    assert "5544" in str(call(by_words.session("new", ATLAS), "search", query="port", limit=1))
+
+
+def test_a_thought_linked_to_the_person_asked_about_is_lifted(by_words):
+    tell(by_words, "My sister is called Noor.", "Noor works at the Rijksmuseum.", at=day(0))
+    by_words.sleep()
+    (hit,) = [hit for hit in by_words.search("where does my sister work") if "Rijksmuseum" in hit.text]
+    assert hit.why["entity"] > 0
+
+
+def test_the_agenda_comes_before_a_note_with_the_words(by_words, vault):
+    write(vault, "Monday.md", "- [ ] ring the roofer")
+    write(vault, "Essay.md", "Open tasks weigh on the mind.")
+    _assert_decides("surveyed", *by_words.search("open tasks"))

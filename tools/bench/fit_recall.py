@@ -45,10 +45,17 @@ _UNRELATED_A_VAULT = 24
 _MOST_QUESTIONS = 70  # of one vault, so that LoCoMo does not outweigh the rest
 _HARD_ROWS, _OTHER_ROWS = 40, 20
 _UNWORDED, _LOOK_UP = 0.2, 2.0  # weights. Few of the examples ask about notes
+_LOOK_ALIKE = 0.2  # weight. Showing one costs a line, and more would teach that what is most alike is no update
 _FEW = (0, 0, 1, 2, 4, 8, 20)  # other passages
 _ENGLISH_USERS = 24  # they come first
 _LOOK_UPS = ("what was that {} thing", "remind me of the {}", "that {} one again?", "what did we say about {}", "my {}")
 _SURVEYS = ("resume", "time", "upcoming")  # answered by rule
+# Left free, the fit learns quirks of the examples, and ranks a stray remark over one that names the old answer.
+_SPEAK_FOR = """own_rank like_old like_question most_alike stands_out old_answers matter kind words tells_change
+    retracts about_self old_words names_old_answer same_groups change_in_group same_values retracts_value same_subject
+    same_people lasts"""
+_SPEAK_AGAINST = "rank said_since adds new_people own_for_others lacks_values requests of_others"
+_SIGNS_FOR_UPDATES = dict.fromkeys(_SPEAK_FOR.split(), 1) | dict.fromkeys(_SPEAK_AGAINST.split(), -1)
 
 
 class Case(NamedTuple):
@@ -127,16 +134,15 @@ def vaults(bench: Workbench) -> Iterator[Vault]:
     haystacks = [haystack for haystack in bench.haystacks if haystack.part != "LoCoMo test"]
     long_chats = [haystack for haystack in haystacks if haystack.part == "LongMemEval"]
     wishes = list(lives.wishes(_PROMPTS["wishes"], "wishes"))
-    lived = [
-        *users,
-        *(user.among(filler) for user, filler in zip(users[::4], long_chats, strict=False)),
+    paired = [
         *lives.pairs(_PROMPTS["changed"], _PROMPTS["unrelated"], is_changed=True),
         *lives.pairs(_PROMPTS["not_changed"], _PROMPTS["unrelated"], is_changed=False),
-        *wishes[2:],
     ]
+    among_others = [user.among(filler) for user, filler in zip(users[::4], long_chats, strict=False)]
+    as_notes = [life.as_notes() for life in (*paired[::3], *wishes[::4])]
     for vault in (
-        *(_of_life(bench, life) for life in lived),
-        *(_of_life(bench, life, jobs=False) for life in (*users[1::5], *wishes[:2])),
+        *(_of_life(bench, life) for life in (*users, *among_others, *paired, *wishes[2:])),
+        *(_of_life(bench, life, jobs=False) for life in (*users[1::5], *wishes[:2], *as_notes)),
         *(_of_haystack(bench, haystack) for haystack in haystacks),
     ):
         count = min(_UNRELATED_A_VAULT * (3 if len(vault.cases) == _MOST_QUESTIONS else 1), 2 * len(vault.cases) + 2)
@@ -224,13 +230,10 @@ def later_examples(bench: Workbench, by_words: bool, wording: dict[str, float]) 
             for old, later, features in updates.pairs_to_judge(found, page):
                 is_wanted = np.array(list(map(case.is_wanted, later)))
                 is_outdated = _holds(old, list(prompt.outdated))
+                looks_alike = [_holds(new, lives.parts_of(prompt.look_alike)) for new in later if prompt.look_alike]
+                weights = np.where(looks_alike or False, _LOOK_ALIKE, 1 if prompt.look_alike or is_outdated else 2)
                 # Beside any other hit, a wanted passage may or may not be an update.
-                pairs.add(
-                    features,
-                    is_wanted,
-                    np.where(is_wanted & (not is_outdated), 0, 1 if prompt.look_alike or is_outdated else 2),
-                    prompt,
-                )
+                pairs.add(features, is_wanted, np.where(is_wanted & (not is_outdated), 0, weights), prompt)
     return messages, pairs
 
 
@@ -261,12 +264,8 @@ def main() -> None:
             _store({f"passage{ending}": fit_network(passage_examples(bench, by_words), hidden=16)})
         for ending, by_words in (("", False), (" by words", True)):
             messages, pairs = later_examples(bench, by_words, unseen)
-            _store(
-                {
-                    f"message{ending}": fit_network(messages, 8, shrink=1.5),
-                    f"update{ending}": fit_network(pairs, 4, shrink=2),
-                }
-            )
+            _store({f"message{ending}": fit_network(messages, hidden=8, shrink=1.5)})
+            _store({f"update{ending}": fit_network(pairs, hidden=0, signs=_SIGNS_FOR_UPDATES)})
 
 
 if __name__ == "__main__":

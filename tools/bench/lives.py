@@ -40,11 +40,14 @@ class Life:
     chats: list[Chat]
     prompts: list[Prompt]
     files: dict[str, str] = field(default_factory=dict)
+    remembered: Sequence[Message] = ()
 
     def fill(self, memory: Memory, jobs: bool = True) -> None:
         for path, text in self.files.items():
             (memory.path / path).parent.mkdir(parents=True, exist_ok=True)
             (memory.path / path).write_text(text, "utf-8")
+        for message in self.remembered:
+            memory.remember(message.text, at=message.at)
         for chat in sorted(self.chats, key=lambda chat: chat.messages[0].at or NOW):
             session = memory.session(chat.id, Place("cli", project=chat.project))
             session.record(chat.messages)
@@ -64,6 +67,11 @@ class Life:
             evidence = frozenset(key for key, text in texts.items() if any(part in text for part in wanted))
             questions.append(Question(prompt.text, evidence, prompt.kind, NOW))
         return Haystack(self.name, "Everyday", said, questions)
+
+    def as_notes(self) -> "Life":
+        """With what the user said last in each chat as a note, and no chats."""
+        said = [[one for one in chat.messages if one.role == "user"][-1] for chat in self.chats]
+        return Life(f"{self.name} as notes", [], self.prompts, remembered=said)
 
     def among(self, filler: Haystack) -> "Life":
         """With a stranger's long chats, spread over the same months."""
@@ -125,13 +133,13 @@ def pairs(cases: list[dict[str, str]], chatter: list[str], is_changed: bool) -> 
             for number, case in enumerate(part)
         ]
         prompts = [
-            Prompt(kind, case["question"], [_parts(case["new"])], _parts(case["old"]))
+            Prompt(kind, case["question"], [parts_of(case["new"])], parts_of(case["old"]))
             if is_changed
-            else Prompt(kind, case["question"], [_parts(case["old"])], look_alike=case["new"])
+            else Prompt(kind, case["question"], [parts_of(case["old"])], look_alike=case["new"])
             for case in part
         ]
         yield Life(f"{kind} {start}", chats, prompts)
 
 
-def _parts(said: str) -> list[str]:
+def parts_of(said: str) -> list[str]:
     return [part.rstrip(".!") for part in re.split(r"(?<=[.!]) ", said) if len(part) > 7] or [said]

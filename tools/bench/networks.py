@@ -1,5 +1,6 @@
 """Fitting the models of vault_memory/recall/fitted.py."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,7 @@ from vault_memory.recall.fitted import Features, table_of
 
 _SHRINK_DIRECT, _SHRINK_HIDDEN = 0.3, 5.0
 _LEAST_WEIGHT = 0.05
+_BOUNDS = {1: (0, None), 0: (None, None), -1: (None, 0)}
 
 
 @dataclass
@@ -29,8 +31,10 @@ class Examples:
         self.prompts.append(prompt)
 
 
-def fit_network(examples: Examples, hidden: int, shrink: float = _SHRINK_HIDDEN) -> dict[str, Any]:
-    """By log loss, so that its outputs are log odds."""
+def fit_network(
+    examples: Examples, hidden: int, shrink: float = _SHRINK_HIDDEN, signs: Mapping[str, int] | None = None
+) -> dict[str, Any]:
+    """By log loss, so that its outputs are log odds. `signs` are those that some direct weights must have."""
     table, wanted, weights = (np.concatenate(part).astype(np.float32) for part in zip(*examples.parts, strict=True))
     usual = np.average(table, axis=0, weights=weights)
     table, width = table - usual, len(usual)
@@ -48,7 +52,8 @@ def fit_network(examples: Examples, hidden: int, shrink: float = _SHRINK_HIDDEN)
         return float(misfit + shrinking @ flat**2), np.concatenate(slopes) + 2 * shrinking * flat
 
     start = np.random.default_rng(0).normal(0, 0.2, len(shrinking))
-    flat = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 400}).x.round(3)
+    bounds = [_BOUNDS[(signs or {}).get(name, 0)] for name in examples.names] + [_BOUNDS[0]] * (len(start) - width)
+    flat = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 400}).x.round(3)
     direct, bias, inner, inner_bias, output = np.split(flat, ends)
     arrays = {"usual": usual.astype(float).round(3), "direct": direct, "hidden": inner.reshape(width, hidden)}
     arrays |= {"hidden_bias": inner_bias, "output": output}

@@ -16,7 +16,7 @@ Features = Mapping[str, Any]  # each a number, or an array with one for each row
 
 @dataclass(frozen=True)
 class Model:
-    """A weighted sum of the features, plus that of one hidden layer over them."""
+    """A weighted sum of the features, plus that of one hidden layer over them, which may be empty."""
 
     names: list[str]
     usual: Array

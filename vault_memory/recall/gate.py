@@ -18,13 +18,13 @@ from vault_memory.text import traits
 from vault_memory.text.lexicon import is_everyday
 
 # By `recall_eagerness`, the least log odds for the message, and for a passage. A miss costs far more than a spare line.
-LEAST_ODDS = {"low": (1.5, -2.5), "normal": (0.0, -4.0), "high": (-1.5, -5.0)}
+LEAST_ODDS = {"low": (2.5, -2.5), "normal": (0.75, -4.0), "high": (-1.0, -5.0)}
 _BENEFIT_FOR_RULES = 0.75  # several may bear on one task, and the examples name only one
 _BENEFIT_FOR_RARE_WORDS = 1.5
 _MOST_OF_THE_WORDS = 0.55
 _SPREAD = 4.5  # past this, a passage is 90 times less likely than the best
 _CROWDING = 0.25  # taken from the log odds for each better passage of the same note
-_SURVEYED_ODDS, _RARE_WORD_ODDS = -1.5, -2.0  # under a passage that answers outright
+_SURVEYED_ODDS, _RARE_WORD_ODDS = -0.5, -2.0  # under a passage that answers outright
 _RARE = 5  # passages
 _LIKE_ENOUGH = 0.35  # with this much meaning in common, one shared word is not all that there is
 _NEVER = -np.inf

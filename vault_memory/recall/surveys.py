@@ -37,9 +37,10 @@ def survey(scope: Scope, query: Query, strongest: list[int], about: dict[int, fl
     if query.speakers or (has_subject and not scope.request.unasked):
         return {}
     found: Survey = {}
+    looks_ahead = query.has(_CUES.agenda) and not query.asks_past
     if query.has(_CUES.about_me) or query.has(_CUES.my_wishes):
         found = _listed(_profile(scope, only_wishes=not query.has(_CUES.about_me)))
-    elif query.periods and query.has(_CUES.doings) and not has_subject:
+    elif query.periods and query.has(_CUES.doings) and not has_subject and not looks_ahead:
         found = _listed(_doings(scope, query))
     elif resumes(query.text, scope.request.opens_conversation):
         found = _listed(_where_left(scope, strongest if has_subject else []))

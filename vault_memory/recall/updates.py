@@ -21,7 +21,14 @@ from vault_memory.recall.query import About
 from vault_memory.text import traits
 from vault_memory.text.mentions import PERSON, mentions
 from vault_memory.text.sentences import pieces
-from vault_memory.text.updates import is_of_another, is_unmistakable_update, may_have_ended, names_in, same_subject
+from vault_memory.text.updates import (
+    is_of_another,
+    is_unmistakable_update,
+    may_have_ended,
+    may_update,
+    names_in,
+    same_subject,
+)
 from vault_memory.text.words import content_words, rough_stems
 
 _CUES = LANGUAGE.statements
@@ -33,7 +40,7 @@ _SHORTLIST = 24
 _READ_CLOSELY = 10
 _RETRACTIONS = 3
 # The least log odds. Showing both statements costs a line, but a search's first hit should be the answer.
-_TO_MOVE, _TO_SHOW, _TO_RANK_FIRST = -3.5, -2.3, -1.0
+_TO_MOVE, _TO_SHOW, _TO_RANK_FIRST = -3.5, -2.3, 0.0
 
 
 class Pairs(NamedTuple):
@@ -45,15 +52,13 @@ class Pairs(NamedTuple):
 
 
 def promote_updates(found: Candidates, items: list[Item]) -> None:
-    least = _TO_SHOW if found.scope.request.unasked else _TO_RANK_FIRST
     for old, later, features in list(pairs_to_judge(found, items)):
         odds, _ = fitted.judged("update", features, np.full(len(later), found.question.trust))
-        shown = {item.position for item in items} if found.scope.request.unasked else set()
-        likely = [later[at] for at in best(odds, 2) if odds[at] >= (_TO_MOVE if later[at].position in shown else least)]
-        if not found.scope.request.unasked:
-            # A search for some words wants those words, unless it asks how things stand with the searcher.
-            may_be_implied = found.question.trust and found.query.about != About.THE_WORLD
-            likely = [new for new in likely if _says_so(new) or (may_be_implied and odds[later.index(new)] > 0)]
+        likely = [
+            later[at]
+            for at in best(odds, 2)
+            if odds[at] >= max(_least_odds(found, items, old, later[at]), odds.max() - _NEARLY_THE_BEST)
+        ]
         first = next((item for item in items if item.from_assistant and item.score >= old.score), old)
         ahead_of = first if likely and first.at < likely[0].at else old
         for new in reversed(likely):
@@ -64,6 +69,15 @@ def promote_updates(found: Candidates, items: list[Item]) -> None:
             listed.is_update, listed.is_the_latest = True, listed.is_the_latest or is_sure
             ahead_of = listed
     items.sort(key=lambda item: -item.score)
+
+
+def _least_odds(found: Candidates, items: list[Item], old: Item, new: Item) -> float:
+    if found.scope.request.unasked:
+        return _TO_MOVE if any(item.position == new.position for item in items) else _TO_SHOW
+    if _says_so(new) or may_update(old.closest_piece, new.closest_piece):
+        return _TO_SHOW
+    # A search for some words wants those words, unless it asks how things stand with the searcher.
+    return _TO_RANK_FIRST if found.question.trust and found.query.about != About.THE_WORLD else np.inf
 
 
 def _says_so(new: Item) -> bool:
@@ -79,7 +93,7 @@ def pairs_to_judge(found: Candidates, items: list[Item]) -> Iterator[Pairs]:
     for rank, old in enumerate(statements):
         if old.score < statements[0].score - _NEARLY_THE_BEST:
             return
-        old.piece = old.piece or _part_asked_about(old, found.query.text)
+        old.piece = _part_asked_about(old, found.query.text)
         later, likeness = _later_and_alike(found, old)
         if later:
             rows = [_by_words(found, old, new) for new in later]
@@ -98,7 +112,8 @@ def _part_asked_about(item: Item, question: str) -> int:
     """The piece with the question's words. A message may hold several facts, and news of the others is no update."""
     asked = rough_stems(question)
     shared = [len(asked & rough_stems(part)) for part in pieces(item.passage.text)]
-    return max(range(len(shared)), key=lambda at: (shared[at], at > 0 and shared[at] > 0))
+    best_parts = [at for at, count in enumerate(shared) if count == max(shared)]
+    return item.piece if not max(shared) or (item.piece and item.piece in best_parts) else best_parts[-1]
 
 
 def _said_since(found: Candidates, old: Item) -> Array:
@@ -138,7 +153,7 @@ def _later_and_alike(found: Candidates, old: Item) -> tuple[list[Item], Features
     later, kept = [], []
     for at, new in zip(chosen.tolist(), load_items(view, since[pool[chosen]]), strict=False):
         new.piece = int(closest[at])
-        if _may_update(found, old, new):
+        if _is_eligible(found, old, new):
             later.append(new)
             kept.append(at)
     positions, both = since[pool[kept]], (like_old + like_asked)[kept]
@@ -146,6 +161,8 @@ def _later_and_alike(found: Candidates, old: Item) -> tuple[list[Item], Features
         "like_old": like_old[kept],
         "like_question": like_asked[kept],
         "most_alike": both - both.max(initial=0),
+        "stands_out": both - (like_old + like_asked).mean() if len(pool) else both,
+        "about_asker": found.query.about == About.THE_ASKER,
         "old_answers": found.of({old.position: 1}) @ found.meaning * found.question.scale,
         "matter": keywords.matter_scores[positions],
         "kind": keywords.kind_scores[positions],
@@ -154,7 +171,7 @@ def _later_and_alike(found: Candidates, old: Item) -> tuple[list[Item], Features
     }
 
 
-def _may_update(found: Candidates, old: Item, new: Item) -> bool:
+def _is_eligible(found: Candidates, old: Item, new: Item) -> bool:
     before, after = old.closest_piece, new.closest_piece
     if not _is_later(new, old) or before in after or after in before or after not in new.passage.own_text:
         return False
