@@ -159,7 +159,12 @@ def test_automatic_recall_can_be_switched_off(open_memory, toy):
 
 
 def test_eagerness_sets_how_much_is_recalled(lived, open_memory):
-    messages = ["what should i have for lunch", "how do fans work", "what colour suits a shed", "what is a semaphore"]
+    messages = [
+        "what should i have for lunch",
+        "what paint for a garden shed",
+        "my extractor is noisy",
+        "crossword tips",
+    ]
     sizes = [
         sum(len(open_memory(recall_eagerness=level).context(message)) for message in messages)
         for level in ("low", "normal", "high")

@@ -138,9 +138,9 @@ BY_MEANING = {
         [candidate(user("Our beagle is a lovely little puppy. The quarterly tax forms are long overdue."))],
     ),
     "stands_out": (
-        "pet dog",
-        [candidate(user("We have a puppy.", "Ana")), *GAP, *(user(f"The {one} is late.") for one in BILLS)],
-        [candidate(user("We have a puppy.", "Ben")), *GAP, *(user(f"The {one} sleeps.") for one in BREEDS)],
+        "which dogs do they have",
+        [user("Hm."), *GAP, candidate(user("We have a puppy.", "Ana")), *GAP, *(user(f"{it} due") for it in BILLS)],
+        [*GAP, candidate(user("We have a puppy.", "Ben")), *GAP, *(user(f"The {it} sleeps.") for it in BREEDS)],
     ),
     "nearby_meaning": (
         "pet dog",
@@ -229,7 +229,8 @@ def test_this_projects_message_comes_before_a_later_one(by_words):
 
 
 def test_a_thought_linked_to_the_person_asked_about_is_lifted(by_words):
-    tell(by_words, "My sister is called Noor.", "Noor works at the Rijksmuseum.", at=day(0))
+    tell(by_words, "My sister is called Noor.", at=day(0))
+    by_words.remember("Noor works at the Rijksmuseum.", at=day(1))
     by_words.sleep()
     (hit,) = [hit for hit in by_words.search("where does my sister work") if "Rijksmuseum" in hit.text]
     assert hit.why["entity"] > 0

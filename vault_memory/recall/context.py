@@ -9,7 +9,7 @@ from vault_memory.recall.fitted import chance_of
 from vault_memory.recall.folding import ContextFolding
 from vault_memory.recall.gate import Gate
 from vault_memory.recall.items import Item
-from vault_memory.recall.lines import HEADING_WITH_WISHES, Line, block_of, line_for
+from vault_memory.recall.lines import HEADING_WITH_WISHES, Line, block_of, line_for, overtaken
 from vault_memory.recall.ordering import in_reading_order, may_be_rivals
 from vault_memory.recall.pipeline import ranking_for, results
 from vault_memory.recall.questions import questions_in
@@ -69,7 +69,6 @@ class Recall:
         chosen: dict[Item, Line] = {}
         folding = ContextFolding(ranking.found, self._sources.index.citations)
         for item in self._worth_showing(ranking, gate, folding):
-            item.is_the_latest &= all(other.at <= item.at for other in chosen)
             line = line_for(ranking.found, item, folding.withdrawn, self._room - kept, is_the_best=not chosen)
             if (cost := estimated_tokens(line.text) + 1) > self._room - kept:
                 self._verdicts.append((item, "no room is left"))
@@ -79,7 +78,9 @@ class Recall:
             if self._room - kept < _SMALLEST_LINE_TOKENS:
                 break
         for item in in_reading_order(ranking.found, list(chosen)):
-            self._lines.append(chosen[item])
+            rivals = (other for other in chosen if other.is_update or other.score >= item.score)
+            is_overtaken = item.is_the_latest and any(other.at > item.at for other in rivals)
+            self._lines.append(overtaken(chosen[item]) if is_overtaken else chosen[item])
             self._verdicts.append((item, ""))
 
     def _worth_showing(self, ranking: Ranking, gate: Gate, folding: ContextFolding) -> Iterator[Item]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from vault_memory.index.arrays import Array
+from vault_memory.index.arrays import Array, best
 from vault_memory.recall import fitted
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.evidence import message_features, passage_features, trust_in, wording_of
@@ -22,7 +22,8 @@ LEAST_ODDS = {"low": (2.5, -2.5), "normal": (0.75, -4.0), "high": (-1.0, -5.0)}
 _BENEFIT_FOR_RULES = 0.75  # several may bear on one task, and the examples name only one
 _BENEFIT_FOR_RARE_WORDS = 1.5
 _MOST_OF_THE_WORDS = 0.55
-_SPREAD = 4.5  # past this, a passage is 90 times less likely than the best
+_NEAR, _SPREAD = 2.25, 4.5  # at these distances, a passage is 9 and 90 times less likely than the best
+_BEST_FEW = 3
 _CROWDING = 0.25  # taken from the log odds for each better passage of the same note
 _SURVEYED_ODDS, _RARE_WORD_ODDS = -0.5, -2.0  # under a passage that answers outright
 _RARE = 5  # passages
@@ -79,12 +80,14 @@ def _need(found: Candidates, odds: Array, trust: Array) -> float:
 
 
 def _is_likely_enough(found: Candidates, odds: Array, least: float) -> Array:
-    """The best one always is."""
-    best = odds.max(initial=_NEVER)
+    """A message that needs something needs some passage, so the best few always are, unless a survey answers it."""
     spread = np.inf if found.query.asks_many else _SPREAD
     benefit = _BENEFIT_FOR_RULES * (found.is_standing & found.query.is_task)
-    is_likely: Array = np.isfinite(odds) & (odds + benefit >= min(max(least, best - spread), best))
-    return is_likely
+    is_likely: Array = odds + benefit >= max(least, odds.max(initial=_NEVER) - spread)
+    telling = np.where(found.has(traits.ONLY_ASKS) & ~found.has_role("assistant"), _NEVER, odds)
+    best_few = best(telling, 0 if found.surveyed else _BEST_FEW)
+    is_likely[best_few] |= telling[best_few] > telling.max(initial=_NEVER) - _NEAR
+    return is_likely & np.isfinite(odds)
 
 
 def _fuller_sections_first(found: Candidates, odds: Array) -> Array:
@@ -115,7 +118,8 @@ def _vetoes(found: Candidates) -> dict[str, Array]:
     shared = (found.terms | found.title_terms) & query.words
     by_chance = (np.bitwise_count(shared) == 1) & (shared & _bits(map(is_everyday, query.terms.values())) > 0)
     # With no model to tell, one word of a short question is a good part of it.
-    by_chance &= query.words.bit_count() > (1 if found.question.trust else 3)
+    is_beside_the_point = found.has_role("assistant") & (query.about == About.THE_ASKER) & (not query.asks_assistant)
+    by_chance &= is_beside_the_point | (query.words.bit_count() > (1 if found.question.trust else 3))
     by_chance &= not query.speakers and not query.periods
     by_chance &= (found.meaning * found.question.scale < _LIKE_ENOUGH) & (found.project <= 0)
     by_chance &= keywords.matter_scores[found.at] + keywords.kind_scores[found.at] == 0

@@ -194,6 +194,7 @@ def _is_later(new: Item, old: Item) -> bool:
 class _Wording(NamedTuple):
     stems: set[str]
     groups: set[associations.Group]
+    asked_groups: set[associations.Group]
     values: set[int | str]  # the sorts of value that it gives
     people: set[str]
     cues: dict[str, float]
@@ -213,19 +214,23 @@ def _wording(text: str) -> _Wording:
         "requests": bool(LANGUAGE.keeping.asks_for.match(text) or traits.is_question(text)),
         "short": 1 / (1 + len(content_words(text)) / 4),
     }
-    return _Wording(rough_stems(text), set(associations.told_of(text)), values, people, cues)
+    told, asked = set(associations.told_of(text)), set(associations.asked_for(text))
+    return _Wording(rough_stems(text), told, asked, values, people, cues)
 
 
 def _by_words(found: Candidates, old: Item, new: Item) -> dict[str, float]:
     before, after, question = old.closest_piece[:COMPARED_CHARS], new.closest_piece[:COMPARED_CHARS], found.query.text
     first, second = _wording(before), _wording(after)
     answer, values = first.stems - _wording(question).stems, len(first.values & second.values)
+    is_on_the_matter = not (first.groups & second.groups).isdisjoint(_wording(question).asked_groups)
     return second.cues | {
         "old_words": len(first.stems & second.stems) / max(len(first.stems), 1),
         "names_old_answer": not answer.isdisjoint(second.stems & names_in(before)),
         "has_old_answer": len(answer & second.stems) / max(len(answer), 1),
         "same_groups": np.log1p(len(first.groups & second.groups)) / 2,
         "change_in_group": second.cues["tells_change"] and not first.groups.isdisjoint(second.groups),
+        "same_matter": is_on_the_matter,
+        "change_in_matter": is_on_the_matter and second.cues["tells_change"],
         "same_values": min(values, 3) / 2,
         "lacks_values": len(first.values - second.values) / max(len(first.values), 1),
         "retracts_value": second.cues["retracts"] and values > 0,
