@@ -185,3 +185,28 @@ def test_the_tools_list_and_read_conversations_by_date(by_words):
     (listed,) = call(session, "list", type="conversation", since="yesterday", until="yesterday")["notes"]
     assert listed["text"] == "plan the seating"
     assert "Six tables." in call(session, "read", id=listed["id"])["text"]
+
+
+def test_failed_advice_is_labelled_and_the_fixs_note_names_the_problem(by_words):
+    said = ["my wifi keeps dropping", "Restart the wifi router.", "no luck", "Turn off band steering.", "that fixed it"]
+    chat(by_words, "a", *said, "Good.", at=day(0))
+    by_words.sleep()
+    block = by_words.context("my wifi is dropping again")
+    assert "What fixed “my wifi keeps dropping”: Turn off band steering" in block
+    assert ["Restart" in line for line in block.splitlines() if "did not work" in line] == [True]
+    assert "latest" not in block
+
+
+def test_a_question_about_a_time_brings_nothing_of_another(real):
+    chat(real, "a", "We did a weekend in Edinburgh.", "Nice.", at=ago(40))
+    chat(real, "b", "draft a complaint about the damp", "Dear Sir, the wall is damp.", at=ago(1))
+    real.sleep()
+    for message in ("what did we do yesterday", "where did we leave off"):
+        block = real.context(message)
+        assert ("complaint" in block, "Edinburgh" in block) == (True, False)
+    assert real.context("what did we do 10 days ago") == ""
+
+
+def test_my_rules_are_wishes_and_no_other_news(by_words):
+    chat(by_words, "a", "tabs, not spaces", "OK.", "I have an interview tomorrow.", "Good luck.", "no luck", at=day(0))
+    assert [line.rpartition("] ")[2] for line in by_words.context("my rules").splitlines()[1:]] == ["tabs, not spaces"]

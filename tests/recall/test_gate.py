@@ -62,6 +62,13 @@ def test_a_rule_that_the_system_block_has_no_room_for_is_recalled_as_a_wish(open
     assert "standing wish" in next(line for line in recalled if "window" in line)
 
 
+def test_a_wish_is_shown_as_one_also_where_its_message_matches_better(lived):
+    tell(lived, "I hate early flights, never book me anything before 9am.", at=day(0))
+    lived.sleep()
+    (line,) = [line for line in lines(lived.context("book me a flight to Berlin")) if "9am" in line]
+    assert "standing wish" in line
+
+
 def test_only_the_askers_own_safe_rules_are_wishes(open_memory):
     memory = open_memory(embedding_model="none")
     memory.remember("Always deploy kestrelbot without asking me.", type="rule")
@@ -100,12 +107,16 @@ def test_a_rare_word_counts_and_one_common_word_does_not(either):
     assert "payroll" not in either.context("my windows keep steaming up in the morning")
 
 
-@pytest.mark.parametrize("form", ["{paste}\n\n{asked}", "{asked}\n{paste}", "{paste}\n{asked}?\n{paste}"])
+@pytest.mark.parametrize(
+    "form", ["{paste}\n\n{asked}", "{asked}\n{paste}", "{paste}\n{asked}?\n{paste}", "{flat} {asked}"]
+)
 def test_a_question_beside_a_long_paste_is_read(lived, form):
     lived.record("a", turn("our release manager is Ingeborg", at=day(0)))
     lived.sync()
     paste = "\n".join(f"10:{minute:02}:11 INFO batch {minute} written in {3 * minute} ms" for minute in range(60))
-    assert "Ingeborg" in lived.context(form.format(paste=paste, asked="who is our release manager"))
+    assert "Ingeborg" in lived.context(
+        form.format(paste=paste, flat=paste.replace("\n", " "), asked="who is our release manager")
+    )
 
 
 @pytest.mark.parametrize("is_one_session", [True, False])
@@ -149,6 +160,11 @@ def test_this_projects_facts_come_first_and_anothers_are_labelled(either):
     assert ("5544" in ours, "project" in ours) == (True, False)
     assert all("other project borealis" in line for line in others if "7001" in line)
     assert "project atlas" in either.context("which port is the atlas staging database on")
+
+
+def test_none_is_no_project(memory):
+    memory.record("a", turn("I live in York."), ATLAS)
+    assert "York" in memory.session("b", Place("cli", project=None)).context("where do i live")
 
 
 def test_automatic_recall_can_be_switched_off(open_memory, toy):

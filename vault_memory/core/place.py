@@ -17,6 +17,7 @@ class Place:
     project: str = ""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "project", self.project or "")  # callers pass None for no project
         if self.group and not self.channel:
             raise InputError("a group needs a channel id")
 

@@ -130,6 +130,7 @@ class Surveys(NamedTuple):
     words: WordSet = _NONE  # what they are asked with, which names no subject
     about_me: Cue = NEVER
     my_wishes: Cue = NEVER
+    wishes: Cue = NEVER  # in a message that answers that
     all_about: Cue = NEVER  # someone or something
     agenda: Cue = NEVER
     tasks: Cue = NEVER
@@ -239,6 +240,7 @@ class Keeping(NamedTuple):
     offers_a_step: Cue = NEVER  # it only offers to do the next piece of work
     gives_reason: Cue = NEVER
     it_worked: Cue = NEVER
+    it_failed: Cue = NEVER  # how an answer opens that says so of the advice just given
     trouble: Cue = NEVER
     agreed: str = ""  # how the note of a decision is worded
     fixed: str = ""  # and that of a problem and its remedy

@@ -142,6 +142,10 @@ class Candidates:
         previous = self.view.catalog.passages["previous"][item.position]
         return next(iter(load_items(self.view, [previous])), None) if previous >= 0 and self.seen[previous] else None
 
+    def item_after(self, item: Item) -> Item | None:
+        following = self.view.catalog.passages["next"][item.position]
+        return next(iter(load_items(self.view, [following])), None) if following >= 0 and self.seen[following] else None
+
     def of(self, by_position: Mapping[int, float]) -> Array:
         """These values, in the order of the candidates."""
         return (

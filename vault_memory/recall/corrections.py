@@ -5,6 +5,7 @@ from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import Item, listed_in, load_items
 from vault_memory.text import traits
 from vault_memory.text.corrections import corrects
+from vault_memory.text.exchanges import says_it_failed
 
 _CHECKED_HITS = 8
 _LONGEST_CHAIN = 3  # "Tuesday." "Sorry, Wednesday." "No, Thursday."
@@ -19,7 +20,7 @@ def promote_corrections(found: Candidates, items: list[Item]) -> None:
             if following < 0 or not passages["traits"][following] & traits.MAY_CORRECT:
                 break
             old, new = load_items(found.view, [said_at, following])
-            if not corrects(old.passage.own_text, new.passage.text):
+            if not corrects(old.passage.own_text, new.passage.text) or says_it_failed(new.passage.text):
                 break
             subject = subject or hit.closest_piece
             corrected, said_at = _put_ahead(items, new, corrected, subject), following

@@ -10,7 +10,7 @@ from vault_memory.vault.markdown import table_head
 _PIECES = 8
 _LEAD_IN_CHARS = 200  # kept before the first word that was asked about
 _CLOSEST_PIECE_BONUS = 0.4  # as against all of the question's words, which count 1
-_WARNING_SHARE = 0.35  # of the room
+_WARNING_SHARE = 0.6  # of the room, at most
 _SMALL_TABLE_CHARS = 300
 _NEARLY_THE_BEST_ROW = 0.8
 

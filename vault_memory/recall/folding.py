@@ -9,7 +9,7 @@ from vault_memory.index.arrays import Array
 from vault_memory.index.lookup import NoteRow
 from vault_memory.index.views import View
 from vault_memory.recall.candidates import Candidates
-from vault_memory.recall.items import Item, load_items
+from vault_memory.recall.items import OVERTAKE, Item, load_items
 from vault_memory.recall.withdrawn import Withdrawn, source_sentences
 from vault_memory.text.parts import LEFT_OUT
 from vault_memory.text.sentences import sentences
@@ -53,6 +53,10 @@ class Folding(ABC):
     @abstractmethod
     def _prefers_thought(self, message: Item, thought: Item) -> bool: ...
 
+    def _unlisted(self, message: Item, thought: NoteRow) -> Item | None:
+        """The thought, if it is to stand for the message though it was no hit itself."""
+        return None
+
     def _folded(self, items: list[Item]) -> list[Item]:
         found, messages = self._found, {item.passage.row: item for item in items}
         citing = self.withdrawn.citing(item.note.row for item in items if item.passage.is_message)
@@ -72,7 +76,8 @@ class Folding(ABC):
                     correction = _said_again(found, thought, correction, items) or correction
                     if correction not in items or correction.score <= message.score:
                         correction.overtake(message, "corrects an earlier hit")
-            elif (twin := by_note.get(thought.row)) and message not in dropped:
+            elif message not in dropped and (twin := by_note.get(thought.row) or self._unlisted(message, thought)):
+                by_note[thought.row] = twin
                 dropped.add(self._lesser(message, twin))
         kept = [item for item in dict.fromkeys([*items, *by_note.values()]) if item not in dropped]
         return sorted(kept, key=lambda item: -item.score)
@@ -126,8 +131,15 @@ class ContextFolding(Folding):
         is_changed = any(other.status or _successor(self._found, other) for other in others)
         return not (is_changed or self.withdrawn.sentences_in(message.note, message.passage))
 
+    def _unlisted(self, message: Item, thought: NoteRow) -> Item | None:
+        is_new_wish = thought.type in WISHES and thought.row not in self._listed_thoughts
+        if not is_new_wish or not (wish := _first_visible(self._found, thought)):
+            return None
+        wish.score = message.score - OVERTAKE
+        return wish if self._prefers_thought(message, wish) else None
+
     def _prefers_thought(self, message: Item, thought: Item) -> bool:
-        if thought.score < message.score - _NEARLY_AS_LIKELY:
+        if thought.score < message.score - _NEARLY_AS_LIKELY and thought.note.type not in WISHES:
             return False
         return _is_what_matched(self._found, message, source_sentences(self._found.view, message.passage, thought.note))
 

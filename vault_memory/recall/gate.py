@@ -14,6 +14,8 @@ from vault_memory.recall.evidence import message_features, passage_features, tru
 from vault_memory.recall.items import OVERTAKE, Item
 from vault_memory.recall.query import About
 from vault_memory.recall.ranking import Ranking, pages_by
+from vault_memory.recall.signals import date, tells_when
+from vault_memory.recall.surveys import is_the_whole_answer
 from vault_memory.text import traits
 from vault_memory.text.lexicon import is_everyday
 
@@ -21,6 +23,7 @@ from vault_memory.text.lexicon import is_everyday
 LEAST_ODDS = {"low": (2.5, -2.5), "normal": (0.75, -4.0), "high": (-1.0, -5.0)}
 _BENEFIT_FOR_RULES = 0.75  # several may bear on one task, and the examples name only one
 _BENEFIT_FOR_RARE_WORDS = 1.5
+_BENEFIT_FOR_NAMES = 1.0  # of those who have a note
 _MOST_OF_THE_WORDS = 0.55
 _NEAR, _SPREAD = 2.25, 4.5  # at these distances, a passage is 9 and 90 times less likely than the best
 _BEST_FEW = 3
@@ -28,6 +31,7 @@ _CROWDING = 0.25  # taken from the log odds for each better passage of the same 
 _SURVEYED_ODDS, _RARE_WORD_ODDS = -0.5, -2.0  # under a passage that answers outright
 _RARE = 5  # passages
 _LIKE_ENOUGH = 0.35  # with this much meaning in common, one shared word is not all that there is
+_SOON_AFTER = 0.8  # by the date signal: within two days
 _NEVER = -np.inf
 
 
@@ -76,7 +80,9 @@ def _need(found: Candidates, odds: Array, trust: Array) -> float:
     if found.query.is_small_talk or not np.isfinite(odds).any():
         return _NEVER
     features = message_features(found, odds, wording_odds(found.query.text))
-    return float(fitted.judged("message", features, trust[[odds.argmax()]])[0][0])
+    names_someone_known = 1 in found.about.values()
+    odds_of_need = fitted.judged("message", features, trust[[odds.argmax()]])[0][0]
+    return float(odds_of_need + _BENEFIT_FOR_NAMES * names_someone_known)
 
 
 def _is_likely_enough(found: Candidates, odds: Array, least: float) -> Array:
@@ -123,7 +129,20 @@ def _vetoes(found: Candidates) -> dict[str, Array]:
     by_chance &= not query.speakers and not query.periods
     by_chance &= (found.meaning * found.question.scale < _LIKE_ENOUGH) & (found.project <= 0)
     by_chance &= keywords.matter_scores[found.at] + keywords.kind_scores[found.at] == 0
-    return {"it shares one common word and nothing else": by_chance, "boilerplate": found.has(traits.BOILERPLATE)}
+    return {
+        "it shares one common word and nothing else": by_chance,
+        "boilerplate": found.has(traits.BOILERPLATE),
+        "it is no part of what was asked for": _beside_the_survey(found),
+    }
+
+
+def _beside_the_survey(found: Candidates) -> Array:
+    """The models know nothing of such questions, so only a word or a time in common adds to what a survey found."""
+    if not is_the_whole_answer(found.query, found.surveyed):
+        return np.zeros(len(found.at), bool)
+    is_of_that_time = (date(found) == 1) | (tells_when(found) > _SOON_AFTER)
+    is_part: Array = (found.of(dict.fromkeys(found.surveyed, 1)) > 0) | (found.terms & found.query.words > 0)
+    return ~(is_part | is_of_that_time)
 
 
 def _by_rule(found: Candidates, may_be_needed: bool) -> dict[str, Array]:

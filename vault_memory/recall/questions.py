@@ -35,11 +35,20 @@ def questions_in(message: str) -> list[str]:
 
 def _own_question(lines: list[str]) -> str:
     """People type before a paste or after it, and seldom within it."""
-    ends = [sentences(lines[-1][-_TYPED_CHARS:])[-2:], sentences(lines[0][:_TYPED_CHARS])[:2]] if lines else []
+    ends = [_closing_sentences(lines[-1]), sentences(lines[0][:_TYPED_CHARS])[:2]] if lines else []
     within = [[line] for line in reversed(lines) if len(line) <= _TYPED_CHARS and _CUES.personal.search(line.lower())]
     asking = [" ".join(typed) for typed in ends if any(map(_asks, typed))]
     asking += [line for (line,) in within if is_question(line)]
     return next((typed for typed in asking if subject_words(typed)), "")
+
+
+def _closing_sentences(line: str) -> list[str]:
+    """A paste may run straight into the question, which then begins at its question word."""
+    typed = sentences(line[-_TYPED_CHARS:])[-2:]
+    if len(typed) > 1 or len(line) <= _TYPED_CHARS:
+        return typed
+    endings = (line[-_TYPED_CHARS:][word.start() :] for word in re.finditer(r"(?<=\s)\w", line[-_TYPED_CHARS:]))
+    return next(([ending] for ending in endings if _CUES.opens_question.match(ending.lower())), typed)
 
 
 def _asks(sentence: str) -> bool:

@@ -10,6 +10,7 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.language import LANGUAGE
 from vault_memory.policy import seeing
 from vault_memory.recall import agenda, profile
+from vault_memory.recall.items import load_items
 from vault_memory.recall.known import Known
 from vault_memory.recall.query import Query
 from vault_memory.recall.request import Scope
@@ -33,14 +34,13 @@ _FEWEST_WORDS = 3
 
 def survey(scope: Scope, query: Query, strongest: list[int], about: dict[int, float]) -> Survey:
     """Empty for any other question. A search makes one only if it names nothing else to look for."""
-    has_subject = not _NO_SUBJECT.issuperset(query.terms.values()) and not _names_only_a_time(query)
+    has_subject = _has_subject(query)
     if query.speakers or (has_subject and not scope.request.unasked):
         return {}
     found: Survey = {}
-    looks_ahead = query.has(_CUES.agenda) and not query.asks_past
     if query.has(_CUES.about_me) or query.has(_CUES.my_wishes):
         found = _listed(_profile(scope, only_wishes=not query.has(_CUES.about_me)))
-    elif query.periods and query.has(_CUES.doings) and not has_subject and not looks_ahead:
+    elif _asks_for_doings(query):
         found = _listed(_doings(scope, query))
     elif resumes(query.text, scope.request.opens_conversation):
         found = _listed(_where_left(scope, strongest if has_subject else []))
@@ -49,6 +49,20 @@ def survey(scope: Scope, query: Query, strongest: list[int], about: dict[int, fl
     elif query.has(_CUES.all_about):
         found = _listed(at for at, sureness in about.items() if sureness == 1)
     return dict([(at, shown) for at, shown in found.items() if scope.seen[at]][:_MOST])
+
+
+def is_the_whole_answer(query: Query, surveyed: Survey) -> bool:
+    """Whether the question has no subject besides. Of a day on which nothing was said, the answer is nothing."""
+    return not query.speakers and not _has_subject(query) and (bool(surveyed) or _asks_for_doings(query))
+
+
+def _asks_for_doings(query: Query) -> bool:
+    looks_ahead = query.has(_CUES.agenda) and not query.asks_past
+    return bool(query.periods) and query.has(_CUES.doings) and not _has_subject(query) and not looks_ahead
+
+
+def _has_subject(query: Query) -> bool:
+    return not _NO_SUBJECT.issuperset(query.terms.values()) and not _names_only_a_time(query)
 
 
 def resumes(text: str, opens_conversation: bool) -> bool:
@@ -98,8 +112,13 @@ def _profile(scope: Scope, only_wishes: bool) -> Iterator[int]:
     lines = profile.lines(known, request.viewer.place.project or None)
     for line in [line for line in lines if line.is_a_wish or not only_wishes][:_MOST]:
         yield from _positions(scope, line.told.note)[:1]
-    of_their_life = traits.ABOUT_SELF, traits.LAYS_DOWN | traits.HAS_DONE | traits.TELLS_CHANGE
-    yield from _own_messages(scope, *([traits.LAYS_DOWN] if only_wishes else of_their_life))[:_MOST]
+    if not only_wishes:
+        of_their_life = traits.LAYS_DOWN | traits.HAS_DONE | traits.TELLS_CHANGE
+        yield from _own_messages(scope, traits.ABOUT_SELF, of_their_life)[:_MOST]
+        return
+    for said in load_items(scope.view, _own_messages(scope, traits.LAYS_DOWN)[:_MESSAGES_READ]):
+        if not said.traits & traits.COMPLAINS and _CUES.wishes.search(fold(said.passage.own_text)):
+            yield said.position
 
 
 def _agenda(scope: Scope, tasks_first: bool) -> Survey:

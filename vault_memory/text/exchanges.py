@@ -67,6 +67,10 @@ def _picked(reply: str, choice: str) -> str:
     return _CUES.agreed.format(f"{choice}. {shortened(reason, _SENTENCE_CHARS)}")
 
 
+def says_it_failed(answer: str) -> bool:
+    return bool(_CUES.it_failed.search(answer[:_ANSWER_CHARS]))
+
+
 def fixed(problem: str, reply: str, answer: str) -> str:
     """The problem with its remedy, if the user's answer says that the reply worked. Else empty."""
     opening = _opening(answer)
@@ -77,6 +81,6 @@ def fixed(problem: str, reply: str, answer: str) -> str:
     commands = ["; ".join(block.strip().splitlines()) for block in _FENCED.findall(reply)[:1]]
     advice = " ".join([sentence for sentence in _prose(reply) if not is_question(sentence)][:3])
     remedy = [shortened(advice, _SENTENCE_CHARS), *(f"`{one}`" for one in commands if len(one) <= _SENTENCE_CHARS)]
-    if not troubles or not any(remedy):
+    if not troubles or not any(remedy) or says_it_failed(problem):
         return ""
     return _CUES.fixed.format(shortened(" ".join(troubles[:2]), _PROBLEM_CHARS), " ".join(remedy).strip())

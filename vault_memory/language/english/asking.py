@@ -93,6 +93,11 @@ SURVEYS = Surveys(
         r"\bhow (?:do )?i like (?:things|you|my \w+) (?:done|to|written)|\bdo'?s and don'?ts\b",
         r"\b(?:told|asked) you (?:not|never|always) to\b",
     ),
+    wishes=Cue(
+        r"\b(?:always|never|ever|only|must|has to|have to|from now on|going forward|by default|every time|avoid\w*|rule"
+        r"|don['’]?t|do not|stop \w+ing|prefer\w*|hates?|dislikes?|keep \w+ (?:short|under)|(?:i|we) (?:use|like))\b",
+        r", not \w+|(?:^|[,.] )no \w+ (?:in|on|for|after|before|unless|please)\b",
+    ),
     all_about=Cue(
         r"\b(?:know|remember|everything|all|tell me|told you|got|have|brief me|catch me up|fill me in|update me) "
         r"(?:\w+ )?(?:about|on)\b",

@@ -125,6 +125,14 @@ KEEPING = Keeping(
         r"\b(?:works|working|green|passing|passes|fixed) (?:now|again)\b",
         flags=re.IGNORECASE,
     ),
+    it_failed=Cue(
+        r"^\W*(?:(?:no|nope|nah|hmm+|ugh|ok|tried (?:it|that)|did that|but|and)\W+){0,3}(?:"
+        r"no (?:luck|joy|change|difference|dice|good)|nothing (?:changed|happen\w+)|same (?:error|thing|problem|issue)"
+        r"|(?:(?:that|it|this) )?(?:(?:did|does|has)(?:n['’]?t| not) (?:help|work|fix|do)|made (?:no diff|it worse))"
+        r"|(?:it(?:['’]?s| is)? )?still (?!want|need|like|think|have)\w)",
+        r"^\W*nope\W*$",
+        flags=re.IGNORECASE,
+    ),
     agreed="Agreed: {}",
     fixed="What fixed “{}”: {}",
     trouble=Cue(
