@@ -141,8 +141,9 @@ def _beside_the_survey(found: Candidates) -> Array:
     if not is_the_whole_answer(found.query, found.surveyed):
         return np.zeros(len(found.at), bool)
     is_of_that_time = (date(found) == 1) | (tells_when(found) > _SOON_AFTER)
-    is_part: Array = (found.of(dict.fromkeys(found.surveyed, 1)) > 0) | (found.terms & found.query.words > 0)
-    return ~(is_part | is_of_that_time)
+    is_surveyed = found.of(dict.fromkeys(found.surveyed, 1)) > 0
+    is_beside: Array = ~(is_surveyed | is_of_that_time | (found.terms & found.query.words > 0))
+    return is_beside
 
 
 def _by_rule(found: Candidates, may_be_needed: bool) -> dict[str, Array]:
