@@ -133,15 +133,19 @@ def test_a_follow_up_is_read_with_the_turn_before(lived, is_one_session):
 
 
 @pytest.mark.parametrize(
-    ("new", "is_called_the_latest"),
-    [("got the keys to the flat in Ghent today!", False), ("I moved from York to Ghent.", True)],
+    ("old", "new", "question", "is_called_the_latest"),
+    [
+        ("I work at Brightwell.", "first week at Kestrel done! glad i left the old place", "where do i work", False),
+        ("I live in York.", "got the keys to the flat in Ghent today!", "where do i live", False),
+        ("I live in York.", "I moved from York to Ghent.", "where do i live", True),
+    ],
 )
-def test_an_update_comes_first_and_is_the_latest_only_if_it_says_so(lived, new, is_called_the_latest):
-    lived.record("a", turn("I live in York.", at=day(0)))
+def test_an_update_comes_first_and_is_the_latest_only_if_it_says_so(lived, old, new, question, is_called_the_latest):
+    lived.record("a", turn(old, at=day(0)))
     lived.record("b", turn(new, at=day(90)))
     lived.sync()
-    first, second, *_ = lines(lived.context("where do i live"))
-    assert ("Ghent" in first, "I live in York" in second, "latest" in first) == (True, True, is_called_the_latest)
+    first, second, *_ = lines(lived.context(question))
+    assert (new in first, old in second, "latest" in first) == (True, True, is_called_the_latest)
 
 
 def test_another_persons_change_is_no_update(lived):

@@ -165,6 +165,12 @@ BY_MEANING = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _no_updates(monkeypatch):
+    """Candidates that differ in one word look like a fact and its update, which would go first whatever its score."""
+    monkeypatch.setattr("vault_memory.recall.pipeline.promote_updates", lambda found, page: None)
+
+
 def _assert_decides(signal, wanted, rival):
     lead = wanted.score - rival.score
     from_signal = wanted.why.get(signal, 0) - rival.why.get(signal, 0)

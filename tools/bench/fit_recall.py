@@ -51,10 +51,9 @@ _ENGLISH_USERS = 24  # they come first
 _LOOK_UPS = ("what was that {} thing", "remind me of the {}", "that {} one again?", "what did we say about {}", "my {}")
 _SURVEYS = ("resume", "time", "upcoming")  # answered by rule
 # Left free, the fit learns quirks of the examples, and ranks a stray remark over one that names the old answer.
-_SPEAK_FOR = """own_rank like_old like_question most_alike stands_out old_answers matter kind words tells_change
-    retracts about_self old_words names_old_answer same_groups change_in_group same_matter change_in_matter same_values
-    retracts_value same_subject same_people lasts"""
-_SPEAK_AGAINST = "rank said_since adds new_people own_for_others lacks_values requests of_others"
+_SPEAK_FOR = """own_rank like_old most_alike stands_out old_answers matter words tells_change old_words names_old_answer
+    change_in_group same_matter same_values retracts_value same_people lasts"""
+_SPEAK_AGAINST = "rank said_since adds new_people own_for_others lacks_values requests"
 _SIGNS_FOR_UPDATES = dict.fromkeys(_SPEAK_FOR.split(), 1) | dict.fromkeys(_SPEAK_AGAINST.split(), -1)
 
 

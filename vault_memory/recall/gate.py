@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from vault_memory.index.arrays import Array, best
+from vault_memory.language import LANGUAGE
 from vault_memory.recall import fitted
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.evidence import message_features, passage_features, trust_in, wording_of
 from vault_memory.recall.items import OVERTAKE, Item
-from vault_memory.recall.query import About
+from vault_memory.recall.query import About, Query
 from vault_memory.recall.ranking import Ranking, pages_by
 from vault_memory.recall.signals import date, tells_when
 from vault_memory.recall.surveys import is_the_whole_answer
@@ -30,7 +31,8 @@ _BEST_FEW = 3
 _CROWDING = 0.25  # taken from the log odds for each better passage of the same note
 _SURVEYED_ODDS, _RARE_WORD_ODDS = -0.5, -2.0  # under a passage that answers outright
 _RARE = 5  # passages
-_LIKE_ENOUGH = 0.35  # with this much meaning in common, one shared word is not all that there is
+# With this much meaning in common, one shared word is not all that there is.
+_LIKE_ENOUGH, _LIKE_ENOUGH_FOR_A_REPLY = 0.35, 0.45
 _SOON_AFTER = 0.8  # by the date signal: within two days
 _NEVER = -np.inf
 
@@ -118,16 +120,22 @@ def _bits(chosen: Iterable[object]) -> int:
     return sum(1 << at for at, is_chosen in enumerate(chosen) if is_chosen)
 
 
+def _everyday_words(query: Query) -> int:
+    return _bits(is_everyday(word) or is_everyday(stem) for stem, word in query.terms.items())
+
+
 def _vetoes(found: Candidates) -> dict[str, Array]:
     """Masks over what is not shown, whatever the model makes of it."""
     query, keywords = found.query, found.keywords
     shared = (found.terms | found.title_terms) & query.words
-    by_chance = (np.bitwise_count(shared) == 1) & (shared & _bits(map(is_everyday, query.terms.values())) > 0)
+    by_chance = (np.bitwise_count(shared) == 1) & (shared & _everyday_words(query) > 0)
+    wants_a_reply = query.about != About.THE_ASKER or query.asks_assistant or query.has(LANGUAGE.questions.asks_why)
+    is_mere_reply = found.has_role("assistant") & (not wants_a_reply)
     # With no model to tell, one word of a short question is a good part of it.
-    is_beside_the_point = found.has_role("assistant") & (query.about == About.THE_ASKER) & (not query.asks_assistant)
-    by_chance &= is_beside_the_point | (query.words.bit_count() > (1 if found.question.trust else 3))
+    by_chance &= is_mere_reply | (query.words.bit_count() > (1 if found.question.trust else 3))
     by_chance &= not query.speakers and not query.periods
-    by_chance &= (found.meaning * found.question.scale < _LIKE_ENOUGH) & (found.project <= 0)
+    enough = np.where(is_mere_reply, _LIKE_ENOUGH_FOR_A_REPLY, _LIKE_ENOUGH)
+    by_chance &= (found.meaning * found.question.scale < enough) & (found.project <= 0)
     by_chance &= keywords.matter_scores[found.at] + keywords.kind_scores[found.at] == 0
     return {
         "it shares one common word and nothing else": by_chance,
@@ -150,7 +158,7 @@ def _by_rule(found: Candidates, may_be_needed: bool) -> dict[str, Array]:
     """The least log odds of what is shown, whatever the model makes of it."""
     query, terms = found.query, found.terms | found.title_terms
     seldom_used = _bits(0 < count <= _RARE for count in found.keywords.uses) & ~query.names
-    odd_words = _bits(len(word) > 3 and word.isalpha() and not is_everyday(word) for word in query.terms.values())
+    odd_words = _bits(len(word) > 3 and word.isalpha() for word in query.terms.values()) & ~_everyday_words(query)
     # In a question about the world, one such word of several is a namesake. In another language all words seem rare.
     counts = (query.about != About.THE_WORLD or may_be_needed) | (found.share_of_words > _MOST_OF_THE_WORDS)
     has_rare = (terms & seldom_used & odd_words > 0) & counts & (query.foreign_share == 0)

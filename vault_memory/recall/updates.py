@@ -27,7 +27,6 @@ from vault_memory.text.updates import (
     may_have_ended,
     may_update,
     names_in,
-    same_subject,
 )
 from vault_memory.text.words import content_words, rough_stems
 
@@ -41,6 +40,7 @@ _READ_CLOSELY = 10
 _RETRACTIONS = 3
 # The least log odds. Showing both statements costs a line, but a search's first hit should be the answer.
 _TO_MOVE, _TO_SHOW, _TO_RANK_FIRST = -3.5, -2.3, 0.0
+_BENEFIT_FOR_NEWS = 1.75
 
 
 class Pairs(NamedTuple):
@@ -54,6 +54,7 @@ class Pairs(NamedTuple):
 def promote_updates(found: Candidates, items: list[Item]) -> None:
     for old, later, features in list(pairs_to_judge(found, items)):
         odds, _ = fitted.judged("update", features, np.full(len(later), found.question.trust))
+        odds += _BENEFIT_FOR_NEWS * _is_news_of_the_asker(found, features)
         likely = [
             later[at]
             for at in best(odds, 2)
@@ -71,6 +72,13 @@ def promote_updates(found: Candidates, items: list[Item]) -> None:
     items.sort(key=lambda item: -item.score)
 
 
+def _is_news_of_the_asker(found: Candidates, features: Features) -> Array:
+    """The most alike statement on the matter of the best hit. A change told in passing has little else to show."""
+    asks_of_self = found.scope.request.unasked and found.query.about == About.THE_ASKER and not found.query.is_task
+    is_news: Array = (features["most_alike"] == 0) & (features["same_matter"] > 0)
+    return is_news & bool(asks_of_self and found.question.trust and features["rank"] == 0)
+
+
 def _least_odds(found: Candidates, items: list[Item], old: Item, new: Item) -> float:
     if found.scope.request.unasked:
         return _TO_MOVE if any(item.position == new.position for item in items) else _TO_SHOW
@@ -85,7 +93,8 @@ def _says_so(new: Item) -> bool:
 
 
 def pairs_to_judge(found: Candidates, items: list[Item]) -> Iterator[Pairs]:
-    if found.query.asks_past or (found.query.periods and not found.query.is_task) or found.surveyed:
+    is_an_order = found.query.is_task and found.scope.request.unasked  # whose date is no time asked about
+    if found.query.asks_past or (found.query.periods and not is_an_order) or found.surveyed:
         return
     statements = [item for item in items if _is_a_statement(item)][
         : _CHECKED_HITS if found.scope.request.unasked else 1
@@ -159,13 +168,11 @@ def _later_and_alike(found: Candidates, old: Item) -> tuple[list[Item], Features
     positions, both = since[pool[kept]], (like_old + like_asked)[kept]
     return later, {
         "like_old": like_old[kept],
-        "like_question": like_asked[kept],
         "most_alike": both - both.max(initial=0),
         "stands_out": both - (like_old + like_asked).mean() if len(pool) else both,
         "about_asker": found.query.about == About.THE_ASKER,
         "old_answers": found.of({old.position: 1}) @ found.meaning * found.question.scale,
         "matter": keywords.matter_scores[positions],
-        "kind": keywords.kind_scores[positions],
         "words": keywords.share(keywords.found[positions], of_known=False),
         "said_since": np.log10(min(len(since) + 1, 1000)) / 2,
     }
@@ -222,19 +229,16 @@ def _by_words(found: Candidates, old: Item, new: Item) -> dict[str, float]:
     before, after, question = old.closest_piece[:COMPARED_CHARS], new.closest_piece[:COMPARED_CHARS], found.query.text
     first, second = _wording(before), _wording(after)
     answer, values = first.stems - _wording(question).stems, len(first.values & second.values)
-    is_on_the_matter = not (first.groups & second.groups).isdisjoint(_wording(question).asked_groups)
-    return second.cues | {
+    return {
+        **{name: second.cues[name] for name in ("tells_change", "adds", "requests", "short")},
         "old_words": len(first.stems & second.stems) / max(len(first.stems), 1),
         "names_old_answer": not answer.isdisjoint(second.stems & names_in(before)),
         "has_old_answer": len(answer & second.stems) / max(len(answer), 1),
-        "same_groups": np.log1p(len(first.groups & second.groups)) / 2,
         "change_in_group": second.cues["tells_change"] and not first.groups.isdisjoint(second.groups),
-        "same_matter": is_on_the_matter,
-        "change_in_matter": is_on_the_matter and second.cues["tells_change"],
+        "same_matter": not (first.groups & second.groups).isdisjoint(_wording(question).asked_groups),
         "same_values": min(values, 3) / 2,
         "lacks_values": len(first.values - second.values) / max(len(first.values), 1),
         "retracts_value": second.cues["retracts"] and values > 0,
-        "same_subject": same_subject(before, after, question),
         "new_people": bool(second.people - first.people - _wording(question).people),
         "same_people": bool(second.people & (first.people | _wording(question).people)),
         "old_of_others": first.cues["of_others"],
