@@ -56,19 +56,20 @@ def pair_verdicts(prompt: Prompt, recalled: str) -> Iterator[tuple[str, bool]]:
         yield "Update above the old fact", wanted is not None and (outdated is None or wanted < outdated)
 
 
-def _lives(options: argparse.Namespace) -> Iterator[tuple[Life, bool]]:
-    """Each with whether it is of pairs."""
+def _lives(options: argparse.Namespace) -> Iterator[tuple[Life, str]]:
+    """Each with how its prompts ask, if it is of pairs."""
     cases = read_json(options.cases)
     users = lives.everyday(options.cases) if "users" in cases else []
     if options.filler:
         users = [user.among(filler) for user, filler in zip(users, longmemeval(options.filler), strict=False)]
-    yield from ((life, False) for life in (*users, *lives.wishes(cases.get("wishes", []), "wishes")))
+    yield from ((life, "") for life in (*users, *lives.wishes(cases.get("wishes", []), "wishes")))
     for key in sorted(cases.keys() & {"changed", "not_changed"}):
-        paired = lives.pairs(cases[key], cases.get("chatter") or cases["unrelated"], key == "changed")
-        yield from ((life, True) for life in paired)
+        for asked_by in ("question", "task"):
+            paired = lives.pairs(cases[key], cases.get("chatter") or cases["unrelated"], key == "changed", asked_by)
+            yield from ((life, asked_by) for life in paired if life.prompts)
     if options.prefeval:
         stated = [case for topic in read_json(options.prefeval).values() for case in topic]
-        yield from ((life, False) for life in lives.wishes(stated, "PrefEval"))
+        yield from ((life, "") for life in lives.wishes(stated, "PrefEval"))
 
 
 def main() -> None:
@@ -82,20 +83,18 @@ def main() -> None:
     options = parser.parse_args()
     bench, tally, sizes = Workbench(options), defaultdict(list), []
     with time_machine.travel(lives.NOW.timestamp()):
-        for life, is_of_pairs in _lives(options):
+        for life, asked_by in _lives(options):
             with bench.live(life, options.no_model) as memory:
                 for number, prompt in enumerate(life.prompts):
                     session = memory.session(
                         f"ask {number}", Place("cli", project=prompt.project), can_write=prompt.kind == "resume"
                     )
-                    block = "" if is_of_pairs else session.system_block()
+                    block = "" if asked_by else session.system_block()
                     recalled = session.context(prompt.text, 120)
                     sizes += [estimated_tokens(recalled)] if recalled else []
-                    results = dict(
-                        pair_verdicts(prompt, recalled) if is_of_pairs else verdicts(prompt, block, recalled)
-                    )
+                    results = dict(pair_verdicts(prompt, recalled) if asked_by else verdicts(prompt, block, recalled))
                     for measure, is_right in results.items():
-                        tally[measure].append(is_right)
+                        tally[f"{measure}, for a {asked_by}" if asked_by else measure].append(is_right)
                     if options.misses and not all(results.values()):
                         print(prompt, recalled, "", sep="\n")
     rows = [[measure, f"{sum(own) / len(own):.0%}", str(len(own))] for measure, own in tally.items()]

@@ -122,7 +122,9 @@ def wishes(cases: list[dict[str, str]], name: str) -> Iterator[Life]:
         yield Life(f"{name} {start}", chats, [Prompt(name, case["question"], [[case["preference"]]]) for case in part])
 
 
-def pairs(cases: list[dict[str, str]], chatter: list[str], is_changed: bool) -> Iterator[Life]:
+def pairs(
+    cases: list[dict[str, str]], chatter: list[str], is_changed: bool, asked_by: str = "question"
+) -> Iterator[Life]:
     """An `old` statement and, weeks later among other talk, a `new` one that changes it or only seems to."""
     kind = "changed" if is_changed else "not changed"
     for start in range(0, len(cases), _PAIRS_IN_A_VAULT):
@@ -133,10 +135,11 @@ def pairs(cases: list[dict[str, str]], chatter: list[str], is_changed: bool) -> 
             for number, case in enumerate(part)
         ]
         prompts = [
-            Prompt(kind, case["question"], [parts_of(case["new"])], parts_of(case["old"]))
+            Prompt(kind, case[asked_by], [parts_of(case["new"])], parts_of(case["old"]))
             if is_changed
-            else Prompt(kind, case["question"], [parts_of(case["old"])], look_alike=case["new"])
+            else Prompt(kind, case[asked_by], [parts_of(case["old"])], look_alike=case["new"])
             for case in part
+            if asked_by in case
         ]
         yield Life(f"{kind} {start}", chats, prompts)
 
