@@ -47,6 +47,12 @@ def test_a_short_message_is_shown_whole_where_its_thought_is_a_part_of_it(by_wor
     assert line.endswith("reed shop")
 
 
+def test_a_thought_that_is_a_part_of_a_sentence_comes_with_the_rest_of_it(by_words):
+    tell(by_words, "Morning. I play the oboe, can you find me a reed shop? Near the station would do.", at=day(0))
+    assert texts(by_words.recent(source="extract")) == ["I play the oboe"]
+    assert "reed shop" in by_words.context("do i play the oboe")
+
+
 def test_the_budget_is_the_only_cap(by_words):
     for number in range(14):
         by_words.remember(f"My stamp album {number} is from {1950 + number}.", at=day(number))

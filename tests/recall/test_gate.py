@@ -166,6 +166,15 @@ def test_this_projects_facts_come_first_and_anothers_are_labelled(either):
     assert "project atlas" in either.context("which port is the atlas staging database on")
 
 
+def test_a_project_is_named_by_its_first_part(either):
+    for number, (project, days) in enumerate({"kestrel-shop": 45, "lakeview-dental": 14}.items()):
+        said = turn(f"They pay invoices after {days} days.", at=day(number))
+        either.record(project, said, Place("cli", project=project))
+    either.sync()
+    assert "45" in either.search("when does kestrel pay invoices")[0].text
+    assert "14" in either.search("when does lakeview pay invoices")[0].text
+
+
 def test_none_is_no_project(memory):
     memory.record("a", turn("I live in York."), ATLAS)
     assert "York" in memory.session("b", Place("cli", project=None)).context("where do i live")

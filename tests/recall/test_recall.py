@@ -88,6 +88,8 @@ def test_relative_dates_find_by_date_and_show_it(real):
     [
         ("yesterday", "06-10", "06-11"),
         ("last week", "06-02", "06-09"),
+        ("on Tuesday of last week", "06-03", "06-04"),
+        ("last week on Friday", "06-06", "06-07"),
         ("in March", "03-01", "04-01"),
         ("on 3 May 2025", "05-03", "05-04"),
     ],

@@ -67,6 +67,7 @@ class Catalog:
         self.notes, self.passages = Columns(_NOTE_COLUMNS), Columns(_PASSAGE_COLUMNS)
         self.vectors = Vectors()
         self.speakers: set[str] = set()
+        self.projects: set[str] = set()
         self.superseded_notes = self.superseded_passages = np.zeros(0, np.intp)
         self.notes_made_private = self.passages_made_private = np.zeros(0, np.intp)
         self.withdrawn_notes = np.zeros(0, np.intp)  # thoughts whose line a person took off a page
@@ -107,6 +108,7 @@ class Catalog:
         forked = copy.copy(self)
         forked.notes, forked.passages = self.notes.fork("alive"), self.passages.fork("next")
         forked.vectors, forked.speakers = self.vectors.fork(), self.speakers.copy()
+        forked.projects = self.projects.copy()
         return forked
 
     def _update(self, sql: Sql, known: dict[str, object]) -> None:
@@ -147,6 +149,7 @@ class Catalog:
         if found:
             columns: dict[str, Any] = dict(zip(_NOTE_COLUMNS, zip(*found, strict=True), strict=True))
             columns["project"] = tuple(map(name_key, columns["project"]))
+            self.projects.update(filter(None, columns["project"]))
             self.notes.extend(columns | {name: self._coded(columns[name]) for name in ("group", "user", "project")})
 
     def _add_passages(self, sql: Sql) -> bool:

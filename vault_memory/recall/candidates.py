@@ -19,6 +19,7 @@ from vault_memory.recall.query import Query
 from vault_memory.recall.request import Scope
 from vault_memory.recall.surveys import Survey, survey
 from vault_memory.text import traits
+from vault_memory.text.lexicon import is_everyday
 from vault_memory.text.times import DAY
 from vault_memory.vault.links import name_key
 
@@ -127,9 +128,7 @@ class Candidates:
         """1 for what was said in the asker's project or one that they name, and -1 for what was said in another."""
         catalog, here = self.view.catalog, name_key(self.scope.request.viewer.place.project)
         projects = catalog.notes["project"][self.column("note")]
-        meant = np.isin(
-            projects, [catalog.code(name) for name in (here, *re.findall(r"[\w-]+", name_key(self.query.text)))]
-        )
+        meant = np.isin(projects, [catalog.code(name) for name in (here, *_named(catalog.projects, self.query.text))])
         return np.where(projects == 0, 0, np.where(meant, 1, -1 if here else 0))
 
     def neighbours(self, steps: int) -> Array:
@@ -252,3 +251,10 @@ def _best_of_notes(view: View, seen: Array, keywords: KeywordMatches, notes: Arr
     lifted = of_note[passages["note"]]
     among = np.flatnonzero(seen & (lifted > 0) & ((passages["previous"] < 0) | (keywords.found > 0)))
     return _top(view, among, lifted[among] + 0.01 * keywords.scores[among], _BY_TITLE_OR_DATE)
+
+
+def _named(projects: set[str], text: str) -> list[str]:
+    """In full or, as people say "kestrel" for kestrel-shop, by a first part that is no everyday word."""
+    words = set(re.findall(r"[\w-]+", name_key(text)))
+    short = {word for word in words if len(word) > 3 and not is_everyday(word)}
+    return [name for name in projects if name in words or re.split(r"[\W_]", name)[0] in short]

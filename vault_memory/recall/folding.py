@@ -104,7 +104,7 @@ class SearchFolding(Folding):
 
 
 class ContextFolding(Folding):
-    """Context shows a thought that answers as well, unless it was cut out of a short message that says more."""
+    """Context shows a thought that answers as well, unless it was cut out of words that say more."""
 
     def _folded(self, items: list[Item]) -> list[Item]:
         folded = super()._folded(items)
@@ -114,16 +114,16 @@ class ContextFolding(Folding):
         listed = {item.passage.row: item for item in items}
         sources = {item.passage.row: item for item in load_items(self._found.view, positions[positions >= 0])} | listed
         for row, thought in thoughts.items():
-            if (message := sources.get(cited.get(row, 0))) and self._says_more(message, thought):
-                folded[folded.index(thought)] = _whole(thought, message)
+            message = sources.get(cited.get(row, 0))
+            if message and (fuller := _fuller_words(message, thought)) and self._still_holds(message):
+                if fuller == message.passage.text:
+                    folded[folded.index(thought)] = _whole(thought, message)
+                else:
+                    thought.said_in = fuller
         return list(dict.fromkeys(folded))
 
-    def _says_more(self, message: Item, thought: Item) -> bool:
-        said, part = message.passage.text, thought.passage.text
-        is_short = len(said) <= _SHORT_MESSAGE_CHARS and len(sentences(said)) <= 2 and not message.passage.others
-        if not (
-            is_short and self._found.seen[message.position] and part in said and rough_stems(said.replace(part, ""))
-        ):
+    def _still_holds(self, message: Item) -> bool:
+        if not self._found.seen[message.position]:
             return False
         others = [
             other for link, other in self.withdrawn.citing([message.note.row]) if link.passage == message.passage.row
@@ -142,6 +142,16 @@ class ContextFolding(Folding):
         if thought.score < message.score - _NEARLY_AS_LIKELY and thought.note.type not in WISHES:
             return False
         return _is_what_matched(self._found, message, source_sentences(self._found.view, message.passage, thought.note))
+
+
+def _fuller_words(message: Item, thought: Item) -> str:
+    """The short message, or else the sentence, that the thought was cut out of, if that says more."""
+    said, part = message.passage.text, thought.passage.text
+    if message.passage.others or part not in said:
+        return ""
+    if len(said) <= _SHORT_MESSAGE_CHARS and len(sentences(said)) <= 2:
+        return said if rough_stems(said.replace(part, "")) else ""
+    return next((one for one in sentences(said) if part in one and len(rough_stems(one.replace(part, ""))) > 1), "")
 
 
 def _whole(thought: Item, message: Item) -> Item:

@@ -36,7 +36,7 @@ class Item:
     is_second_hand: bool = False  # the assistant's word on something that the user has told it
     is_withdrawn: bool = False  # what matched in it is the source of a thought that was changed or deleted since
     corrects: str = ""  # the message before it, if it puts that right
-    said_in: str = ""  # the message that this thought was cut from, if that says more
+    said_in: str = ""  # the message or sentence that this thought was cut from, if that says more
     guest: str = ""
     shows_name: bool = True
     thoughts: list[NoteRow] = field(default_factory=list)

@@ -103,7 +103,8 @@ def _ago(parts: Parts, today: datetime) -> Bounds:
 
 
 def _weekday(parts: Parts, today: datetime) -> Bounds:
-    return _days(today - timedelta((today.weekday() - _CALENDAR.weekdays[parts["weekday"]] - 1) % 7 + 1))
+    back = today.weekday() - _CALENDAR.weekdays[parts["weekday"]]
+    return _days(today - timedelta(back + 7 if parts.get("last") else (back - 1) % 7 + 1))
 
 
 _READERS: dict[Span, Callable[[Parts, datetime], Bounds]] = {

@@ -52,6 +52,8 @@ CALENDAR = Calendar(
         (rf"{_SEASON}(?: of)? {_YEAR}", Span.SEASON),
         (rf"(?:(?P<last>last)|this) {_SEASON}", Span.SEASON),
         (rf"(?:in|during|of|{_BOUND}) ?{_YEAR}", Span.YEAR),
+        (rf"(?P<weekday>{WEEKDAY}) (?:of )?(?P<last>last) week", Span.WEEKDAY),
+        (rf"(?P<last>last) week(?:,| on|'s)? (?P<weekday>{WEEKDAY})", Span.WEEKDAY),
         (rf"(?:(?:the last|past) |last (?=\w+ (?:of )?\w+s\b))(?:{_COUNT} )?{_UNIT}(?! of)", Span.UP_TO_TODAY),
         (r"(?:(?P<last>last|previous|past)|this) (?P<unit>weekend|week|month|year)(?! of)", Span.CALENDAR_UNIT),
         (rf"{_COUNT} {_UNIT} ago", Span.AGO),
