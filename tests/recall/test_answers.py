@@ -84,7 +84,7 @@ def test_a_passage_keeps_the_headings_above_it(by_words, vault):
 
 def test_a_templates_boilerplate_is_no_hit(by_words, vault):
     page = "## Films watched\n{}\n\n## Tasks\n- [ ] \n\n```dataview\nLIST FROM #films\n```\n"
-    write(vault, "Templates/Day.md", page.format("Which films have I watched?"))
+    write(vault, "Templates/Day.md", "---\nfilms: watched\n---\n" + page.format("Which films have I watched?"))
     for number in range(1, 9):
         write(vault, f"2025-03-0{number}.md", page.format("Stalker" * (number == 4)))
     (line,) = by_words.context("which films have i watched").splitlines()[1:]

@@ -27,7 +27,7 @@ _MARGIN = 2.0
 # the assistant's. Left free, their fit would throw away what notes and technical threads need.
 _BOUNDS = {
     "title": (3.5, 3.5),
-    "links": (1.0, 1.0),
+    "links": (2.0, 2.0),
     "entity": (1.0, 1.0),
     "surveyed": (8.0, 8.0),
     "project": (1.0, 1.0),

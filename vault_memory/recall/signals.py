@@ -171,7 +171,7 @@ def title(found: Candidates) -> Array:
     return found.keywords.share(found.title_terms)
 
 
-@_weighted(1.00, 1.00, 0.00)
+@_weighted(2.00, 2.00, 0.00)
 def links(found: Candidates) -> Array:
     """Its note links to, or is linked from, one of the best matches."""
     if not found.linked:

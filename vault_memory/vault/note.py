@@ -274,7 +274,7 @@ def _passages(note: Document, body: Body) -> list[Passage]:
     ]
     if not note.is_conversation:
         passages += _properties_as_passage(note)
-    return passages if passages or note.is_conversation else [Passage(note.title)]
+    return passages if passages or note.is_conversation else [Passage(note.title, is_boilerplate=is_template)]
 
 
 def _properties_as_passage(note: Document) -> list[Passage]:
@@ -282,7 +282,8 @@ def _properties_as_passage(note: Document) -> list[Passage]:
         f"{key.replace('_', ' ')}: {', '.join(strings).replace('[[', '').replace(']]', '')}"
         for key, strings in note.properties.items()
     ]
-    return [Passage("\n".join(properties)[: 4 * WHOLE_CHARS])] if properties else []
+    text = "\n".join(properties)[: 4 * WHOLE_CHARS]
+    return [Passage(text, is_boilerplate=names.is_template(note.path))] if properties else []
 
 
 def _check(note: Document, text: str, front: Frontmatter) -> None:
