@@ -41,6 +41,8 @@ _RETRACTIONS = 3
 # The least log odds. Showing both statements costs a line, but a search's first hit should be the answer.
 _TO_MOVE, _TO_SHOW, _TO_RANK_FIRST = -3.5, -2.3, 0.0
 _BENEFIT_FOR_NEWS = 1.75
+_DOUBT_FOR_NO_TIE, _ALIKE = 2.0, 0.35
+_TIES = ("words", "old_words", "matter", "same_matter", "same_values", "same_people", "tells_change")
 
 
 class Pairs(NamedTuple):
@@ -55,6 +57,7 @@ def promote_updates(found: Candidates, items: list[Item]) -> None:
     for old, later, features in list(pairs_to_judge(found, items)):
         odds, _ = fitted.judged("update", features, np.full(len(later), found.question.trust))
         odds += _BENEFIT_FOR_NEWS * _is_news_of_the_asker(found, features)
+        odds -= _DOUBT_FOR_NO_TIE * _has_no_tie(features)
         likely = [
             later[at]
             for at in best(odds, 2)
@@ -77,6 +80,12 @@ def _is_news_of_the_asker(found: Candidates, features: Features) -> Array:
     asks_of_self = found.scope.request.unasked and found.query.about == About.THE_ASKER and not found.query.is_task
     is_news: Array = (features["most_alike"] == 0) & (features["same_matter"] > 0)
     return is_news & bool(asks_of_self and found.question.trust and features["rank"] == 0)
+
+
+def _has_no_tie(features: Features) -> Array:
+    """Among few statements one is always the most alike, though it is about something else."""
+    has_no_tie: Array = ~np.any([features[name] for name in _TIES], axis=0) & (features["like_old"] < _ALIKE)
+    return has_no_tie
 
 
 def _least_odds(found: Candidates, items: list[Item], old: Item, new: Item) -> float:
