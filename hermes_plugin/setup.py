@@ -1,13 +1,20 @@
 """`hermes memory setup` and `hermes memory status`."""
 
 import importlib
+import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import consent, schedule
 from .vaults import open_vault
 
+if TYPE_CHECKING:
+    from vault_memory import Memory
+
+_ENGLISH_MODEL = "all-MiniLM-L6-v2"
+_YES = ("y", "yes", "s", "si", "sí", "sim", "oui", "j", "ja", "да", "是", "はい")
 # Without the embedding packages or sqlite-vec, memory still works by keyword.
 _NEEDED = ("apsw", "filelock", "frontmatter", "markdown_it", "numpy", "pathspec", "platformdirs", "watchdog", "yaml")
 
@@ -23,8 +30,9 @@ def activate(home: Path, config: dict[str, Any]) -> None:
     consent.ask(config)
     save_config(config)
     importlib.invalidate_caches()  # Hermes has only just installed the dependencies
-    print("\n  Memory provider: vault-memory\n  Preparing the vault. The embedding model (23 MB) is downloaded once.")
+    print("\n  Memory provider: vault-memory\n  Preparing the vault.")
     with open_vault(home, progress=lambda *step: None) as memory:
+        _offer_multilingual(memory)
         memory.sync()
         memory.load_model()
         schedule.keep_in_step(home, memory.sleep_every_hours)
@@ -35,6 +43,18 @@ def activate(home: Path, config: dict[str, Any]) -> None:
         sep="\n",
     )
     print("\n  To bring in past conversations, MEMORY.md and USER.md:\n    hermes vault-memory import hermes\n")
+
+
+def _offer_multilingual(memory: "Memory") -> None:
+    if memory.status().model != _ENGLISH_MODEL:
+        return
+    print("  The embedding model is downloaded once: 23 MB for English, or 220 MB for the multilingual one.")
+    if sys.stdin.isatty():
+        with suppress(EOFError):
+            if input("  Do you write in languages other than English? [y/N] ").strip().lower() in _YES:
+                memory.choose_model("multilingual")
+                return
+    print("  For other languages, run: hermes vault-memory init --model multilingual")
 
 
 def summary(home: Path) -> dict[str, str]:

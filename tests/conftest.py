@@ -1,9 +1,8 @@
 import os
 
 import pytest
-from helpers import ToyEmbedder
+from helpers import ScriptedServer, ToyEmbedder
 from hypothesis import HealthCheck, settings
-from scripted import ScriptedServer
 
 from vault_memory import Memory
 

@@ -1,16 +1,21 @@
+"""What the tests share: a toy embedder, a scripted LLM and server, and ways to read a vault."""
+
 import json
 import re
+import threading
 import time
 import zlib
+from contextlib import suppress
 from datetime import datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
 
-from vault_memory import Message, Place
+from vault_memory import Endpoint, Message, Place
 
 ROOT = Path(__file__).resolve().parents[1]
-FACTS = json.loads((ROOT / "tools/bench/data/facts.json").read_text("utf-8"))
+FACTS = json.loads((ROOT / "vault_memory/index/calibration.json").read_text("utf-8"))
 API_KEY = "sk-" + "madeUp0123456789" * 2
 PATIENCE = 600  # seconds, for a deadline that is only there to end a test that has failed
 OWNER = Place("telegram", user="telegram:1", channel="telegram:1")
@@ -140,3 +145,78 @@ class ToyLlm:
         self.prompts.append(data)
         key = instructions.partition('Reply as {"')[2].partition('"')[0]
         return json.dumps({key: self.by_key[key](json.loads(data)) if key in self.by_key else []})
+
+
+class ScriptedServer:
+    """`reply` gets each request's body. It returns a text, a whole assistant message, raw bytes, an HTTP status, or
+    a status with headers and a body.
+    """
+
+    def __init__(self):
+        self.requests, self.reply = [], lambda request: "OK."
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Completions)
+        self._http.owner = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+
+    def __enter__(self):
+        threading.Thread(target=self._http.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self._http.shutdown()
+        self._http.server_close()
+
+    def endpoint(self, timeout=10):
+        return Endpoint(self.url, "scripted", timeout=timeout)
+
+    def embed_with(self, embedder):
+        """Makes it an embeddings server, which answers in reverse order, as the protocol allows."""
+
+        def reply(request):
+            rows = [{"index": at, "embedding": vector.tolist()} for at, vector in enumerate(embedder(request["input"]))]
+            return json.dumps({"data": rows[::-1]}).encode()
+
+        self.reply = reply
+
+    def answer(self, **by_key):
+        """For our own prompts: each key's function gets the prompt's data. Any other question gets an empty list."""
+
+        def reply(request):
+            instructions, data = (message["content"] for message in request["messages"])
+            key = instructions.partition('Reply as {"')[2].partition('"')[0]
+            return json.dumps({key: by_key[key](json.loads(data)) if key in by_key else []})
+
+        self.reply = reply
+
+
+class _Completions(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.owner.authorization = self.headers["Authorization"]
+        if not self.path.endswith(("/v1/chat/completions", "/v1/embeddings")):
+            return self.send_error(404)
+        self.server.owner.requests.append(request)
+        reply = self.server.owner.reply(request)
+        if isinstance(reply, int):
+            return self.send_error(reply)
+        status, headers, reply = reply if isinstance(reply, tuple) else (200, {}, reply)
+        body = reply if isinstance(reply, bytes) else _completion(reply, request.get("stream"))
+        with suppress(ConnectionError):  # a client that timed out has gone
+            self.send_response(status)
+            for name, text in headers.items():
+                self.send_header(name, text)
+            self.send_header("Content-Type", "text/event-stream" if request.get("stream") else "application/json")
+            self.end_headers()
+            self.wfile.write(body)
+        return None
+
+    def log_message(self, *arguments):
+        pass
+
+
+def _completion(reply, streamed):
+    message = {"role": "assistant"} | (reply if isinstance(reply, dict) else {"content": reply})
+    ending = "tool_calls" if "tool_calls" in message else "stop"
+    choice = {"index": 0, "finish_reason": ending, "delta" if streamed else "message": message}
+    text = json.dumps({"id": "1", "created": 1, "model": "scripted", "choices": [choice]})
+    return (f"data: {text}\n\ndata: [DONE]\n\n" if streamed else text).encode()

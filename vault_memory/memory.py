@@ -21,6 +21,7 @@ from vault_memory.edits.pause import pause, resume
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.update import Revision, update
 from vault_memory.importers.export import export
+from vault_memory.index.calibration import Calibration, calibrate
 from vault_memory.index.sync import Progress, SyncResult
 from vault_memory.jobs import sleep as sleeping
 from vault_memory.jobs.extract import Manner, extract
@@ -97,6 +98,19 @@ class Memory:
     def load_model(self) -> None:
         """Downloads and loads the embedding model now instead of at first use. A failure shows in `status`."""
         self._engine.index.load_model(wait=3600)
+
+    def choose_model(self, name: str) -> None:
+        """Writes `embedding_model` into the vault's settings. The next `sync` embeds everything with it."""
+        self._engine.choose_model(name)
+
+    def calibrate(self, dry_run: bool = False) -> Calibration:
+        """Measures the embedding model's similarity thresholds, and keeps them for every vault on this machine."""
+        return calibrate(self._engine.models, dry_run)
+
+    @property
+    def model_trouble(self) -> str:
+        """Why the embedding model failed when this Memory last used it, or an empty text."""
+        return self._engine.models.trouble or ""
 
     def report_trouble(self, part: str, trouble: str) -> None:
         """For a host that catches our errors: shows one in `status` or, with an empty text, clears it."""

@@ -50,6 +50,33 @@ def test_every_command_works_for_people_and_for_programs(run, vault, tmp_path, o
         assert expected in str(run(*step.split("|"), *options, status=int("--topics" in step))), step
 
 
+@pytest.mark.parametrize("name", ["multilingal", "./no/such/folder"])
+def test_a_wrong_model_name_is_said_by_every_command_and_costs_no_vectors(run, vault, monkeypatch, name):
+    monkeypatch.delenv("VAULT_MEMORY_EMBEDDING_MODEL")
+    assert "--model multilingual" in run("init")
+    run("remember", "Biscuit is a beagle.")
+    run("sleep")
+    run("sync")
+    settings = snapshot(vault)
+    assert "embedding_model" in run("init", "--model", name, status=2)
+    assert snapshot(vault) == settings
+    monkeypatch.setenv("VAULT_MEMORY_EMBEDDING_MODEL", name)
+    for command in ("status", "search beagle", "context Biscuit?", "sync", "sleep", "think"):
+        assert "embedding_model" in run(*command.split()), command
+    for command in ("rebuild", "calibrate"):
+        assert "embedding_model" in run(command, status=2), command
+    monkeypatch.delenv("VAULT_MEMORY_EMBEDDING_MODEL")
+    assert run("status", "--json")["state"] == "ready"
+    assert run("sync", "--json")["embedded"] == 0
+
+
+def test_init_writes_the_model_into_the_settings_and_keeps_the_rest(run, vault, monkeypatch):
+    monkeypatch.delenv("VAULT_MEMORY_EMBEDDING_MODEL")
+    file = write(vault, "vault-memory.toml", '\ufeff# mine\r\nEmbedding-Model = "multilingual"\r\ncapture = false\r\n')
+    run("init", "--model", "none")
+    assert file.read_bytes().decode() == '\ufeff# mine\r\nEmbedding-Model = "none"\r\ncapture = false\r\n'
+
+
 def test_exit_statuses(run, vault):
     assert "vault-memory init" in run("search", "tea", status=2)
     assert not vault.exists()

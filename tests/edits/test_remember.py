@@ -1,9 +1,10 @@
-"""Writing and updating notes."""
+"""Writing and updating notes, and the input that is refused."""
 
 import pytest
-from helpers import edit, write
+from helpers import edit, snapshot, write
 
-from vault_memory import ConflictError
+from vault_memory import ConflictError, InputError, Message, Place
+from vault_memory.core import limits
 
 
 def test_a_title_that_is_used_again_destroys_nothing(memory, vault):
@@ -38,3 +39,26 @@ def test_a_hand_edit_is_never_overwritten(memory, vault):
     assert (
         memory.update(note.id, "Canon", old_text="Brother").text == "The printer is a Canon.\n\nToner is in the hall."
     )
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda memory: memory.remember("x" * limits.NOTE_BYTES),
+        lambda memory: memory.remember("x", title="t" * 2000),
+        lambda memory: memory.search("x" * (limits.QUERY_CHARS + 1)),
+        lambda memory: memory.search(["x"] * 11),
+        lambda memory: memory.record("c", [Message("user", "x")] * (limits.BATCH_MESSAGES + 1)),
+        lambda memory: memory.forget(["x"] * 101),
+    ],
+)
+def test_input_past_a_limit_is_refused_and_writes_nothing(memory, vault, attempt):
+    before = snapshot(vault)
+    with pytest.raises(InputError, match="over the limit"):
+        attempt(memory)
+    assert snapshot(vault) == before
+
+
+def test_a_group_without_a_channel_is_one_of_our_errors():
+    with pytest.raises(InputError, match="channel id"):
+        Place(group=True)

@@ -214,13 +214,24 @@ def test_a_provider_that_hermes_knows_by_name_is_used(chat, home, server):
     assert eventually(lambda: tool(manager, "list")["notes"])[0]["text"] == "Lives in Leeds."
 
 
+def test_set_up_offers_the_multilingual_model(chat, home, monkeypatch, capsys):
+    monkeypatch.delenv("VAULT_MEMORY_EMBEDDING_MODEL", raising=False)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda question: "sí" if "languages" in question else "n")
+    load_memory_provider("vault-memory").post_setup(str(home), {})
+    assert "State: ready" in capsys.readouterr().out
+    manager = chat("a")
+    say(manager, "Mi perro se llama Canelo.")
+    assert eventually(lambda: "Canelo" in str(tool(manager, "search", query="собака")))
+
+
 @pytest.mark.parametrize(
     ("typed", "is_on"), [("", True), ("n", False), (None, False)], ids=["enter", "no", "no terminal"]
 )
 def test_set_up_asks_whether_to_use_hermes_own_model(chat, home, server, monkeypatch, capsys, typed, is_on):
     config = {"model": {"provider": "custom", "default": "big", "base_url": server.url, "api_key": "unused"}}
     monkeypatch.setattr("sys.stdin.isatty", lambda: typed is not None)
-    monkeypatch.setattr("builtins.input", lambda question: typed)
+    monkeypatch.setattr("builtins.input", lambda question: "" if "languages" in question else typed)
     load_memory_provider("vault-memory").post_setup(str(home), config)
     assert ("It costs" in capsys.readouterr().out) == (typed is not None)
     server.answer(thoughts=lambda data: [{"message": 1, "quote": "live in Leeds", "text": "Lives in Leeds."}])

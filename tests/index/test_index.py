@@ -1,16 +1,19 @@
-"""The sidecar follows the files, and can always be made again."""
+"""The sidecar follows the files, is private and versioned, and can always be made again."""
 
 import os
+import shutil
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import apsw
-from helpers import ToyEmbedder, edit, eventually, sidecar, texts, turn, write
+import pytest
+from helpers import ToyEmbedder, call, day, edit, eventually, sidecar, texts, turn, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vault_memory import Memory
+from vault_memory import Memory, VaultMemoryError
 from vault_memory.index import schema
 
 _PATHS = st.sampled_from(["A.md", "B.md", "x/A.md", "x/C.md", "archive/B.md", "y/z/D.md"])
@@ -165,3 +168,63 @@ def test_without_sqlite_vec_keywords_work_and_status_says_why(open_memory, toy, 
         assert "sqlite-vec" in memory.status().reasons[0]
     finally:
         schema.vector_trouble.cache_clear()
+
+
+@pytest.mark.parametrize("ruin", ["delete", "overwrite", "truncate"])
+@pytest.mark.parametrize("name", ["index.db", "state.db"])
+def test_a_ruined_database_heals_at_the_next_use(open_memory, toy, name, ruin):
+    with open_memory(embedder=toy) as memory:
+        memory.remember("I like green tea.")
+        memory.sync()
+        file = sidecar(memory) / name
+    if ruin == "delete":
+        shutil.rmtree(file.parent)
+    else:
+        file.write_bytes(b"junk" * 5000 if ruin == "overwrite" else file.read_bytes()[:5000])
+    memory = open_memory(embedder=toy)
+    assert "green tea" in memory.context("Do I like green tea?")
+    memory.sleep()
+    assert memory.audit().clean
+    assert bool(list(file.parent.glob("state.db.damaged-*"))) == (name == "state.db" and ruin != "delete")
+
+
+def test_a_state_from_a_newer_version_is_refused(open_memory, toy):
+    with open_memory(embedder=toy) as memory:
+        file = sidecar(memory) / "state.db"
+    apsw.Connection(str(file)).pragma("user_version", 99)
+    with pytest.raises(VaultMemoryError, match="upgrade"):
+        open_memory(embedder=toy).sleep()
+
+
+def test_the_sidecar_is_for_its_owner_only(memory):
+    memory.remember("x y", at=day(0))
+    assert not [path for path in (sidecar(memory), *sidecar(memory).iterdir()) if path.stat().st_mode & 0o077]
+
+
+def _drop(memory, database, table):
+    with closing(apsw.Connection(str(sidecar(memory) / database))) as sql:
+        sql.execute(f"DROP TABLE {table}")
+
+
+@pytest.mark.parametrize(
+    ("database", "table"), [("index.db", "unlinked"), ("index.db", "links"), ("state.db", "steps")]
+)
+@pytest.mark.parametrize("by", ["Memory", "tool"])
+def test_an_edit_that_meets_a_ruined_database_is_made_once(memory, by, database, table):
+    note = memory.remember("Shopping.")
+    _drop(memory, database, table)
+    if by == "tool":
+        assert "updated" in call(memory.session("c"), "update", id=note.id, append="Milk.")
+    else:
+        memory.update(note.id, append="Milk.")
+    assert memory.read(note.id).text == "Shopping.\n\nMilk."
+
+
+def test_a_note_and_an_undo_that_meet_a_ruined_index_are_made_once(memory):
+    _drop(memory, "index.db", "unlinked")
+    note = memory.remember("Eggs.", "Shopping")
+    memory.update(note.id, append="Milk.")
+    memory.update(note.id, append="Tea.")
+    _drop(memory, "index.db", "unlinked")
+    memory.undo()
+    assert [memory.read(note.id).text for note in memory.recent()] == ["Eggs.\n\nMilk."]

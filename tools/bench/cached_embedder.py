@@ -11,24 +11,32 @@ from typing import Any
 import numpy as np
 
 from vault_memory.core.settings import DEFAULT_MODEL
-from vault_memory.models import loading
+from vault_memory.models import downloads, loading
+from vault_memory.models.names import BUILT_IN
+from vault_memory.models.onnx import Encode
 
 FLOAT32 = f"{DEFAULT_MODEL}-float32"
 
 
+def unquantised(threads: int = 1) -> Encode:
+    graph = downloads.first_on_hub(BUILT_IN[DEFAULT_MODEL].repository, ["onnx/model.onnx"])
+    assert graph, "the unquantised model could not be downloaded"
+    return loading.default_embedder(graph, threads)
+
+
 class CachedEmbedder:
-    def __init__(self, folder: Path, float32: bool = False) -> None:
-        """`float32` swaps in the unquantised model, to measure what quantising costs."""
+    def __init__(self, folder: Path, model: str = DEFAULT_MODEL, float32: bool = False) -> None:
+        """`model` is a built-in one. `float32` swaps in the unquantised default, to measure what quantising costs."""
         folder.mkdir(parents=True, exist_ok=True)
-        self.name, self._float32, self._lock = DEFAULT_MODEL, float32, threading.Lock()
-        self._sql = sqlite3.connect(folder / f"{FLOAT32 if float32 else DEFAULT_MODEL}.db", 60, check_same_thread=False)
+        self.name, self._float32, self._lock = model, float32, threading.Lock()
+        self._sql = sqlite3.connect(folder / f"{FLOAT32 if float32 else model}.db", 60, check_same_thread=False)
         self._sql.execute("CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB)")
         self._sql.execute("PRAGMA journal_mode = wal")
         self._sql.execute("PRAGMA synchronous = off")
 
     @cached_property
-    def _encode(self) -> loading.Encode:
-        return loading.onnx_embedder("onnx/model.onnx") if self._float32 else loading.onnx_embedder()
+    def _encode(self) -> Encode:
+        return unquantised() if self._float32 else loading.load_embedder(self.name, "")
 
     def __call__(self, texts: list[str]) -> Any:
         with self._lock, self._sql:

@@ -12,7 +12,8 @@ from corpora import DATA, longmemeval, read_json
 from lives import Life, Prompt
 from workbench import Workbench, add_data_arguments, print_table
 
-from vault_memory import Place
+from vault_memory import Memory, Place
+from vault_memory.language.reading import PACK_FILES
 from vault_memory.text.words import estimated_tokens
 
 _SHARE_OF_WORDS = 0.7
@@ -56,6 +57,14 @@ def pair_verdicts(prompt: Prompt, recalled: str) -> Iterator[tuple[str, bool]]:
         yield "Update above the old fact", wanted is not None and (outdated is None or wanted < outdated)
 
 
+def fact_verdicts(life: Life, memory: Memory) -> Iterator[tuple[str, bool]]:
+    if life.language in PACK_FILES:
+        notes = [memory.read(note.id).text for note in memory.recent(500, source="extract", history=True)]
+        for pattern in life.facts:
+            is_noted = any(re.search(pattern, text, re.IGNORECASE) for text in notes)
+            yield from ((f"{prefix}Lasting facts noted", is_noted) for prefix in ("", f"{life.language}: "))
+
+
 def _lives(options: argparse.Namespace) -> Iterator[tuple[Life, str]]:
     """Each with how its prompts ask, if it is of pairs."""
     cases = read_json(options.cases)
@@ -85,6 +94,8 @@ def main() -> None:
     with time_machine.travel(lives.NOW.timestamp()):
         for life, asked_by in _lives(options):
             with bench.live(life, options.no_model) as memory:
+                for measure, is_noted in fact_verdicts(life, memory):
+                    tally[measure].append(is_noted)
                 for number, prompt in enumerate(life.prompts):
                     session = memory.session(
                         f"ask {number}", Place("cli", project=prompt.project), can_write=prompt.kind == "resume"
@@ -93,11 +104,15 @@ def main() -> None:
                     recalled = session.context(prompt.text, 120)
                     sizes += [estimated_tokens(recalled)] if recalled else []
                     results = dict(pair_verdicts(prompt, recalled) if asked_by else verdicts(prompt, block, recalled))
+                    if life.language and prompt.kind != "crosslang":
+                        results |= {
+                            f"{life.language}: {name}": one for name, one in results.items() if name[:7] == "Prompts"
+                        }
                     for measure, is_right in results.items():
                         tally[f"{measure}, for a {asked_by}" if asked_by else measure].append(is_right)
                     if options.misses and not all(results.values()):
                         print(prompt, recalled, "", sep="\n")
-    rows = [[measure, f"{sum(own) / len(own):.0%}", str(len(own))] for measure, own in tally.items()]
+    rows = [[measure, f"{sum(own) / len(own):.0%}", str(len(own))] for measure, own in sorted(tally.items())]
     print_table(["Measure", "Share", "Of"], [*rows, ["Tokens in a recall, mean", f"{sum(sizes) / len(sizes):.0f}", ""]])
 
 

@@ -54,7 +54,7 @@ _SURVEYS = ("resume", "time", "upcoming")  # answered by rule
 _SPEAK_FOR = """own_rank like_old most_alike stands_out old_answers matter words tells_change old_words names_old_answer
     change_in_group same_matter same_values retracts_value same_people lasts"""
 _SPEAK_AGAINST = "rank said_since adds new_people own_for_others lacks_values requests"
-_SIGNS_FOR_UPDATES = dict.fromkeys(_SPEAK_FOR.split(), 1) | dict.fromkeys(_SPEAK_AGAINST.split(), -1)
+SIGNS_FOR_UPDATES = dict.fromkeys(_SPEAK_FOR.split(), 1) | dict.fromkeys(_SPEAK_AGAINST.split(), -1)
 
 
 class Case(NamedTuple):
@@ -70,6 +70,9 @@ class Vault(NamedTuple):
     cases: list[Case]
 
 
+Source = Callable[[Workbench], Iterator[Vault]]
+
+
 def _holds(item: Item, texts: list[str]) -> bool:
     said = item.passage.text.lower().rstrip(".")
     return any(
@@ -78,7 +81,7 @@ def _holds(item: Item, texts: list[str]) -> bool:
     )
 
 
-def _of_life(bench: Workbench, life: Life, jobs: bool = True) -> Vault:
+def of_life(bench: Workbench, life: Life, jobs: bool = True) -> Vault:
     cases = [
         Case(
             prompt,
@@ -127,7 +130,8 @@ def _with_look_ups(life: Life, chance: random.Random) -> Life:
     return replace(life, prompts=life.prompts + prompts)
 
 
-def vaults(bench: Workbench) -> Iterator[Vault]:
+def vaults(bench: Workbench, every: int = 1) -> Iterator[Vault]:
+    """`every` thins them out."""
     chance, users = random.Random(0), lives.everyday(TRAINING / "lives.json")
     users = [_with_look_ups(user, chance) for user in users[:_ENGLISH_USERS]] + users[_ENGLISH_USERS:]
     haystacks = [haystack for haystack in bench.haystacks if haystack.part != "LoCoMo test"]
@@ -140,10 +144,10 @@ def vaults(bench: Workbench) -> Iterator[Vault]:
     among_others = [user.among(filler) for user, filler in zip(users[::4], long_chats, strict=False)]
     as_notes = [life.as_notes() for life in (*paired[::3], *wishes[::4])]
     for vault in (
-        *(_of_life(bench, life) for life in (*users, *among_others, *paired, *wishes[2:])),
-        *(_of_life(bench, life, jobs=False) for life in (*users[1::5], *wishes[:2], *as_notes)),
+        *(of_life(bench, life) for life in (*users, *among_others, *paired, *wishes[2:])),
+        *(of_life(bench, life, jobs=False) for life in (*users[1::5], *wishes[:2], *as_notes)),
         *(_of_haystack(bench, haystack) for haystack in haystacks),
-    ):
+    )[::every]:
         count = min(_UNRELATED_A_VAULT * (3 if len(vault.cases) == _MOST_QUESTIONS else 1), 2 * len(vault.cases) + 2)
         projects = [case.prompt.project for case in vault.cases]
         unrelated = [
@@ -176,9 +180,9 @@ def _as_in_a_new_vault(case: Case, found: Candidates, chance: random.Random) -> 
     return _Only([], [], {}, None, None, kept if needed[0] or not case.is_wanted else kept[:0])
 
 
-def rankings(bench: Workbench, by_words: bool, all_cases: bool) -> Iterator[tuple[Case, Ranking]]:
+def rankings(bench: Workbench, by_words: bool, all_cases: bool, source: Source) -> Iterator[tuple[Case, Ranking]]:
     chance = random.Random(0)
-    for vault in vaults(bench):
+    for vault in source(bench):
         with vault.open(by_words) as memory:
             rank = partial(pipeline.ranking_for, memory._engine.sources)
             for case in (case for case in vault.cases if case.is_wanted or all_cases):
@@ -186,16 +190,17 @@ def rankings(bench: Workbench, by_words: bool, all_cases: bool) -> Iterator[tupl
                 request = request_for(case.now, {}, unasked=True, viewer=viewer)
                 for is_whole in (True, False)[: chance.choice([1, 2])]:
                     with rank(case.prompt.text, request) as ranking:
+                        ranking.found.__dict__["is_abroad"] = source is not vaults  # whatever the question's language
                         if len(ranking.found.at):
                             yield case, ranking
                         if is_whole:
                             request = replace(request, filters=_as_in_a_new_vault(case, ranking.found, chance))
 
 
-def passage_examples(bench: Workbench, by_words: bool) -> Examples:
+def passage_examples(bench: Workbench, by_words: bool, source: Source = vaults) -> Examples:
     """Most passages are plainly beside the point, so a few of those stand for the rest."""
     examples, chance = Examples(), np.random.default_rng(0)
-    for case, ranking in rankings(bench, by_words, all_cases=False):
+    for case, ranking in rankings(bench, by_words, False, source):
         found, features = ranking.found, passage_features(ranking)
         wanted = np.array(list(map(case.is_wanted, load_items(found.view, found.at))))  # type: ignore[arg-type]
         if wanted.any():
@@ -210,16 +215,25 @@ def passage_examples(bench: Workbench, by_words: bool) -> Examples:
     return examples
 
 
-def later_examples(bench: Workbench, by_words: bool, wording: dict[str, float]) -> tuple[Examples, Examples]:
+def later_examples(
+    bench: Workbench,
+    by_words: bool,
+    wording: dict[str, float],
+    source: Source = vaults,
+    asks: dict[str, float] | None = None,
+) -> tuple[Examples, Examples]:
     """For the models that come after that of passages: of the message, and of updates."""
     messages, pairs = Examples(), Examples()
-    for case, ranking in rankings(bench, by_words, all_cases=True):
+    for case, ranking in rankings(bench, by_words, True, source):
         found, prompt = ranking.found, case.prompt
-        odds = fitted.judged("passage", passage_features(ranking), trust_in(found))[0]
+        odds = fitted.judged("passage", passage_features(ranking), trust_in(found), found.is_abroad)[0]
         if not found.query.is_small_talk:
             features = message_features(found, odds, wording.get(prompt.text, gate.wording_odds(found.query.text)))
             # Once more without its wording, so that strong evidence is enough whatever the words sound like.
             twice = {**features, "wording": np.array([features["wording"], 0])}
+            if asks:  # which only the multilingual model has
+                unseen = np.tanh(asks[prompt.text] / 4) if prompt.text in asks and not by_words else features["asks"]
+                twice["asks"] = np.array([unseen, 0])
             weights = np.array([1, _UNWORDED * (prompt.kind != "look-up")]) * (
                 _LOOK_UP if prompt.kind in ("note", "Notes") else 1
             )
@@ -236,12 +250,17 @@ def later_examples(bench: Workbench, by_words: bool, wording: dict[str, float]) 
     return messages, pairs
 
 
-def wording_model() -> tuple[dict[str, float], dict[str, float]]:
-    """The weights, and for each prompt the log odds by weights that were fitted without it."""
+def needs_in_english() -> dict[str, bool]:
     prompts = [prompt for life in lives.everyday(TRAINING / "lives.json") for prompt in life.prompts]
     prompts = [prompt for prompt in prompts if prompt.kind != "note"]  # only its evidence tells that from any question
     needs = {prompt.text: bool(prompt.expected) for prompt in prompts} | dict.fromkeys(_PROMPTS["unrelated"], False)
     needs |= {case["question"]: True for key in ("wishes", "changed", "not_changed") for case in _PROMPTS[key]}
+    return needs
+
+
+def wording_model() -> tuple[dict[str, float], dict[str, float]]:
+    """The weights, and for each prompt the log odds by weights that were fitted without it."""
+    needs = needs_in_english()
     weights, unseen = fit_words([wording_of(punctuated(text)) for text in needs], list(needs.values()))
     return weights, dict(zip(needs, unseen, strict=True))
 
@@ -264,7 +283,7 @@ def main() -> None:
         for ending, by_words in (("", False), (" by words", True)):
             messages, pairs = later_examples(bench, by_words, unseen)
             _store({f"message{ending}": fit_network(messages, hidden=8, shrink=1.5)})
-            _store({f"update{ending}": fit_network(pairs, hidden=0, signs=_SIGNS_FOR_UPDATES)})
+            _store({f"update{ending}": fit_network(pairs, hidden=0, signs=SIGNS_FOR_UPDATES)})
 
 
 if __name__ == "__main__":

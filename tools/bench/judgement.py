@@ -14,6 +14,7 @@ from corpora import DATA, read_json
 from workbench import Workbench, add_data_arguments, print_table
 
 from vault_memory import Memory, Message
+from vault_memory.index.calibration import EXAMPLES
 
 _THEN = datetime(2025, 1, 1)
 Tally = dict[str, list[bool]]
@@ -75,7 +76,7 @@ def main() -> None:
     parser.add_argument("--merging", action="store_true", help="also measure merging; needs the models extra")
     parser.add_argument("--misses", action="store_true", help="list each miss")
     options = parser.parse_args()
-    bench, facts = Workbench(options), read_json(DATA / "facts.json")
+    bench, facts = Workbench(options), read_json(EXAMPLES)
     sets = {"Facts": facts, "Held-out facts": facts | read_json(DATA / "held_out.json")}
     tally, log = defaultdict[str, list[bool]](list), list[str]()
     for (label, own), as_chat in product(sets.items(), (False, True)):

@@ -41,6 +41,8 @@ class Life:
     prompts: list[Prompt]
     files: dict[str, str] = field(default_factory=dict)
     remembered: Sequence[Message] = ()
+    language: str = ""
+    facts: Sequence[str] = ()  # patterns, each of which a note should match
 
     def fill(self, memory: Memory, jobs: bool = True) -> None:
         for path, text in self.files.items():
@@ -89,6 +91,8 @@ def everyday(file: Path) -> list[Life]:
             list(map(_chat, user["conversations"])),
             list(map(_prompt, user["prompts"])),
             user.get("files", {}),
+            language=user.get("language", ""),
+            facts=[fact["pattern"] for fact in user.get("facts", [])],
         )
         for user in read_json(file)["users"]
     ]

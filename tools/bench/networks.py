@@ -6,16 +6,21 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.neural_network import MLPClassifier
 
+from vault_memory.core.settings import MULTILINGUAL
 from vault_memory.index.arrays import Array
 from vault_memory.recall.fitted import Features, table_of
+from vault_memory.text.lasting.models import BIAS, SCALE
 
 _SHRINK_DIRECT, _SHRINK_HIDDEN = 0.3, 5.0
 _LEAST_WEIGHT = 0.05
+_HIDDEN, _FOLDS = 8, 5
+_VECTOR_SCALE = 4  # unit vectors are too small for the usual learning rate
 _BOUNDS = {1: (0, None), 0: (None, None), -1: (None, 0)}
 
 
@@ -70,3 +75,23 @@ def fit_words(examples: list[set[str]], wanted: list[bool]) -> tuple[dict[str, f
     unseen = cross_val_predict(model, table[:, common], wanted, cv=folds, method="decision_function")
     found = zip(words.get_feature_names_out()[common], model.fit(table[:, common], wanted).coef_[0], strict=True)
     return {word: round(float(weight), 2) for word, weight in found if abs(weight) >= _LEAST_WEIGHT}, unseen.tolist()
+
+
+def fit_on_vectors(vectors: Array, wanted: Array, weights: Array) -> tuple[dict[str, Any], Array]:
+    """The mean of one small network a fold, and each example's log odds by the one that did not see it."""
+    scaled, unseen, parts = vectors * _VECTOR_SCALE, np.zeros(len(wanted)), []
+    for seed, (known, left_out) in enumerate(KFold(_FOLDS, shuffle=True, random_state=0).split(scaled)):
+        part = MLPClassifier([_HIDDEN], alpha=0.1, early_stopping=True, n_iter_no_change=15, random_state=seed)
+        parts.append(part.fit(scaled[known], wanted[known], weights[known]))
+        unseen[left_out] = logit(part.predict_proba(scaled[left_out])[:, 1].astype(float).clip(1e-6, 1 - 1e-6))
+    hidden = np.hstack([np.vstack([part.coefs_[0] * _VECTOR_SCALE, part.intercepts_[0]]) for part in parts])
+    output = np.concatenate([*(part.coefs_[1][:, 0] for part in parts), sum(part.intercepts_[1] for part in parts)])
+    layers = {"hidden": hidden, "output": output / _FOLDS}
+    return {"model": MULTILINGUAL} | {
+        name: np.rint(layer * SCALE).astype(int).tolist() for name, layer in layers.items()
+    }, unseen
+
+
+def fit_signs(examples: list[dict[str, float]], wanted: Array) -> dict[str, float]:
+    model = LogisticRegression(max_iter=1000).fit([list(map(float, signs.values())) for signs in examples], wanted)
+    return dict(zip([*examples[0], BIAS], np.append(model.coef_[0], model.intercept_).round(2).tolist(), strict=True))

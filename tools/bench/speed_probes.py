@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from cached_embedder import unquantised
 from measuring import cpu_milliseconds, milliseconds, peak_megabytes, timings
 
 from vault_memory import Memory, Message
@@ -35,7 +36,7 @@ def _turn(number: int) -> list[Message]:
 
 def floor(folder: Path) -> Figures:
     """One float32 embedding and one product. Run together their threads compete, so each is timed alone."""
-    encode, matrix = loading.onnx_embedder("onnx/model.onnx", threads=0), np.load(folder / "vectors.npy")
+    encode, matrix = unquantised(threads=0), np.load(folder / "vectors.npy")
     embedding = timings(lambda question: encode([question], True), _questions(folder)[:200])
     time.sleep(1)
     product = timings(lambda question: matrix @ matrix[len(question)], _questions(folder)[:200])
@@ -134,7 +135,7 @@ def first_index(folder: Path) -> Figures:
         keywords = milliseconds(memory.status)
         whole = keywords + milliseconds(memory.sync)
         texts = [piece for text in {line["text"] for line in memory.export()} for piece in pieces(text)]
-    encode = loading.onnx_embedder()
+    encode = loading.default_embedder()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         alone = milliseconds(lambda: list(pool.map(lambda text: encode([text], False), texts)))
     return {"keywords": keywords, "whole": whole, "embedder": alone}

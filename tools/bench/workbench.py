@@ -13,6 +13,8 @@ from corpora import Haystack
 from lives import Life
 
 from vault_memory import Memory
+from vault_memory.core.settings import DEFAULT_MODEL
+from vault_memory.models.names import BUILT_IN
 from vault_memory.text.digest import digest
 
 
@@ -24,13 +26,14 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--work", type=Path, default=Path(tempfile.gettempdir()) / "vault-memory-bench", help="kept between runs"
     )
+    parser.add_argument("--model", choices=BUILT_IN, default=DEFAULT_MODEL)
     parser.add_argument("--float32", action="store_true", help="use the unquantised model")
 
 
 class Workbench:
     def __init__(self, options: argparse.Namespace) -> None:
-        self.work, self.embedder = options.work, CachedEmbedder(options.work / "cache", options.float32)
-        self._sidecars = "sidecars-float32" if options.float32 else "sidecars"
+        self.work, self.embedder = options.work, CachedEmbedder(options.work / "cache", options.model, options.float32)
+        self._sidecars = f"sidecars-{options.model}{'-float32' * options.float32}"
         haystacks = [
             *(corpora.locomo(options.locomo) if options.locomo else ()),
             *(corpora.longmemeval(options.longmemeval) if options.longmemeval else ()),
@@ -53,7 +56,11 @@ class Workbench:
     def live(self, life: Life, keywords_only: bool = False, jobs: bool = True) -> Iterator[Memory]:
         """Its vault is made once. Delete the work folder after a change to the jobs."""
         os.environ["VAULT_MEMORY_DATA_DIR"] = str(self.work / self._sidecars)
-        path = self.work / "lives" / f"{life.name} {digest(repr(life.chats), repr((keywords_only, jobs)))}"
+        path = (
+            self.work
+            / "lives"
+            / f"{life.name} {digest(repr(life.chats), repr((keywords_only, jobs, self.embedder.name)))}"
+        )
         is_new = not path.exists()
         with Memory(path, embedding_model="none") if keywords_only else Memory(path, embedder=self.embedder) as memory:
             if is_new:

@@ -107,7 +107,7 @@ def _gaps(messages: list[Message]) -> dict[str, int]:
 
 def _network(texts: list[str], labels: list[bool]) -> dict[str, Any]:
     """The mean of a few small networks, which is itself one wider network."""
-    encode = loading.onnx_embedder()
+    encode = loading.default_embedder()
     vectors = np.vstack([encode([text], False) for text in texts]) * _VECTOR_SCALE
     options = {"alpha": 0.1, "early_stopping": True, "n_iter_no_change": 15}
     parts = [MLPClassifier([_HIDDEN], random_state=seed, **options).fit(vectors, labels) for seed in range(_NETWORKS)]

@@ -70,6 +70,15 @@ class Keeping:
         return self._wish is Wish.OFF_THE_RECORD or self.is_paused
 
     @property
+    def is_private(self) -> bool:
+        """Whether this turn is to be kept from an embeddings server. False if there is none to keep it from."""
+        if self._engine.models.may_see_private:
+            return False
+        with self._engine.index.read() as sql:
+            is_marked = any(note.private for note in lookup.notes_with_id(sql, self._note))
+        return is_marked or bool(self._wish) or self.is_paused
+
+    @property
     def is_paused(self) -> bool:
         return self._pause() is not None
 

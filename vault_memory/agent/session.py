@@ -43,6 +43,7 @@ class SessionMemory:
     in_system_block: set[str] = field(default_factory=set)
     shown: set[str] = field(default_factory=set)
     subject: str = ""  # the latest message that could be understood alone
+    is_subject_private: bool = False
     has_begun: bool = False
 
 
@@ -106,7 +107,9 @@ class Session:
 
         lines, handoff = find() if give_up_after is None else result_within(give_up_after, Thread.RECALL, find)
         memory.shown.update(line.key for line in lines)
-        memory.subject, memory.has_begun = memory.subject if questions.is_follow_up(asked) else asked, True
+        memory.has_begun = True
+        if not questions.is_follow_up(asked):
+            memory.subject, memory.is_subject_private = asked, self._keeping.is_private
         state.record_use((note for line in lines for note in line.notes), now.timestamp())
         if handoff:
             state.offered.update(handoff.mark)
@@ -171,6 +174,7 @@ class Session:
         if earlier and not (message := questions.with_earlier(message, earlier)):
             return []
         request = replace(request, conversation=self._note, opens_conversation=not (memory.has_begun or earlier))
+        request = replace(request, is_private=self._keeping.is_private or bool(earlier and memory.is_subject_private))
         return Recall(engine.sources, request, held, spent).lines(message)
 
     def _subject(self) -> str:

@@ -1,6 +1,6 @@
 """What each tool does. Results are small, since a model pays for every token of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from vault_memory.agent.keeping import Keeping
@@ -82,6 +82,7 @@ class Tools:
             raise InputError("query must not be empty; use vault_memory_list to browse")
         now = times.now()
         request = request_for(now, filters, viewer=self.viewer, history=history, seconds=_SEARCH_SECONDS)
+        request = replace(request, is_private=self.keeping.is_private)
         hits = search(self.engine.sources, [query, *(queries or ())], request, limit, deep)
         self.engine.state.record_use([hit.id for hit in hits[:1] if hit.type != "message"], now.timestamp())
         listed = [

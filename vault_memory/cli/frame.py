@@ -112,6 +112,8 @@ def command(
                     arguments.pop("folder_to_open", None) or vault or host.vault, host, create, opening
                 ) as memory:
                     outcome = function(memory, **arguments)
+                    if (trouble := memory.model_trouble) and (as_json or trouble not in outcome.text):
+                        typer.echo(host.worded(f"Warning: {trouble}"), err=True)
             except VaultMemoryError as error:
                 typer.echo(
                     json.dumps({"error": str(error)}) if as_json else host.worded(f"Error: {error}"), err=not as_json

@@ -10,12 +10,14 @@ from vault_memory.cli.frame import DryRun, Outcome, command
 from vault_memory.cli.printing import dim, harmless, reported
 from vault_memory.cli.recalling import Id
 from vault_memory.core.errors import InputError
+from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
 
 if TYPE_CHECKING:
     from vault_memory.memory import Memory
 
 PANEL = "Keep"
 _Tags = Annotated[list[str] | None, Option("--tag", "--tags", help="Repeat it for several.")]
+_FOR_OTHER_LANGUAGES = f"If you write in other languages than English, run `vault-memory init --model {MULTILINGUAL}`."
 
 
 @command(
@@ -23,13 +25,21 @@ _Tags = Annotated[list[str] | None, Option("--tag", "--tags", help="Repeat it fo
     create=True,
     options={"folder_to_open": Annotated[Path | None, Argument(metavar="[FOLDER]", help="As --vault.")]},
 )
-def init(memory: "Memory") -> Outcome:
+def init(
+    memory: "Memory",
+    model: Annotated[
+        str | None, Option(help='The embedding model, such as "multilingual".', show_default=False)
+    ] = None,
+) -> Outcome:
     """Create a vault, or adopt a folder of notes, and index it."""
+    if model:
+        memory.choose_model(model)
     result = memory.sync()
     status = memory.status()
     lines = [
         f"The vault at {memory.path} is {status.state}, with {status.counts.get('notes', 0):,} notes.",
         *status.reasons,
+        *([_FOR_OTHER_LANGUAGES] if status.model == DEFAULT_MODEL else []),
     ]
     return Outcome({"vault": str(memory.path), "indexed": result.indexed, "state": status.state}, "\n".join(lines))
 

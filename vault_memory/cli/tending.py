@@ -39,6 +39,18 @@ def rebuild(memory: "Memory") -> Outcome:
     return Outcome(result, harmless("\n".join([done, *memory.status().reasons])))
 
 
+@command(PANEL)
+def calibrate(memory: "Memory", dry_run: DryRun = False) -> Outcome:
+    """Measure the embedding model's similarity thresholds, so that recall is tuned to it and sleep can merge."""
+    found = memory.calibrate(dry_run)
+    lines = [
+        f"{found.model}: relevant {found.relevant}, related {found.related}, duplicate {found.duplicate}.",
+        "It reads Latin script only." if found.latin_only else "It reads other scripts too.",
+        f"Saved in {found.saved_in}, for every vault on this machine." if found.saved_in else "Nothing was saved.",
+    ]
+    return Outcome(found, harmless("\n".join(lines)))
+
+
 @command(PANEL, keep_going=True)
 def watch(memory: "Memory") -> Outcome:
     """Keep the index current, and run jobs when they are due, until Ctrl-C."""

@@ -1,4 +1,7 @@
-"""Every error that vault-memory raises on purpose."""
+"""Every error that vault-memory raises on purpose, and how a failure is logged."""
+
+import logging
+import traceback
 
 
 class VaultMemoryError(Exception):
@@ -31,3 +34,8 @@ class ModelError(VaultMemoryError):
 
 class BusyError(VaultMemoryError):
     """Another process holds the vault or is running a job on it."""
+
+
+def log_failure(log: logging.Logger, work: str, error: BaseException) -> None:
+    """Logs the error's type and where it arose. Its message goes only to `status`, as no log holds users' text."""
+    log.error("%s failed with %s\n%s", work, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))

@@ -12,7 +12,7 @@ from platformdirs import user_data_path
 
 from vault_memory.core.errors import InputError
 
-DEFAULT_MODEL = "all-MiniLM-L6-v2"
+DEFAULT_MODEL, MULTILINGUAL = "all-MiniLM-L6-v2", "multilingual"
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
@@ -38,6 +38,7 @@ class Settings:
     system_tokens: int = _ranged(600, 200, 4000)
     llm_daily_calls: int = _ranged(200, 0, 100_000)
     llm_sees_private: bool = False
+    embed_sees_private: bool = False
     think_every: int = _ranged(50, 0, 100_000)
     sleep_every_hours: int = _ranged(24, 0, 720)
     max_changes: int = _ranged(500, 1, 1_000_000)

@@ -22,7 +22,7 @@ _NOTE_COLUMNS = {
 }  # fmt: skip
 _PASSAGE_COLUMNS = {
     "id": np.int64, "note": np.intp, "text": np.intp, "previous": np.int32, "role": np.int32, "speaker": np.int32,
-    "user": np.int32, "at": np.float64, "archived": bool, "length": np.float32, "traits": np.uint16,
+    "user": np.int32, "at": np.float64, "archived": bool, "length": np.float32, "traits": np.uint32,
     "tiebreak": np.float64, "aside": bool, "next": np.int32,
 }  # fmt: skip
 

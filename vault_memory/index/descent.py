@@ -47,6 +47,14 @@ def superseded(sql: Sql) -> tuple[list[int], list[int]]:
     ]
 
 
+def private_texts(sql: Sql, owners: tuple[str, ...]) -> set[int]:
+    """The texts of the private notes, and of all that those make private."""
+    notes, messages = map(json.dumps, made_private(sql, owners))
+    statement = """SELECT text FROM passages WHERE id IN (SELECT value FROM json_each(?))
+        OR note IN (SELECT id FROM notes WHERE private UNION SELECT value FROM json_each(?))"""
+    return {text for (text,) in rows(sql, statement, messages, notes)}
+
+
 def made_private(sql: Sql, owners: tuple[str, ...]) -> tuple[list[int], list[int]]:
     """The notes, and the messages, that are not marked private but hold what a private note does.
 

@@ -1,5 +1,8 @@
 """Giving vectors to the texts that have none."""
 
+import json
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,6 +22,7 @@ PROBES = [
     "I lost my passport.", "This function returns null.", "Buy wool socks.", "The election is next year.",
     "Copper conducts heat well.", "Thanks, see you soon!",
 ]  # fmt: skip
+Withheld = Callable[[Sql], set[int]]  # the texts that the model is not given, which are found by keyword alone
 _BATCH_CHARS = 24_000
 _PENDING = "FROM texts t WHERE t.embedded IS NULL AND EXISTS (SELECT 1 FROM passages WHERE text = t.id)"
 
@@ -43,24 +47,29 @@ def backlog(sql: Sql, model: str) -> int:
     return int(value(sql, f"SELECT count(*) {_PENDING}"))
 
 
+def has_any(sql: Sql) -> bool:
+    return bool(rows(sql, "SELECT 1 FROM vectors LIMIT 1"))
+
+
 def is_behind(sql: Sql, model: str) -> bool:
     if schema.meta(sql).get("model") != model:
         return bool(rows(sql, "SELECT 1 FROM passages LIMIT 1"))
     return bool(rows(sql, f"SELECT 1 {_PENDING} LIMIT 1"))
 
 
-def embed_some(database: Database, models: Models, urgent: bool) -> int:
+def embed_some(database: Database, models: Models, urgent: bool, withheld: Withheld) -> int:
     """Embeds one batch and returns how many texts it held. No lock is held while the model runs."""
     with database.read() as sql:
         known = schema.meta(sql)
         if not is_behind(sql, models.name):
             return 0
-        batch = _next_batch(sql) if known.get("model") == models.name else None
+        batch = _next_batch(sql, withheld(sql)) if known.get("model") == models.name else None
     if batch is None:
         _switch_model(database, models)
-        return embed_some(database, models, urgent)
-    vectors = models.embed([piece for parts in batch.values() for piece in parts], urgent)
-    centre = centre_of(known)
+        return embed_some(database, models, urgent, withheld)
+    centre, texts = centre_of(known), [piece for parts in batch.values() for piece in parts]
+    vectors = models.embed(texts, urgent) if texts else np.zeros((0, len(centre)), np.float32)
+    models.check_width(vectors, len(centre))
     with database.write() as sql:
         if schema.meta(sql).get("model") == models.name:
             ends = np.cumsum([len(parts) for parts in batch.values()])
@@ -69,16 +78,28 @@ def embed_some(database: Database, models: Models, urgent: bool) -> int:
     return len(batch)
 
 
+def release(sql: Sql, withheld: set[int]) -> None:
+    """A text that was withheld from a server, and is so no longer, waits for its vectors again."""
+    statement = "UPDATE texts SET embedded = NULL WHERE signs = x'' AND id NOT IN (SELECT value FROM json_each(?))"
+    sql.execute(statement, (json.dumps(list(withheld)),))
+
+
+def centre_for(models: Models) -> Floats:
+    probes = models.embed(PROBES)
+    centre: Floats = (probes / np.linalg.norm(probes, axis=1, keepdims=True)).mean(axis=0)
+    return centre
+
+
 def centre_of(known: dict[str, object]) -> Floats:
     centre = known.get("centre")
     return np.frombuffer(centre if isinstance(centre, bytes) else b"", np.float32)
 
 
-def _next_batch(sql: Sql) -> dict[str, list[str]]:
+def _next_batch(sql: Sql, withheld: set[int]) -> dict[str, list[str]]:
     batch, size = {}, 0
     for text, text_hash in rows(sql, f"SELECT t.id, t.hash {_PENDING} ORDER BY t.id LIMIT 128"):
         first = "SELECT heading, body FROM passages p JOIN bodies b ON b.passage = p.id WHERE p.text = ? LIMIT 1"
-        batch[text_hash] = pieces(store.embedded_text(*rows(sql, first, text)[0]))
+        batch[text_hash] = [] if text in withheld else pieces(store.embedded_text(*rows(sql, first, text)[0]))
         size += sum(map(len, batch[text_hash]))
         if size > _BATCH_CHARS:
             break
@@ -87,8 +108,7 @@ def _next_batch(sql: Sql) -> dict[str, list[str]]:
 
 def _switch_model(database: Database, models: Models) -> None:
     # The new model must have run before the old one's vectors go: a typo in its name then costs nothing.
-    probes = models.embed(PROBES)
-    centre = (probes / np.linalg.norm(probes, axis=1, keepdims=True)).mean(axis=0)
+    centre = centre_for(models)
     with database.write() as sql:
         previous = schema.meta(sql).get("model")
         if previous != models.name:

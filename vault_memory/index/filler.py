@@ -7,8 +7,7 @@ from collections.abc import Callable
 
 from vault_memory.core import priority
 from vault_memory.core.concurrency import Guards, Lock, Thread, start_thread
-from vault_memory.core.errors import ModelError
-from vault_memory.core.logs import log_failure
+from vault_memory.core.errors import ModelError, log_failure
 from vault_memory.index import embedding
 from vault_memory.index.sync import Progress, SyncResult
 from vault_memory.models.embedder import Models
@@ -20,8 +19,16 @@ _log = logging.getLogger(__name__)
 
 
 class VectorFiller:
-    def __init__(self, database: Database, state: State, models: Callable[[], Models], closed: threading.Event) -> None:
+    def __init__(
+        self,
+        database: Database,
+        state: State,
+        models: Callable[[], Models],
+        withheld: embedding.Withheld,
+        closed: threading.Event,
+    ) -> None:
         self._database, self._state, self._models, self._closed = database, state, models, closed
+        self._withheld = withheld
         self._embedding, self._starting = Lock(Guards.EMBEDDING), Lock(Guards.FILLER)
         self._thread: threading.Thread | None = None
         self._wanted_until = 0.0
@@ -33,7 +40,7 @@ class VectorFiller:
         while not self._closed.is_set():
             priority.give_way()
             with self._embedding:
-                count = embedding.embed_some(self._database, self._models(), is_urgent())
+                count = embedding.embed_some(self._database, self._models(), is_urgent(), self._withheld)
             if not count:
                 return
             result.embedded += count

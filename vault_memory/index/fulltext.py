@@ -6,9 +6,11 @@ import apsw
 
 from vault_memory.index.arrays import Array, integers
 from vault_memory.index.schema import TOKENIZER
-from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
+from vault_memory.language.pack import Language
 from vault_memory.storage.database import Sql, rows, value
-from vault_memory.text.words import fold, searchable, storable
+from vault_memory.text.languages import language_of
+from vault_memory.text.words import searchable, storable, without_phrases
 
 
 @cache
@@ -23,11 +25,12 @@ def _tokens(data: bytes, stemmed: bool) -> list[str]:
     return [str(token) for token in found]
 
 
-def terms(text: str, stop_words: bool = False) -> dict[str, str]:
+def terms(text: str, stop_words: bool = False, language: Language | None = None) -> dict[str, str]:
     """Each distinct term of a text as the index holds it, with the word that it came from."""
-    data = searchable(text).encode()
+    stop = frozenset() if stop_words else (language or language_of(text)).words.stop
+    data = searchable(without_phrases(text, stop)).encode()
     pairs = zip(_tokens(data, True), _tokens(data, False), strict=True)
-    return {term: word for term, word in pairs if stop_words or word not in LANGUAGE.words.stop}
+    return {term: word for term, word in pairs if word not in stop}
 
 
 def stems(text: str) -> list[str]:

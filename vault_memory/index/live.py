@@ -1,5 +1,6 @@
 """A vault's index in a running process: what the other packages call to read it and keep it current."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
@@ -7,7 +8,7 @@ from functools import partial
 from threading import Event
 
 from vault_memory.core.errors import ModelError, VaultMemoryError
-from vault_memory.index import edges, embedding, fulltext, lookup, schema, store
+from vault_memory.index import descent, edges, embedding, fulltext, lookup, schema, store
 from vault_memory.index.filler import VectorFiller
 from vault_memory.index.refresher import Refresher
 from vault_memory.index.sync import SCRUB_WANTED, Progress, Syncer, SyncResult
@@ -39,7 +40,7 @@ class Index:
         self.database = Database(vault.sidecar / file, schema.prepare)
         self._syncer = Syncer(vault, self.database, state.carried_ids, closed)
         self._refresher = Refresher(vault, settings, self._syncer, closed)
-        self._filler = VectorFiller(self.database, state, models, closed)
+        self._filler = VectorFiller(self.database, state, models, self._withheld, closed)
         self._views = Views(self.database, lambda: settings.current.owners)
 
     @property
@@ -98,6 +99,7 @@ class Index:
     def await_vectors(self, due: float, appended_too: bool = True) -> None:
         """Starts on missing vectors and waits until `due`; without `appended_too`, only if whole notes lack them."""
         worth_waiting = appended_too or self._syncer.has_new_notes
+        due = min(due, time.monotonic() + self._models().patience)
         if self.uses_vectors and not self._filler.start(due if worth_waiting else 0):
             self._syncer.has_new_notes = False
 
@@ -107,6 +109,9 @@ class Index:
         self._settings.save_as_last_valid()
         self._drop_unused_texts()
         self.scrub_ignored()
+        if self._models().is_remote:
+            with self.database.write() as sql:
+                embedding.release(sql, self._withheld(sql))
         if self.uses_vectors:
             with suppress(ModelError):  # keywords still work, and status says why vectors do not
                 self._filler.fill(result, progress, is_urgent=lambda: True)
@@ -128,6 +133,7 @@ class Index:
         self._remove_rebuild_files()
         try:
             result = fresh.sync(progress)
+            self._require_vectors_of(fresh)
             with self._refresher.paused(), fresh.database.connection() as source, self.database.connection() as live:
                 with live.backup("main", source, "main") as copying:
                     copying.step()
@@ -164,6 +170,15 @@ class Index:
         self._refresher.close()
         self._filler.close()
         self.database.close()
+
+    def _withheld(self, sql: Sql) -> set[int]:
+        return set() if self._models().may_see_private else descent.private_texts(sql, self._settings.current.owners)
+
+    def _require_vectors_of(self, fresh: "Index") -> None:
+        with self.read() as live, fresh.read() as new:
+            if self.uses_vectors and embedding.has_any(live) and embedding.is_behind(new, self._models().name):
+                cause = self._models().trouble or "not every text was embedded"
+                raise ModelError(f"nothing was rebuilt, as that would lose the vectors. {cause}")
 
     def _drop_unused_texts(self) -> None:
         with self._refresher.lock, self.database.write() as sql:  # a text that is only moving is briefly unused too

@@ -325,6 +325,13 @@ def counts(sql: Sql) -> dict[str, int]:
     return {name: value(sql, f"SELECT count(*) FROM {source}") for name, source in statements.items()}
 
 
+def some_texts(sql: Sql, count: int) -> list[str]:
+    """The openings of about so many passages, from all over the vault."""
+    step = value(sql, "SELECT count(*) FROM passages") // count + 1
+    chosen = "SELECT id FROM passages WHERE id % ? = 0"
+    return [text for (text,) in rows(sql, f"SELECT substr(body, 1, 300) FROM bodies WHERE passage IN ({chosen})", step)]
+
+
 def skipped_files(sql: Sql) -> list[tuple[str, str]]:
     unread = "code = 'unreadable' OR path NOT IN (SELECT path FROM notes)"
     return rows(sql, f"SELECT path, message FROM problems WHERE {unread} ORDER BY path")

@@ -55,7 +55,7 @@ def _needed(terms: _Terms) -> int:
 
 
 def _retells(text: str, terms: _Terms) -> bool:
-    return any(len(terms & fulltext.terms(part).keys()) >= _needed(terms) for part in sentences(text))
+    return any(len(terms & fulltext.terms(part, stop_words=True).keys()) >= _needed(terms) for part in sentences(text))
 
 
 def _anywhere(sql: Sql, terms: _Terms) -> Iterator[int]:
@@ -72,7 +72,7 @@ def _in_new_passages(sql: Sql, known: list[tuple[int, _Terms]], last_passage: in
         for term in statement[1]:
             having[term].append(statement)
     for passage, text in rows(sql, "SELECT passage, body FROM bodies WHERE passage > ?", last_passage):
-        shared = Counter(statement for term in fulltext.terms(text) for statement in having.get(term, ()))
+        shared = Counter(statement for term in fulltext.terms(text, True) for statement in having.get(term, ()))
         for (note, terms), count in shared.items():
             if count >= _needed(terms) and _retells(text, terms):
                 yield note, passage

@@ -56,6 +56,10 @@ class Vectors:
         self._cache: tuple[Growing, Growing] | None = None
         self._embedded, self._queries = 0, 0
 
+    @property
+    def width(self) -> int:
+        return len(self._centre)
+
     def fork(self) -> Self:
         forked = copy.copy(self)
         forked._first, forked._count = self._first.fork(to_overwrite=True), self._count.fork(to_overwrite=True)

@@ -67,6 +67,7 @@ class Rejections:
 
     def __init__(self, workspace: Workspace, models: Models) -> None:
         self._models, self.done = models, ledger.read(workspace.vault)
+        self._may_embed = models.may_see_private or not workspace.settings.llm_sees_private
         sketches = [Sketch.from_key(key) for key in self.done if _SKETCH.fullmatch(key)]
         with workspace.index.read() as sql:
             self._rejected = [
@@ -86,7 +87,8 @@ class Rejections:
 
     def _signs(self, text: str) -> str:
         with suppress(ModelError):  # words alone still tell
-            return np.packbits(self._models.embed([text])[0][:_SIGNS] > 0).tobytes().hex()
+            if self._may_embed:
+                return np.packbits(self._models.embed([text])[0][:_SIGNS] > 0).tobytes().hex()
         return ""
 
 

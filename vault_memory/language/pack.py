@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from vault_memory.language.letters import fold
+
 WordSet = frozenset[str]
 _NONE: WordSet = frozenset()
 
@@ -89,7 +91,7 @@ class Calendar(NamedTuple):
     counts: Mapping[str, int] = {}
     units: Mapping[str, str] = {}  # to day, weekend, week, month or year
     dates: tuple[Cue, ...] = ()  # a whole date as typed in frontmatter, with a group for each part
-    periods: tuple[tuple[str, Span], ...] = ()  # patterns for the time that a question names, tried in order
+    periods: tuple[tuple[Cue, Span], ...] = ()  # patterns for the time that a question names, tried in order
     may_name_period: Cue = NEVER  # a quick test, true of any text that one of `periods` matches
     open_ends: tuple[Cue, ...] = ()  # just before a period: the group before, until, after or since
     # The day of a plan, tried in order. Groups: month, day, year; weekday, next, later; ahead; holiday; count, unit.
@@ -100,6 +102,27 @@ class Calendar(NamedTuple):
     is_over: Cue = NEVER  # the day that it names has been
     tells_time: Cue = NEVER
     floating: Cue = NEVER  # a time that depends on the day when it is said
+
+    def meanings(self, match: re.Match[str]) -> dict[str, Any]:
+        """What each group of one of its patterns stands for: a number, a unit or, for a mere flag, its text."""
+        tables: dict[str, Mapping[str, Any]] = {
+            "month": self.months, "weekday": self.weekdays, "season": self.seasons, "day_name": self.day_names,
+            "ahead": self.names_ahead, "count": self.counts, "unit": self.units, "holiday": self.holidays,
+        }  # fmt: skip
+        found = {group: fold(text) for group, text in match.groupdict().items() if text}
+        return {
+            group: int(text) if text.isdecimal() else _looked_up(text, tables[group]) if group in tables else text
+            for group, text in found.items()
+        }
+
+
+def _looked_up(text: str, table: Mapping[str, Any]) -> Any:
+    """It may be cut short, as "thurs" is, or typed without an apostrophe or an umlaut."""
+    if text in table:
+        return table[text]
+    bare = re.sub("'|(?<=[aou])e", "", text)
+    alike = [value for name, value in table.items() if re.sub("'|(?<=[aou])e", "", name) == bare]
+    return (alike or [value for name, value in table.items() if name[:3] == text[:3]])[0]
 
 
 class Questions(NamedTuple):
@@ -219,6 +242,8 @@ class Keeping(NamedTuple):
 
     fitted: tuple[Path, ...] = ()  # weights that tell a lasting statement, from tools/training/fit_lasting.py
     lead_in: Cue = NEVER
+    breaks_before: Cue = NEVER  # a word that opens a clause, though no comma is typed
+    likes: Cue = NEVER  # or dislikes
     joins_on: Cue = NEVER  # what ties a clause to the ones beside it, at its start or end
     request_to_remember: Cue = NEVER  # an opening that a title does without
     leans_on_talk: Cue = NEVER  # it cannot be understood without what was said before
@@ -388,6 +413,11 @@ class Language(NamedTuple):
     withholding: Withholding = Withholding()
     secrets: Secrets = Secrets()
     surveys: Surveys = Surveys()
+    codes: tuple[str, ...] = ()  # of the languages that it is made of, the main one first
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.codes[0] != "en"
 
 
 def combined(*packs: Language) -> Language:

@@ -1,87 +1,99 @@
-"""Loading and running the models themselves. Only the model process imports this."""
+"""Loading the models themselves. Only the model process imports this."""
 
-import os
-from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from vault_memory.core.errors import ModelError
-from vault_memory.core.settings import DEFAULT_MODEL
+from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
+from vault_memory.models import downloads, multilingual, onnx, remote
 from vault_memory.models.names import (
-    DEFAULT_FILES,
-    DEFAULT_REPOSITORY,
     ENTAILMENT_MODEL,
     RERANKER,
+    Usage,
+    fault_of_name,
+    has_models_extra,
+    local_folder,
     needs_extra,
-    note_location,
-    noted_location,
+    usage_by_name,
 )
+from vault_memory.models.onnx import Encode
 
-Encode = Callable[[list[str], bool], Any]  # texts, and whether they are queries
-
-_TOKENIZER_FILE, _ONNX_FILE = DEFAULT_FILES
+_TORCH_FILES = ("model.safetensors", "pytorch_model.bin")
+_DEFAULT_TOKENS = 256  # its tokenizer's file says 128; sentence-transformers reads 256
 
 
 def load_embedder(name: str, device: str) -> Encode:
-    return onnx_embedder() if name == DEFAULT_MODEL else sentence_transformer(name, device)
+    if (server := remote.server_from_environment()) and server.name == name:
+        return remote.embedder(server)
+    if fault := fault_of_name(name):
+        raise ModelError(fault)
+    if name in (DEFAULT_MODEL, MULTILINGUAL):
+        return default_embedder() if name == DEFAULT_MODEL else multilingual.embedder()
+    if folder := local_folder(name):
+        return _embedder_of(folder, str(folder), device, is_whole=True)
+    noted = downloads.noted(name)[0]
+    folder = noted or _downloaded(name)
+    encode = _embedder_of(folder, name, device, is_whole=bool(noted))
+    downloads.note(name, folder)
+    return encode
 
 
-def onnx_embedder(file: str = _ONNX_FILE, threads: int = 1) -> Encode:
-    """The default model. It uses one thread a text: callers run texts side by side, and idle it spins no CPU."""
-    import onnxruntime
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(_hub_file(_TOKENIZER_FILE))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(256)  # the file says 128; sentence-transformers reads 256
-    onnxruntime.disable_telemetry_events()  # for older Windows builds, which ignore ORT_DISABLE_TELEMETRY
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(_hub_file(file), options, providers=["CPUExecutionProvider"])
-
-    def encode_one(text: str) -> Any:
-        ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = session.run(None, inputs)[0][0].mean(axis=0)
-        return mean / np.linalg.norm(mean)
-
-    # The int8 model's output depends on the rest of a batch; alone, a text always gets the same vector.
-    return lambda texts, queries: np.stack([encode_one(text) for text in texts])
+def default_embedder(graph: Path | None = None, threads: int = 1) -> Encode:
+    """`graph` is for the benchmarks, which compare it with its unquantised twin."""
+    tokenizer, quantised = downloads.pinned_files(DEFAULT_MODEL)
+    return onnx.embedder(onnx.session_of(graph or quantised, threads), tokenizer, Usage(), _DEFAULT_TOKENS)
 
 
-def _hub_file(name: str) -> str:
-    if os.path.isfile(path := noted_location(name)):
-        return path
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+def _embedder_of(folder: Path, name: str, device: str, is_whole: bool) -> Encode:
+    """With the `models` extra, a model that has both kinds of weights runs on torch, which can use a GPU."""
+    graph, has_torch_weights = onnx.graph_in(folder), any((folder / file).is_file() for file in _TORCH_FILES)
+    if graph and not (has_torch_weights and has_models_extra()):
+        return onnx.embedder_in(folder, graph, name)
+    if not has_models_extra():
+        raise ModelError(needs_extra(f"{name} has no ONNX file, so it"))
+    return sentence_transformer(name, device, is_whole)
 
-    cached = try_to_load_from_cache(DEFAULT_REPOSITORY, name)
-    path = cached if isinstance(cached, str) else str(hf_hub_download(DEFAULT_REPOSITORY, name))
-    note_location(name, path)
-    return path
+
+def _downloaded(name: str) -> Path:
+    repository = name if "/" in name else f"sentence-transformers/{name}"
+    if not (config := downloads.first_on_hub(repository, ["config.json"])):
+        raise ModelError(
+            f'the Hugging Face hub has no model called "{name}", or cannot be reached; '
+            "correct embedding_model, or check the connection"
+        )
+    runs_on_torch = has_models_extra() and downloads.first_on_hub(repository, _TORCH_FILES)
+    if not runs_on_torch and (graph := downloads.first_on_hub(repository, onnx.GRAPH_FILES)):
+        for file in (*onnx.DESCRIBING_FILES, f"{graph.relative_to(config.parent).as_posix()}_data"):
+            downloads.first_on_hub(repository, [file])
+    return config.parent
 
 
-def _from_hub(kind: str, name: str, device: str, purpose: str) -> Any:
+def _from_hub(kind: str, name: str, device: str, purpose: str, is_whole: bool = True) -> Any:
+    """A warm start uses no network. Read so, a model that is not whole would get defaults for what it lacks."""
     try:
         import sentence_transformers
     except ImportError as error:
         raise ModelError(needs_extra(purpose)) from error
     model_class = getattr(sentence_transformers, kind)
     try:
-        return model_class(name, device=device or None, local_files_only=True)  # a warm start uses no network
+        return model_class(name, device=device or None, local_files_only=is_whole)
     except (OSError, ValueError, TypeError):
         return model_class(name, device=device or None)
 
 
-def sentence_transformer(name: str, device: str) -> Encode:
-    model = _from_hub("SentenceTransformer", name, device, f"The model {name}")
-    # The E5 models were trained with these prefixes, but their configuration does not say so.
-    prompts = {True: "query: ", False: "passage: "} if "e5-" in name.lower() else {}
+def sentence_transformer(name: str, device: str, is_whole: bool = False) -> Encode:
+    try:
+        model = _from_hub("SentenceTransformer", name, device, f"The model {name}", is_whole)
+    except Exception as error:  # each of torch's libraries has errors of its own
+        folder = local_folder(name) or downloads.noted(name)[0] or Path(name)
+        raise ModelError(f"{error}. If its files are damaged, {downloads.to_download_again(folder)}") from error
+    usage = usage_by_name(Path(name).name) if "e5-" in name.lower() else Usage()  # other models' files say it
 
     def encode(texts: list[str], queries: bool) -> Any:
         method = model.encode_query if queries else model.encode_document
-        return method(texts, prompt=prompts.get(queries), normalize_embeddings=True, show_progress_bar=False)
+        prompt = usage.before_query if queries else usage.before_passage
+        return method(texts, prompt=prompt or None, normalize_embeddings=True, show_progress_bar=False)
 
     return encode
 

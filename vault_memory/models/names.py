@@ -1,33 +1,76 @@
-"""Which models are used, and what each needs installed."""
+"""Which models are used, and what is known of each by its name alone."""
 
-import os
-from contextlib import suppress
+import re
+from difflib import get_close_matches
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
-from vault_memory.core.settings import DEFAULT_MODEL, data_root
+from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
 
-DEFAULT_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-DEFAULT_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 
-def _note_of(file: str) -> Path:
-    return data_root() / f"{Path(file).name}.location"
+class BuiltIn(NamedTuple):
+    """`checksums` has the SHA-256 of its tokenizer and of its weights, in that order."""
+
+    repository: str
+    revision: str
+    checksums: dict[str, str]
+    packages: tuple[str, ...]
 
 
-def noted_location(file: str) -> str:
-    """Where one of the default model's files was downloaded to, or an empty text.
+BUILT_IN = {
+    DEFAULT_MODEL: BuiltIn(
+        "Xenova/all-MiniLM-L6-v2",
+        "751bff37182d3f1213fa05d7196b954e230abad9",
+        {
+            "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+            "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+        },
+        ("onnxruntime", "tokenizers", "huggingface_hub"),
+    ),
+    MULTILINGUAL: BuiltIn(
+        "ibm-granite/granite-embedding-97m-multilingual-r2",
+        "d0638e6c9b1f30388df3fd3187951b547c422883",
+        {
+            "tokenizer.json": "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f",
+            "model.safetensors": "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be",
+        },
+        ("onnxruntime", "tiktoken", "huggingface_hub"),
+    ),
+}
 
-    Asking the hub's client would cost a quarter of a start and 14 MB, for its import alone.
-    """
-    return os.fsdecode(_note_of(file).read_bytes()) if _note_of(file).is_file() else ""
+
+class Usage(NamedTuple):
+    """How a model was trained to be used. `pooling` is mean, first, last or max, over its tokens."""
+
+    pooling: str = "mean"
+    before_query: str = ""
+    before_passage: str = ""
 
 
-def note_location(file: str, path: str) -> None:
-    with suppress(OSError):
-        _note_of(file).write_bytes(os.fsencode(path))
+_FOR_SEARCH = "Represent this sentence for searching relevant passages: "
+# An ONNX export or a server seldom says any of this, and E5's own files do not.
+_FAMILIES = {
+    r"\be5[-_]": Usage("mean", "query: ", "passage: "),
+    r"nomic-embed": Usage("mean", "search_query: ", "search_document: "),
+    r"arctic-embed(?:2|.*v2)": Usage("first", "query: "),
+    r"\bbge-\w+-en|arctic-embed|mxbai-embed": Usage("first", _FOR_SEARCH),
+    r"\bbge-|granite-embedding|\bgte-(?:multilingual|modernbert|.*v1\.5)": Usage("first"),
+    r"embeddinggemma": Usage("mean", "task: search result | query: ", "title: none | text: "),
+    r"qwen3-embedding": Usage("last"),
+}
+
+
+def usage_by_name(name: str) -> Usage:
+    return next((usage for family, usage in _FAMILIES.items() if re.search(family, name.lower())), Usage())
+
+
+def local_folder(name: str) -> Path | None:
+    folder = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    return folder if folder.is_dir() else None
 
 
 def has_models_extra() -> bool:
@@ -38,12 +81,17 @@ def needs_extra(purpose: str) -> str:
     return f"{purpose} needs the `models` extra: run `pip install sentence-transformers` in this environment"
 
 
-def missing_package(model: str) -> str:
-    """Why the model cannot load, as far as that shows without loading it."""
-    if model != DEFAULT_MODEL:
-        return "" if has_models_extra() else needs_extra(f"The model {model}")
-    missing = [name for name in ("onnxruntime", "tokenizers", "huggingface_hub") if not _installed(name)]
-    return f"not installed: {', '.join(missing)}" if missing else ""
+def fault_of_name(model: str) -> str:
+    """Why the model cannot load, as far as that shows without its files or the network."""
+    if model in BUILT_IN:
+        missing = [name for name in BUILT_IN[model].packages if not _installed(name)]
+        return f"not installed: {', '.join(missing)}" if missing else ""
+    if local_folder(model):
+        return ""
+    if meant := get_close_matches(model.lower(), [MULTILINGUAL, "none"], 1, 0.7):
+        return f'there is no model called "{model}"; did you mean embedding_model = "{meant[0]}"?'
+    is_hub_name = re.fullmatch(r"\w[\w.-]*(?:/\w[\w.-]*)?", model)
+    return "" if is_hub_name else f'"{model}" is neither a folder nor a name on the hub; correct embedding_model'
 
 
 def _installed(package: str) -> bool:

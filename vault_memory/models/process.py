@@ -15,8 +15,8 @@ from typing import Any
 
 from vault_memory.core.concurrency import Guards, Lock, Thread, start_thread
 from vault_memory.core.errors import ModelError
-from vault_memory.core.settings import DEFAULT_MODEL
-from vault_memory.models.names import DEFAULT_FILES, noted_location
+from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
+from vault_memory.models.downloads import is_downloaded
 
 _HUNG_AFTER = {"query": 10.0, "embed": 120.0}
 _HUNG_AFTER_OTHERWISE = 900.0  # loading may include a download, and the backlog runs at the lowest priority
@@ -28,16 +28,21 @@ _started_early: list["ModelProcess"] = []
 
 
 def start_early(show_downloads: bool) -> None:
-    """Lets the default model load while a one-shot command is still importing. It never causes a download."""
-    if all(os.path.isfile(noted_location(file)) for file in DEFAULT_FILES) and not _started_early:
+    """Lets a built-in model load while a one-shot command is still importing. It never causes a download.
+
+    The vault's settings have not been read yet, so it is a guess: the multilingual one, if this machine has it.
+    """
+    if (model := next(filter(is_downloaded, (MULTILINGUAL, DEFAULT_MODEL)), "")) and not _started_early:
         with suppress(OSError, ModelError):
-            _started_early.append(ModelProcess(DEFAULT_MODEL, "", show_downloads))
+            _started_early.append(ModelProcess(model, "", show_downloads))
             _started_early[0].submit("query", ["Hello."])
 
 
 def model_process(model: str, device: str, show_downloads: bool) -> "ModelProcess":
-    if _started_early and (model, device) == (DEFAULT_MODEL, ""):
-        return _started_early.pop()
+    if _started_early:
+        if (early := _started_early.pop()).choice == (model, device):
+            return early
+        early.stop()
     return ModelProcess(model, device, show_downloads)
 
 
@@ -56,6 +61,7 @@ class ModelProcess:
             env=quiet | {"HF_HUB_VERBOSITY": "error", "TRANSFORMERS_VERBOSITY": "error"} | dict(os.environ),
             start_new_session=True,  # Ctrl-C is for the parent
         )
+        self.choice = model, device
         self.pid, self.alive, self.loaded = self._child.pid, True, False
         self._numbers = itertools.count()
         self._waiting: dict[int, tuple[Future[bytes], str, float]] = {}

@@ -1,13 +1,15 @@
-"""Every similarity threshold, per model. tools/calibrate.py measures them.
+"""Every similarity threshold, per model. index/calibration.py measures them.
 
 Similarities are rescaled so that unrelated text scores about 0 with any model (see index/vectors.py).
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from vault_memory.core.errors import FileError
-from vault_memory.core.settings import DEFAULT_MODEL, data_root
+from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL, data_root
+from vault_memory.vault import writes
 
 
 @dataclass(frozen=True)
@@ -23,16 +25,30 @@ class Profile:
         return 0.6 * self.related
 
 
-_SHIPPED = {DEFAULT_MODEL: Profile(0.26, 0.33, 0.76, latin_only=True)}
-SAVED_PROFILES = "profiles.json"
+_SHIPPED = {DEFAULT_MODEL: Profile(0.26, 0.33, 0.76, latin_only=True), MULTILINGUAL: Profile(0.3, 0.36, 0.78)}
+_SAVED_PROFILES = "profiles.json"
 
 
 def profile_of(model: str) -> Profile:
-    file = data_root() / SAVED_PROFILES
+    return _saved().get(model) or _SHIPPED.get(model.removeprefix("sentence-transformers/"), Profile())
+
+
+def save_profile(model: str, profile: Profile) -> Path:
+    profiles = {name: asdict(one) for name, one in (_saved() | {model: profile}).items()}
+    file = data_root() / _SAVED_PROFILES
+    with writes.naming(file):
+        data = json.dumps(profiles, indent=1).encode()
+        if file.exists():
+            writes.replace(file, file.read_bytes(), data)
+        else:
+            writes.create(file, data)
+    return file
+
+
+def _saved() -> dict[str, Profile]:
+    file = data_root() / _SAVED_PROFILES
     try:
         saved = json.loads(file.read_text("utf-8-sig")) if file.exists() else {}
-        if model in saved:
-            return Profile(**saved[model])
-    except (OSError, ValueError, TypeError) as error:
+        return {model: Profile(**written) for model, written in saved.items()}
+    except (OSError, ValueError, TypeError, AttributeError) as error:
         raise FileError(file, f"not a file of model profiles: {error}") from error
-    return _SHIPPED.get(model.removeprefix("sentence-transformers/"), Profile())

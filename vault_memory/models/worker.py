@@ -10,14 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from vault_memory.core.settings import DEFAULT_MODEL
 from vault_memory.models import loading
+from vault_memory.models.names import BUILT_IN
+from vault_memory.models.onnx import Encode
+from vault_memory.models.remote import server_from_environment
+
+_QUERIES_TO_A_SERVER = 8  # at once
 
 
 class _Server:
     def __init__(self, model: str, device: str) -> None:
         self._model, self._device = model, device
-        self._encode: loading.Encode | None = None
+        self._encode: Encode | None = None
         self._loading, self._replying = threading.Lock(), threading.Lock()
         self._replies = os.fdopen(os.dup(1), "w")
         os.dup2(2, 1)  # whatever a library prints must not reach the reply pipe
@@ -46,13 +50,15 @@ def _give_way_to_queries() -> None:
 
 def main(model: str, device: str) -> None:
     server = _Server(model, device)
-    threads = min(os.cpu_count() or 1, 4) if model == DEFAULT_MODEL else 1  # torch has threads of its own
+    threads = min(os.cpu_count() or 1, 4) if model in BUILT_IN else 1  # torch has threads of its own
     backlog = ThreadPoolExecutor(threads, initializer=_give_way_to_queries)
     lanes = {"backlog": backlog, "embed": ThreadPoolExecutor(threads)}
+    if (remote := server_from_environment()) and remote.name == model:  # one slow answer must not hold up the next
+        lanes["query"] = ThreadPoolExecutor(_QUERIES_TO_A_SERVER)
     pairs = ThreadPoolExecutor(1)
     for line in sys.stdin:
         request = json.loads(line)
-        if request["task"] == "query":
+        if request["task"] == "query" and "query" not in lanes:
             server.answer(request)
         else:
             lanes.get(request["task"], pairs).submit(server.answer, request)

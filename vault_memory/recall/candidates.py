@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
 from vault_memory.index.arrays import Array, best
 from vault_memory.index.vectors import unit
 from vault_memory.index.views import View
@@ -118,6 +119,14 @@ class Candidates:
         own, before = (vectors.wholes(self.view.sql, texts[at]) for at in (self.at, self.neighbours(-1)))
         common = own.mean(axis=0)
         return unit(own - common), unit(before - common) * (self.neighbours(-1) >= 0)[:, None]
+
+    @cached_property
+    def is_abroad(self) -> bool:
+        """Whether the models that were fitted on many languages judge these, and not those fitted on English."""
+        if self.question.model == MULTILINGUAL or self.query.language.is_foreign:
+            return True
+        reads_other_languages = self.question.model not in ("", DEFAULT_MODEL)
+        return reads_other_languages and 2 * int(self.has(traits.FOREIGN).sum()) > len(self.at)
 
     @cached_property
     def is_standing(self) -> Array:

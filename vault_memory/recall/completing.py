@@ -1,7 +1,6 @@
 """Whole answers: a question brings its reply, a problem the fix that worked, and a choice the reason for it."""
 
 from vault_memory.index import lookup
-from vault_memory.language import LANGUAGE
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import OVERTAKE, Item, listed_in, load_items
 from vault_memory.text import traits
@@ -12,7 +11,7 @@ _LONGEST_STRUGGLE = 10  # messages from a problem to the word that it is solved
 
 
 def complete_answers(found: Candidates, items: list[Item]) -> None:
-    asks_why = found.query.has(LANGUAGE.questions.asks_why)
+    asks_why = found.query.has(found.query.language.questions.asks_why)
     for hit in [item for item in items[:_CHECKED_HITS] if item.score > items[0].score - _NEARLY_THE_BEST]:
         said_at = _where_said(found, hit)
         if said_at >= 0:

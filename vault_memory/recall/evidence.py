@@ -5,19 +5,21 @@ from itertools import pairwise
 
 import numpy as np
 
+from vault_memory.core.settings import MULTILINGUAL
 from vault_memory.index.arrays import Array
-from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import UNSPACED, WORD, fold
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.fitted import Features
 from vault_memory.recall.query import About
 from vault_memory.recall.ranking import Ranking
 from vault_memory.recall.signals import SIGNALS
 from vault_memory.text import traits
+from vault_memory.text.languages import has_pack, language_of
+from vault_memory.text.lasting.models import network_abroad
 from vault_memory.text.times import DAY
-from vault_memory.text.words import fold
 
-_CUES = LANGUAGE.questions
 _RUNNERS_UP = 10
+_RANKS = 20
 _UNFITTED = ("surveyed", "filled_in")  # the gate has rules for these
 
 
@@ -33,7 +35,7 @@ def passage_features(ranking: Ranking) -> Features:
     signals = {name: ranking.signals[:, at] for at, name in enumerate(SIGNALS) if name not in _UNFITTED}
     scaled = {name: signals[name] * found.question.scale for name in ("gist", "note_meaning", "nearby_meaning")}
     days = np.maximum(found.scope.request.now.timestamp() - found.column("at"), 0) / DAY
-    asks_why, complains = query.has(_CUES.asks_why), query.has(LANGUAGE.statements.complains)
+    asks_why, complains = query.has(query.language.questions.asks_why), query.has(query.language.statements.complains)
     return {
         **signals,
         **scaled,
@@ -67,6 +69,26 @@ def passage_features(ranking: Ranking) -> Features:
         "complains": complains,
         "foreign": query.foreign_share,
         "vault_size": _size(found),
+        **(_passages_abroad(found) if found.is_abroad else {}),
+    }
+
+
+def _passages_abroad(found: Candidates) -> Features:
+    """With fewer cues to go by, more rests on the vectors, and how high those run depends on the language."""
+    is_own = ~found.has_role("assistant")
+    better_own = (found.meaning[:, None] < np.sort(found.meaning[is_own])[-_RANKS:]).sum(axis=1)
+    elsewhere = found.has(traits.FOREIGN) != found.query.language.is_foreign
+    lasting: Array = np.zeros(len(found.at))
+    if found.question.model == MULTILINGUAL:
+        lasting = network_abroad("lasts").log_odds(
+            found.view.catalog.vectors.wholes(found.view.sql, found.column("text"))
+        )
+    return {
+        "language": found.query.language.is_foreign,
+        "other_language": elsewhere,
+        "across_languages": elsewhere * found.meaning * found.question.scale,
+        "rank": 1 - np.log1p(better_own) / np.log1p(_RANKS),
+        "lasting": is_own * np.tanh(lasting / 4),
     }
 
 
@@ -103,11 +125,28 @@ def message_features(found: Candidates, odds: Array, wording: float) -> Features
         "most_own_words": found.share_of_words[is_own].max(initial=0),
         "title": found.keywords.share(found.title_terms, of_known=False).max(),
         "vault_size": _size(found),
+        **(_message_abroad(found) if found.is_abroad else {}),
+    }
+
+
+def _message_abroad(found: Candidates) -> Features:
+    vector, language = found.question.vector, found.query.language
+    is_known = vector is not None and found.question.model == MULTILINGUAL
+    asks = network_abroad("asks").log_odds(vector[None])[0] if vector is not None and is_known else 0
+    return {
+        "asks": np.tanh(asks / 4),
+        "language": language.is_foreign,
+        "no_pack": not has_pack(language),
+        "other_language": np.mean(found.has(traits.FOREIGN) != language.is_foreign),
     }
 
 
 def wording_of(text: str) -> set[str]:
-    words = ["^", *re.findall(r"[^\W\d_]+(?:'[a-z]+)?|\d", fold(text))[:40], "$"]
+    if language_of(text).is_foreign:
+        spaced = UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", fold(text))
+        words = ["^", *WORD.findall(re.sub(r"\d+", "0", spaced))[:60], "$"]
+    else:
+        words = ["^", *re.findall(r"[^\W\d_]+(?:'[a-z]+)?|\d", fold(text))[:40], "$"]
     return {*words[1:-1], *map(" ".join, pairwise(words))}
 
 

@@ -1,4 +1,4 @@
-"""The small models that tools/bench/fit_recall.py fits. Each gives log odds, from named features."""
+"""The small models that tools/bench/fit_recall.py and fit_abroad.py fit. Each gives log odds, from named features."""
 
 import json
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ import numpy as np
 
 from vault_memory.index.arrays import Array
 from vault_memory.language import LANGUAGE
+from vault_memory.text.lexicon import fitted_abroad
 
 Features = Mapping[str, Any]  # each a number, or an array with one for each row
 
@@ -41,8 +42,9 @@ def table_of(features: Features, names: list[str], rows: int) -> Array:
     return table
 
 
-def judged(name: str, features: Features, trust: Array) -> tuple[Array, Array]:
+def judged(name: str, features: Features, trust: Array, is_abroad: bool) -> tuple[Array, Array]:
     """By the model that has vectors as far as each row's can be trusted, and for the rest by the one that has none."""
+    name = f"{name} abroad" if is_abroad else name
     odds, parts = np.zeros(len(trust)), np.zeros((len(trust), len(features)))
     for variant, share in ((name, trust), (f"{name} by words", 1 - trust)):
         if share.any():
@@ -57,7 +59,7 @@ def chance_of(odds: float) -> float:
 
 @cache
 def model(name: str) -> Model:
-    written = stored()[name]
+    written = (fitted_abroad() if " abroad" in name else stored())[name]
     return Model(**written | {key: np.array(part) for key, part in written.items() if key not in ("names", "bias")})
 
 

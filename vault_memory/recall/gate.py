@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from vault_memory.index.arrays import Array, best
-from vault_memory.language import LANGUAGE
 from vault_memory.recall import fitted
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.evidence import message_features, passage_features, trust_in, wording_of
@@ -18,7 +17,8 @@ from vault_memory.recall.ranking import Ranking, pages_by
 from vault_memory.recall.signals import date, tells_when
 from vault_memory.recall.surveys import is_the_whole_answer
 from vault_memory.text import traits
-from vault_memory.text.lexicon import is_everyday
+from vault_memory.text.languages import language_of
+from vault_memory.text.lexicon import fitted_abroad, is_everyday
 
 # By `recall_eagerness`, the least log odds for the message, and for a passage. A miss costs far more than a spare line.
 LEAST_ODDS = {"low": (2.5, -2.5), "normal": (0.75, -4.0), "high": (-1.0, -5.0)}
@@ -43,7 +43,7 @@ class Gate:
     def __init__(self, ranking: Ranking, eagerness: str) -> None:
         self._found = found = ranking.found
         features, trust = passage_features(ranking), trust_in(found)
-        self._fitted, parts = fitted.judged("passage", features, trust)
+        self._fitted, parts = fitted.judged("passage", features, trust, found.is_abroad)
         self._vetoes = _vetoes(found)
         odds = np.where(np.any(list(self._vetoes.values()), axis=0), _NEVER, self._fitted)
         self.need = _need(found, odds, trust)
@@ -73,8 +73,8 @@ class Gate:
 
 
 def wording_odds(text: str) -> float:
-    """That a message so worded needs any memory. Words that the model has not met, as of other languages, add none."""
-    weights: dict[str, float] = fitted.stored()["wording"]
+    """That a message so worded needs any memory. Words that the model has not met add none."""
+    weights: dict[str, float] = (fitted_abroad() if language_of(text).is_foreign else fitted.stored())["wording"]
     return sum(weights.get(feature, 0) for feature in sorted(wording_of(text)))
 
 
@@ -83,7 +83,7 @@ def _need(found: Candidates, odds: Array, trust: Array) -> float:
         return _NEVER
     features = message_features(found, odds, wording_odds(found.query.text))
     names_someone_known = 1 in found.about.values()
-    odds_of_need = fitted.judged("message", features, trust[[odds.argmax()]])[0][0]
+    odds_of_need = fitted.judged("message", features, trust[[odds.argmax()]], found.is_abroad)[0][0]
     return float(odds_of_need + _BENEFIT_FOR_NAMES * names_someone_known)
 
 
@@ -129,7 +129,9 @@ def _vetoes(found: Candidates) -> dict[str, Array]:
     query, keywords = found.query, found.keywords
     shared = (found.terms | found.title_terms) & query.words
     by_chance = (np.bitwise_count(shared) == 1) & (shared & _everyday_words(query) > 0)
-    wants_a_reply = query.about != About.THE_ASKER or query.asks_assistant or query.has(LANGUAGE.questions.asks_why)
+    wants_a_reply = (
+        query.about != About.THE_ASKER or query.asks_assistant or query.has(query.language.questions.asks_why)
+    )
     is_mere_reply = found.has_role("assistant") & (not wants_a_reply)
     # With no model to tell, one word of a short question is a good part of it.
     by_chance &= is_mere_reply | (query.words.bit_count() > (1 if found.question.trust else 3))
@@ -161,7 +163,9 @@ def _by_rule(found: Candidates, may_be_needed: bool) -> dict[str, Array]:
     odd_words = _bits(len(word) > 3 and word.isalpha() for word in query.terms.values()) & ~_everyday_words(query)
     # In a question about the world, one such word of several is a namesake. In another language all words seem rare.
     counts = (query.about != About.THE_WORLD or may_be_needed) | (found.share_of_words > _MOST_OF_THE_WORDS)
-    has_rare = (terms & seldom_used & odd_words > 0) & counts & (query.foreign_share == 0)
+    has_rare = (
+        (terms & seldom_used & odd_words > 0) & counts & (query.foreign_share == 0 and not query.language.is_foreign)
+    )
     has_rare |= terms & (seldom_used & query.identifiers) > 0
     surveyed = found.of({at: _SURVEYED_ODDS - rank / 1000 for rank, at in enumerate(found.surveyed)})
     return {

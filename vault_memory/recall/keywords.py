@@ -9,8 +9,12 @@ import numpy as np
 
 from vault_memory.index import fulltext
 from vault_memory.index.arrays import Array
+from vault_memory.index.associations import is_known
+from vault_memory.index.inflections import forms_of
 from vault_memory.index.views import View
+from vault_memory.language.letters import WORD, fold, unpointed
 from vault_memory.recall.query import Query
+from vault_memory.text import traits
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.5
@@ -73,8 +77,12 @@ def match_keywords(view: View, query: Query, seen: Array, speaking: dict[str, Ar
     spoken_in = np.zeros(len(notes), bool)
     for own in speaking.values():
         spoken_in[own] = True
+    foreign = seen & (passages["traits"] & traits.FOREIGN > 0)
+    forms = _other_forms(view, query) if foreign.any() else {}
     for number, term in enumerate(terms):
         at, counts = uses_of(view, seen, term)
+        if forms.get(term):
+            at, counts = _with_uses(at, counts, [uses_of(view, foreign, form) for form in forms[term]])
         if query.names >> number & 1:  # where someone speaks, their name is only how the others address them
             kept = ~spoken_in[passages["note"][at]]
             at, counts = at[kept], counts[kept]
@@ -95,6 +103,20 @@ def match_keywords(view: View, query: Query, seen: Array, speaking: dict[str, Ar
         )
     _match_associations(view, query, seen, matches, words / max(total, 1))
     return matches
+
+
+def _other_forms(view: View, query: Query) -> dict[str, set[str]]:
+    as_typed = {unpointed(fold(word)): word for word in WORD.findall(query.text.lower())}  # a stemmer needs accents
+    return {
+        term: forms_of(view.sql, as_typed.get(word, word), query.language) - {term}
+        for term, word in query.terms.items()
+        if query.language.is_foreign or not is_known(word)
+    }
+
+
+def _with_uses(at: Array, counts: Array, more: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    positions, own = np.unique(np.concatenate([at, *(one for one, _ in more)]), return_inverse=True)
+    return positions, np.bincount(own, np.concatenate([counts, *(one for _, one in more)]), len(positions))
 
 
 def _match_associations(view: View, query: Query, seen: Array, matches: KeywordMatches, usual_length: float) -> None:

@@ -4,11 +4,13 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from vault_memory.core.errors import ModelError
 from vault_memory.index.catalog import Catalog
 from vault_memory.models.embedder import Floats, PendingVector
 from vault_memory.models.profiles import Profile
 from vault_memory.recall.query import Query, for_the_model, without_speakers
 from vault_memory.recall.request import Sources
+from vault_memory.text.withholding import wish_in
 
 _LEAST_TRUST = 0.1
 _LEAST_RELEVANT = 0.05
@@ -21,11 +23,14 @@ class Meaning:
     vector: Floats | None = None
     trust: float = 0.0
     scale: float = 1.0  # brings this model's similarities to those of the one that the weights were fitted with
+    model: str = ""
 
 
 class PendingMeaning:
-    def __init__(self, sources: Sources, text: str) -> None:
-        self._models, self._uses_vectors = sources.models, sources.index.uses_vectors
+    def __init__(self, sources: Sources, text: str, is_private: bool) -> None:
+        self._models = sources.models
+        is_withheld = not self._models.may_see_private and (is_private or wish_in(text))
+        self._uses_vectors = sources.index.uses_vectors and not is_withheld
         self._asked: str | None = None
         self._pending: PendingVector = lambda seconds: None
         self.ask(text, sources.index.speakers)  # as last known, which is nearly always right
@@ -41,4 +46,10 @@ class PendingMeaning:
         trust = query.latin_share**2 if self._models.profile.latin_only else 1.0
         if vector is None or not vector.any() or trust < _LEAST_TRUST:
             return Meaning()
-        return Meaning(vector, trust, Profile().relevant / max(self._models.profile.relevant, _LEAST_RELEVANT))
+        try:
+            self._models.check_width(vector, catalog.vectors.width)
+        except ModelError:
+            return Meaning()
+        return Meaning(
+            vector, trust, Profile().relevant / max(self._models.profile.relevant, _LEAST_RELEVANT), self._models.name
+        )

@@ -1,13 +1,12 @@
 """The order in which the agent reads what was recalled."""
 
-from vault_memory.language import LANGUAGE
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import COMPARED_CHARS, Item
 from vault_memory.recall.query import About, Query
+from vault_memory.text.languages import language_of
 from vault_memory.text.mentions import PERSON, mentions
 from vault_memory.text.times import DAY
 from vault_memory.text.updates import is_of_another
-from vault_memory.text.words import fold
 
 _NEARLY_THE_BEST = 1.0  # in log odds
 
@@ -37,8 +36,8 @@ def _is_someone_elses(said: str, query: Query) -> bool:
     if query.about != About.THE_ASKER or query.speakers or query.is_task or query.asks_many:
         return False
     named = [one.name for one in mentions(said[:COMPARED_CHARS]) if one.kind == PERSON and said.startswith(one.name)]
-    is_of_a_third = bool(named) and not LANGUAGE.statements.reaches_me.search(said)
-    asks_only_of_self = not LANGUAGE.statements.person.search(fold(query.text)) and not mentions(query.text)
+    is_of_a_third = bool(named) and not language_of(said).statements.reaches_me.search(said)
+    asks_only_of_self = not query.has(query.language.statements.person) and not mentions(query.text)
     return is_of_another(said, query.text) or (is_of_a_third and asks_only_of_self)
 
 

@@ -14,7 +14,7 @@ from vault_memory.recall.completing import complete_answers
 from vault_memory.recall.corrections import promote_corrections
 from vault_memory.recall.folding import Folding, hide_quotations
 from vault_memory.recall.items import Item
-from vault_memory.recall.keywords import match_keywords
+from vault_memory.recall.keywords import match_keywords, uses_of
 from vault_memory.recall.meaning import PendingMeaning
 from vault_memory.recall.query import clipped, speakers_named, understand
 from vault_memory.recall.ranking import Ranking
@@ -36,13 +36,13 @@ def ranking_for(sources: Sources, text: str, request: Request, limit: int = 10) 
     """Steps 1 to 7. The ranking can be read until the block ends."""
     text, started = punctuated(clipped(text)), time.monotonic()
     with priority.urgent():
-        pending = PendingMeaning(sources, text)  # 1. Start the model
+        pending = PendingMeaning(sources, text, request.is_private)  # 1. Start the model
         _catch_up(sources.index, request, started)  # 2. Catch up
         with sources.index.view(for_query=True) as view:
             visible, seen = _in_scope(view, request)  # 3. Scope
             text = respelled(view, seen, text)  # 4. Understand
             speaking = _speaking(view, visible, text)
-            query = understand(text, request.now, speaking)
+            query = understand(text, request.now, speaking, lambda term: len(uses_of(view, seen, term)[0]))
             pending.ask(text, query.speakers)
             keywords = match_keywords(view, query, seen, speaking)  # 5. Match keywords
             meaning = pending.wait(started + request.seconds, query, view.catalog)

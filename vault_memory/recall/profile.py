@@ -5,11 +5,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from vault_memory.index.knowing import Told
-from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.recall.known import Known, fits_a_line, in_a_line
+from vault_memory.text.languages import language_of
 from vault_memory.text.mentions import PERSON, PET, introduced, mentions
 from vault_memory.text.standing import CONFIRMED, LEAST_FOR_PROFILE, is_risky
-from vault_memory.text.words import fold
 from vault_memory.vault import kinds, links
 
 ABOUT_ME, PEOPLE, PREFERENCES, RULES = HEADINGS = "About me", "People", "Preferences", "Rules"
@@ -92,8 +92,9 @@ def _needs_confirming(told: Told) -> bool:
 
 def _placed(told: Told) -> Line | None:
     """None for a fact about a project, which is on that project's page."""
-    cues, text, note = LANGUAGE.standing, told.text, told.note
-    is_of_people = bool(LANGUAGE.people.by_tie.search(text)) or any(one.kind in (PERSON, PET) for one in mentions(text))
+    language, text, note = language_of(told.text), told.text, told.note
+    cues = language.standing
+    is_of_people = bool(language.people.by_tie.search(text)) or any(one.kind in (PERSON, PET) for one in mentions(text))
     if note.type == "rule":
         is_general = cues.holds_everywhere.search(text) or cues.vital.search(text)
         return Line(told, RULES, "" if is_general else note.project)

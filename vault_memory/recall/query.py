@@ -1,7 +1,8 @@
 """Understanding a question: its terms, whom it names, what time it speaks of."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
@@ -12,13 +13,16 @@ from vault_memory.core.errors import InputError
 from vault_memory.index import fulltext
 from vault_memory.index.associations import Group, asked_for, is_known
 from vault_memory.language import LANGUAGE
-from vault_memory.language.pack import Cue
+from vault_memory.language.letters import UNSPACED, fold, latin_share
+from vault_memory.language.pack import Cue, Language
+from vault_memory.text.languages import language_of
 from vault_memory.text.periods import Period, find_periods
-from vault_memory.text.words import UNSPACED, content_words, fold, identifiers, latin_share
+from vault_memory.text.traits import is_question
+from vault_memory.text.words import content_words, identifiers, straddles, without_phrases
 
 MAX_TERMS = 32  # a passage's matched terms are the bits of one integer
+_MOST_COUNTED = 160
 _READ_CHARS = 500
-_CUES = LANGUAGE.questions
 _SMALL_TALK = set(fulltext.terms(" ".join(LANGUAGE.words.small_talk)))
 
 
@@ -33,6 +37,7 @@ class Query:
     """`names` and `identifiers` have a bit for each of `terms` that is one, and `groups` for each that calls for it."""
 
     text: str
+    language: Language
     undated: str
     terms: dict[str, str]
     names: int
@@ -49,17 +54,22 @@ class Query:
 
     @cached_property
     def words(self) -> int:
-        """A bit for each term but the pairs of unspaced characters, most of which straddle two words."""
-        return sum(1 << at for at, term in enumerate(self.terms) if len(term) != 2 or not UNSPACED.fullmatch(term))
+        """A bit for each term that is a word, as far as that can be told."""
+        return sum(1 << at for at, term in enumerate(self.terms) if not straddles(term))
 
     @cached_property
     def asks_many(self) -> bool:
-        return (self.has(_CUES.asks_many) or self.has(LANGUAGE.surveys.all_about)) and not self.asks_when
+        cues = self.language.questions.asks_many, self.language.surveys.all_about
+        return any(map(self.has, cues)) and not self.asks_when
 
     @cached_property
     def is_task(self) -> bool:
         """An order, or a request for advice, as against a question of fact."""
-        return self.has(_CUES.seeks_advice) or not _CUES.opens_question.match(fold(self.text).strip())
+        cues = self.language.questions
+        asks = cues.opens_question.match(fold(self.text).strip()) or (
+            self.language.is_foreign and is_question(self.text)
+        )
+        return self.has(cues.seeks_advice) or not asks
 
     @cached_property
     def foreign_share(self) -> float:
@@ -80,49 +90,67 @@ def clipped(text: str) -> str:
     return text if len(text) <= 2 * _READ_CHARS else f"{text[:_READ_CHARS]}\n{text[-_READ_CHARS:]}"
 
 
-def understand(text: str, now: datetime, known_speakers: Iterable[str]) -> Query:
-    lower = fold(text)
+def understand(text: str, now: datetime, known_speakers: Iterable[str], uses: Callable[[str], int]) -> Query:
+    """`uses` tells in how many passages a term is."""
+    lower, language = fold(text), language_of(text)
+    cues = language.questions
     periods, rest = find_periods(text, now)
     speakers = speakers_named(text, known_speakers)
-    terms = _terms(text, rest, bool(periods))
+    terms = _terms(text, language, rest, bool(periods))
     ordered = list((terms or fulltext.terms(text, stop_words=True)).items())
-    if len(ordered) > MAX_TERMS:
+    if len(ordered) > MAX_TERMS and UNSPACED.search(text):
+        ordered = _rarest(ordered, uses)
+    elif len(ordered) > MAX_TERMS:
         ordered = ordered[: MAX_TERMS // 2] + ordered[-MAX_TERMS // 2 :]
     names = fulltext.terms(" ".join(speakers))
     if terms.keys() <= names.keys():  # a name is all that there is to look for
         names = {}
     exact = identifiers(rest)
-    asks_assistant, asks_past = bool(_CUES.asks_assistant.search(lower)), bool(_CUES.asks_past.search(lower))
+    asks_assistant, asks_past = bool(cues.asks_assistant.search(lower)), bool(cues.asks_past.search(lower))
     return Query(
         text=text,
+        language=language,
         undated=rest,
         terms=dict(ordered),
         names=sum(1 << at for at, (term, _) in enumerate(ordered) if term in names),
         identifiers=sum(1 << at for at, (_, word) in enumerate(ordered) if word in exact),
         speakers=speakers,
         periods=periods,
-        asks_when=bool(_CUES.asks_when.search(lower)),
+        asks_when=bool(cues.asks_when.search(lower)),
         asks_assistant=asks_assistant,
         asks_past=asks_past,
-        about=About.THE_ASKER if speakers or asks_assistant else _about(lower, asks_past),
+        about=About.THE_ASKER if speakers or asks_assistant else _about(lower, language, asks_past),
         groups={
             group: sum(1 << at for at, (term, _) in enumerate(ordered) if term in stems)
             for group, stems in asked_for(rest).items()
         },
         latin_share=latin_share(lower),
-        is_small_talk=_is_small_talk(terms, lower) and not speakers and not periods,
+        is_small_talk=_is_small_talk(terms, lower, language) and not speakers and not periods,
     )
 
 
-def _is_small_talk(terms: dict[str, str], lower: str) -> bool:
+def _rarest(terms: list[tuple[str, str]], uses: Callable[[str], int]) -> list[tuple[str, str]]:
+    """A script with no spaces gives two terms a character, so both ends of a question would be only its filler."""
+    spread = terms if len(terms) <= _MOST_COUNTED else terms[: _MOST_COUNTED // 2] + terms[-_MOST_COUNTED // 2 :]
+    kept = set(sorted(spread, key=lambda pair: uses(pair[0]) or math.inf)[:MAX_TERMS])
+    return [pair for pair in terms if pair in kept]
+
+
+def _is_small_talk(terms: dict[str, str], lower: str, language: Language) -> bool:
     """ "Thanks, that worked" is, though it has words that a question might be about."""
-    is_remark = _CUES.no_subject.issuperset(word for term, word in terms.items() if term not in _SMALL_TALK)
-    return terms.keys() <= _SMALL_TALK or (is_remark and not _CUES.opens_question.match(lower))
+    cues = language.questions
+    if language.is_foreign:
+        small_talk = language.words.small_talk
+        rest = content_words(without_phrases(lower, small_talk), language)
+        is_about_them = cues.personal.search(lower) and (is_question(lower) or cues.opens_question.match(lower))
+        return not is_about_them and all(word in small_talk or straddles(word) for word in rest)
+    is_remark = cues.no_subject.issuperset(word for term, word in terms.items() if term not in _SMALL_TALK)
+    return terms.keys() <= _SMALL_TALK or (is_remark and not cues.opens_question.match(lower))
 
 
-def _terms(text: str, undated: str, has_periods: bool) -> dict[str, str]:
+def _terms(text: str, language: Language, undated: str, has_periods: bool) -> dict[str, str]:
     """A date is in a message's header, not in its words, so only its digits, as in 20261225, are looked for."""
-    terms = fulltext.terms(undated)
+    terms = fulltext.terms(undated, language=language)
     if not terms:
         return fulltext.terms(text)
     if has_periods:
@@ -130,19 +158,22 @@ def _terms(text: str, undated: str, has_periods: bool) -> dict[str, str]:
     return terms
 
 
-def _about(lower: str, asks_past: bool) -> About:
+def _about(lower: str, language: Language, asks_past: bool) -> About:
     """An order or a how-to question may mention the asker without asking about them."""
-    if not _CUES.personal.search(lower):
+    cues = language.questions
+    if not cues.personal.search(lower):
         return About.SOMETHING_PARTICULAR if asks_past else About.THE_WORLD
-    if _CUES.not_an_order.search(lower.rstrip("?")) and not _CUES.how_to.match(lower):
+    if cues.not_an_order.search(lower.rstrip("?")) and not cues.how_to.match(lower):
         return About.THE_ASKER
     return About.SOMETHING_PARTICULAR
 
 
 def for_the_model(text: str) -> str:
     """One spelling of what may be typed in many, so that case and closing marks change no vector."""
+    if language_of(text).is_foreign:  # the models that read it know letter case, and its questions have no one opening
+        return text.strip()
     bare = text.lower().strip().rstrip("?!. ") or text
-    return f"{bare}?" if _CUES.opens_question.match(bare) else bare
+    return f"{bare}?" if LANGUAGE.questions.opens_question.match(bare) else bare
 
 
 def without_speakers(text: str, known_speakers: Iterable[str]) -> str:

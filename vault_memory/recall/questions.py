@@ -4,12 +4,14 @@ import re
 
 from vault_memory.core import limits
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.recall.query import clipped
 from vault_memory.recall.surveys import resumes, subject_words
 from vault_memory.text.blobs import without_blobs
+from vault_memory.text.languages import language_of
 from vault_memory.text.sentences import sentences
 from vault_memory.text.traits import is_question
-from vault_memory.text.words import fold, punctuated
+from vault_memory.text.words import punctuated
 from vault_memory.text.wrappers import subject_of
 
 _CUES = LANGUAGE.questions
@@ -52,27 +54,30 @@ def _closing_sentences(line: str) -> list[str]:
 
 
 def _asks(sentence: str) -> bool:
-    lower = punctuated(sentence).lower()
-    cues = _CUES.opens_question.match(lower), LANGUAGE.keeping.asks_for.match(lower), _CUES.personal.search(lower)
+    lower, language = punctuated(sentence).lower(), language_of(sentence)
+    asking = language.questions
+    cues = asking.opens_question.match(lower), language.keeping.asks_for.match(lower), asking.personal.search(lower)
     return is_question(sentence) or any(cues)
 
 
 def is_follow_up(message: str) -> bool:
     """Whether it says too little to be understood without the turn before."""
     text = punctuated(message[:_TYPED_CHARS])
-    count, surveys = len(subject_words(text)), LANGUAGE.surveys
+    language = language_of(text)
+    count, surveys = len(subject_words(text)), language.surveys
     is_survey = any(
         cue.search(fold(text)) for cue in (surveys.about_me, surveys.my_wishes, surveys.agenda, surveys.tasks)
     )
-    if is_survey or resumes(text, opens_conversation=False) or LANGUAGE.calendar.tells_time.search(fold(text)):
+    if is_survey or resumes(text, opens_conversation=False) or language.calendar.tells_time.search(fold(text)):
         return False
-    return count == 0 or (count <= _FEW_WORDS and bool(_CUES.leans_on_talk.search(fold(text))))
+    return count == 0 or (count <= _FEW_WORDS and bool(language.questions.leans_on_talk.search(fold(text))))
 
 
 def with_earlier(follow_up: str, earlier: str) -> str:
     """The earlier message and what the follow-up adds to it. Empty if it only agrees, thanks or urges on."""
     text = punctuated(follow_up)
-    cues = _CUES.asks_why, _CUES.asks_when, _CUES.asks_past, _CUES.asks_assistant
+    asking = language_of(text).questions
+    cues = asking.asks_why, asking.asks_when, asking.asks_past, asking.asks_assistant
     is_of_the_past = any(cue.search(fold(text)) for cue in cues) and bool(re.search(r"\?", text) or _asks(text))
     if not (subject_words(text) or is_of_the_past):
         return ""

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.recall.items import COMPARED_CHARS, NEGATED, Item
 from vault_memory.recall.query import Query
 from vault_memory.recall.statement import Statement
+from vault_memory.text.languages import language_of
 from vault_memory.text.traits import ONLY_ASKS
-from vault_memory.text.words import fold, rough_stems
+from vault_memory.text.words import rough_stems
 
 _CUES = LANGUAGE.questions
-_PLEASANTRIES = rough_stems(" ".join(LANGUAGE.words.pleasantries))
 _ABOUT_ASKING = rough_stems(" ".join(_CUES.about_asking))
 _ADDRESSED = re.compile(rf"\b(?:{'|'.join(LANGUAGE.grammar.said_back)})\b", re.IGNORECASE)
 _ECHO_CHARS = 400
@@ -65,7 +67,7 @@ class Repeats:
         others = self._kept.copy()
         if not self._query.asks_assistant:
             others += [other for other in page if not other.from_assistant and not other.passage.text.endswith("?")]
-        said = item.stems - _PLEASANTRIES
+        said = item.stems - _pleasantries(language_of(item.passage.text).words.pleasantries)
         for other in others:
             fresh = said - other.stems - self._asked
             if said & other.stems and len(fresh) <= len(said) // 4 and all(map(_is_no_number, fresh)):
@@ -82,6 +84,11 @@ class Repeats:
         return len(item.stems) <= _BARE_QUESTION_WORDS or shared >= _SAME_QUESTION_SHARE * together
 
 
+@cache
+def _pleasantries(listed: frozenset[str]) -> set[str]:
+    return rough_stems(" ".join(sorted(listed)))
+
+
 def _is_no_number(stem: str) -> bool:
     return stem.isalpha() or stem == NEGATED
 
@@ -90,5 +97,8 @@ def _says_nothing(item: Item) -> bool:
     text = item.passage.text
     if not item.from_assistant or len(text) >= _ECHO_CHARS:
         return False
-    bare = item.stems <= _PLEASANTRIES and not _CUES.yes.match(text.lower())
-    return bare or bool(item.traits & ONLY_ASKS or _CUES.does_not_know.search(text[:100].replace("’", "'")))
+    language = language_of(text)
+    bare = item.stems <= _pleasantries(language.words.pleasantries) and not _CUES.yes.match(text.lower())
+    return bare or bool(
+        item.traits & ONLY_ASKS or language.questions.does_not_know.search(text[:100].replace("’", "'"))
+    )

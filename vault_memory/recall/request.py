@@ -34,6 +34,7 @@ class Request:
     await_appended: bool = True  # whether to wait for the vectors of turns that were just recorded
     conversation: str = ""  # the id of the note of the one in which it is asked
     opens_conversation: bool = False
+    is_private: bool = False  # or off the record, so that the question is kept from an embeddings server
 
 
 class Scope(NamedTuple):

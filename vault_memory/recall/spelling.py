@@ -8,9 +8,11 @@ from vault_memory.index import associations, fulltext, lookup
 from vault_memory.index.arrays import Array
 from vault_memory.index.associations import is_known
 from vault_memory.index.views import View
+from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.recall.keywords import uses_of
+from vault_memory.text.languages import language_of
 from vault_memory.text.lexicon import given_names, ordinary_words
-from vault_memory.text.words import fold
 
 _WORD = re.compile(r"(?<![\w./@'-])[A-Za-z][a-z]{3,19}(?![\w/@-]|\.\w)|\b[A-Z]{5,20}\b")
 _MOST_WORDS = 3  # a text with more unknown words is a paste, or in another language
@@ -19,6 +21,8 @@ _ALIKE_INITIALS = {"c": "ks", "k": "c", "s": "cz", "z": "s", "f": "p", "p": "f",
 
 
 def respelled(view: View, seen: Array, text: str) -> str:
+    if language_of(text).is_foreign:
+        return text
     unknown = [word for word in dict.fromkeys(_WORD.findall(text)) if _is_unknown(view, seen, word.lower())]
     for word in unknown if len(unknown) <= _MOST_WORDS else ():
         if meant := _meant(view, seen, word.lower()):
@@ -29,7 +33,7 @@ def respelled(view: View, seen: Array, text: str) -> str:
 def _is_unknown(view: View, seen: Array, word: str) -> bool:
     if is_known(word) or word in (fold(speaker) for speaker in view.catalog.speakers):
         return False
-    return not any(_is_in_scope(view, seen, term) for term in fulltext.terms(word))
+    return not any(_is_in_scope(view, seen, term) for term in fulltext.terms(word, language=LANGUAGE))
 
 
 def _is_in_scope(view: View, seen: Array, term: str) -> bool:

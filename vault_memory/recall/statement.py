@@ -6,6 +6,7 @@ from typing import Self
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.language import LANGUAGE
 from vault_memory.policy.people import person_of
+from vault_memory.text.languages import has_pack, language_of, may_be_foreign
 from vault_memory.text.sameness import says_the_same
 from vault_memory.text.times import from_epoch
 from vault_memory.text.words import rough_stems
@@ -31,7 +32,7 @@ class Statement:
 
     def has_setting_of(self, other: Self) -> bool:
         """Whether both have the same subject and, if their wording depends on the date, the same day."""
-        floats = LANGUAGE.calendar.floating.search(f"{self.text}\n{other.text}".lower())
+        floats = _may_depend_on_the_day(self.text) or _may_depend_on_the_day(other.text)
         return self.has_subject_of(other) and (self.is_on_day_of(other) or not floats)
 
     def is_on_day_of(self, other: Self) -> bool:
@@ -51,6 +52,12 @@ class Statement:
             return False
         tagged_apart = ours.tags and theirs.tags and set(ours.tags).isdisjoint(theirs.tags)
         return not tagged_apart or bool(_CUES.has_subject.search(self.text))
+
+
+def _may_depend_on_the_day(text: str) -> bool:
+    language = language_of(text)
+    is_unread = not has_pack(language) if language.is_foreign else may_be_foreign(text)
+    return is_unread or bool(language.calendar.floating.search(text.lower()))
 
 
 def _title_words(note: NoteRow) -> set[str]:

@@ -7,7 +7,8 @@ import numpy as np
 from vault_memory.index import lookup
 from vault_memory.index.arrays import Array
 from vault_memory.index.lookup import NoteRow
-from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
+from vault_memory.language.pack import Language, WordSet
 from vault_memory.policy import seeing
 from vault_memory.recall import agenda, profile
 from vault_memory.recall.items import load_items
@@ -15,16 +16,15 @@ from vault_memory.recall.known import Known
 from vault_memory.recall.query import Query
 from vault_memory.recall.request import Scope
 from vault_memory.text import traits
+from vault_memory.text.languages import language_of
 from vault_memory.text.times import DAY, from_epoch
 from vault_memory.text.upcoming import day_named
-from vault_memory.text.words import content_words, fold
+from vault_memory.text.words import content_words, straddles, without_phrases
 from vault_memory.vault import kinds
 from vault_memory.vault.links import name_key
 
 Survey = dict[int, str]  # passages by position, in order, each with the words to show in place of its own, if any
 
-_CUES = LANGUAGE.surveys
-_NO_SUBJECT = _CUES.words | LANGUAGE.questions.no_subject | LANGUAGE.words.small_talk
 _MOST = 80
 _MESSAGES_READ = 300  # for the days that they name
 _STILL_MEANT = 60 * DAY
@@ -34,19 +34,19 @@ _FEWEST_WORDS = 3
 
 def survey(scope: Scope, query: Query, strongest: list[int], about: dict[int, float]) -> Survey:
     """Empty for any other question. A search makes one only if it names nothing else to look for."""
-    has_subject = _has_subject(query)
+    has_subject, cues = _has_subject(query), query.language.surveys
     if query.speakers or (has_subject and not scope.request.unasked):
         return {}
     found: Survey = {}
-    if query.has(_CUES.about_me) or query.has(_CUES.my_wishes):
-        found = _listed(_profile(scope, only_wishes=not query.has(_CUES.about_me)))
+    if query.has(cues.about_me) or query.has(cues.my_wishes):
+        found = _listed(_profile(scope, only_wishes=not query.has(cues.about_me)))
     elif _asks_for_doings(query):
         found = _listed(_doings(scope, query))
     elif resumes(query.text, scope.request.opens_conversation):
         found = _listed(_where_left(scope, strongest if has_subject else []))
-    elif query.has(_CUES.agenda) or query.has(_CUES.tasks):
-        found = _agenda(scope, tasks_first=query.has(_CUES.tasks))
-    elif query.has(_CUES.all_about):
+    elif query.has(cues.agenda) or query.has(cues.tasks):
+        found = _agenda(scope, tasks_first=query.has(cues.tasks))
+    elif query.has(cues.all_about):
         found = _listed(at for at, sureness in about.items() if sureness == 1)
     return dict([(at, shown) for at, shown in found.items() if scope.seen[at]][:_MOST])
 
@@ -57,25 +57,38 @@ def is_the_whole_answer(query: Query, surveyed: Survey) -> bool:
 
 
 def _asks_for_doings(query: Query) -> bool:
-    looks_ahead = query.has(_CUES.agenda) and not query.asks_past
-    return bool(query.periods) and query.has(_CUES.doings) and not _has_subject(query) and not looks_ahead
+    cues = query.language.surveys
+    looks_ahead = query.has(cues.agenda) and not query.asks_past
+    # Other packs know too few words of chatter to tell a subject by, and have a narrower cue instead.
+    is_open = query.language.is_foreign or not _has_subject(query)
+    return bool(query.periods) and query.has(cues.doings) and is_open and not looks_ahead
 
 
 def _has_subject(query: Query) -> bool:
-    return not _NO_SUBJECT.issuperset(query.terms.values()) and not _names_only_a_time(query)
+    if query.language.is_foreign:
+        return bool(subject_words(query.undated, query.language))
+    return not _no_subject(query.language).issuperset(query.terms.values()) and not _names_only_a_time(query)
 
 
 def resumes(text: str, opens_conversation: bool) -> bool:
     """A bare "continue" does so only where there is nothing else to go on with."""
-    return bool(_CUES.resumes.search(fold(text)) or (opens_conversation and _CUES.goes_on.fullmatch(fold(text))))
+    cues = language_of(text).surveys
+    return bool(cues.resumes.search(fold(text)) or (opens_conversation and cues.goes_on.fullmatch(fold(text))))
 
 
-def subject_words(text: str) -> list[str]:
-    return [word for word in content_words(text) if word not in _NO_SUBJECT]
+def subject_words(text: str, language: Language | None = None) -> list[str]:
+    language = language or language_of(text)
+    bland = _no_subject(language)
+    words = content_words(without_phrases(text, bland), language)
+    return [word for word in words if word not in bland and not straddles(word)]
+
+
+def _no_subject(language: Language) -> WordSet:
+    return language.surveys.words | language.questions.no_subject | language.words.small_talk
 
 
 def _names_only_a_time(query: Query) -> bool:
-    return bool(query.periods) and not subject_words(query.undated)
+    return bool(query.periods) and not subject_words(query.undated, query.language)
 
 
 def _listed(positions: Iterable[int]) -> Survey:
@@ -117,7 +130,8 @@ def _profile(scope: Scope, only_wishes: bool) -> Iterator[int]:
         yield from _own_messages(scope, traits.ABOUT_SELF, of_their_life)[:_MOST]
         return
     for said in load_items(scope.view, _own_messages(scope, traits.LAYS_DOWN)[:_MESSAGES_READ]):
-        if not said.traits & traits.COMPLAINS and _CUES.wishes.search(fold(said.passage.own_text)):
+        own = said.passage.own_text
+        if not said.traits & traits.COMPLAINS and language_of(own).surveys.wishes.search(fold(own)):
             yield said.position
 
 

@@ -19,6 +19,7 @@ from vault_memory.recall.fitted import Features
 from vault_memory.recall.items import COMPARED_CHARS, Item, listed_in, load_items
 from vault_memory.recall.query import About
 from vault_memory.text import traits
+from vault_memory.text.languages import language_of
 from vault_memory.text.mentions import PERSON, mentions
 from vault_memory.text.sentences import pieces
 from vault_memory.text.updates import (
@@ -55,7 +56,7 @@ class Pairs(NamedTuple):
 
 def promote_updates(found: Candidates, items: list[Item]) -> None:
     for old, later, features in list(pairs_to_judge(found, items)):
-        odds, _ = fitted.judged("update", features, np.full(len(later), found.question.trust))
+        odds, _ = fitted.judged("update", features, np.full(len(later), found.question.trust), found.is_abroad)
         odds += _BENEFIT_FOR_NEWS * _is_news_of_the_asker(found, features)
         odds -= _DOUBT_FOR_NO_TIE * _has_no_tie(features)
         likely = [
@@ -218,16 +219,17 @@ class _Wording(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _wording(text: str) -> _Wording:
-    lower = text.lower()
+    lower, language = text.lower(), language_of(text)
+    person = language.statements.person
     values = {sort for sort, cue in enumerate(_CUES.values) if cue.search(lower)} | {one.kind for one in mentions(text)}
-    people = {one.name for one in mentions(text) if one.kind == PERSON} | set(_CUES.person.findall(lower))
+    people = {one.name for one in mentions(text) if one.kind == PERSON} | set(person.findall(lower))
     cues = {
         "tells_change": traits.tells_change(text),
         "retracts": bool(_CUES.retracts.search(text)),
         "adds": bool(_CUES.adds.search(text)),
-        "about_self": bool(_CUES.about_self.search(lower)),
-        "of_others": bool(_CUES.third_person.search(lower) or _CUES.person.search(lower)),
-        "requests": bool(LANGUAGE.keeping.asks_for.match(text) or traits.is_question(text)),
+        "about_self": bool(language.statements.about_self.search(lower)),
+        "of_others": bool(language.statements.third_person.search(lower) or person.search(lower)),
+        "requests": bool(language.keeping.asks_for.match(text) or traits.is_question(text)),
         "short": 1 / (1 + len(content_words(text)) / 4),
     }
     told, asked = set(associations.told_of(text)), set(associations.asked_for(text))

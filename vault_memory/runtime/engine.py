@@ -9,12 +9,13 @@ from typing import Self
 
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core.concurrency import Guards, Lock
-from vault_memory.core.errors import FileError, VaultMemoryError
-from vault_memory.core.settings import DEFAULT_MODEL, Settings
+from vault_memory.core.errors import FileError, InputError, VaultMemoryError
+from vault_memory.core.settings import Settings
 from vault_memory.index.live import Index
 from vault_memory.models.backends import Embedder
-from vault_memory.models.embedder import Models
+from vault_memory.models.embedder import Choice, Models
 from vault_memory.models.llm import Chat, Llm
+from vault_memory.models.names import fault_of_name
 from vault_memory.recall.request import Sources
 from vault_memory.storage.settings_file import SettingsFile
 from vault_memory.storage.sidecar import make_private, sidecar_of
@@ -40,7 +41,7 @@ class Engine:
         self.state = State(self.vault.sidecar)
         self._settings = SettingsFile(self.vault, self.state, overrides, keep_going)
         self._embedder, self._show_downloads = embedder, show_downloads
-        self._models: tuple[tuple[str, str], Models] | None = None
+        self._models: tuple[Choice, Models] | None = None
         self._choosing = Lock(Guards.SETTINGS)
         self.llm = Llm(chat, self.state, lambda: self.settings.llm_daily_calls) if chat else None
         self.index = Index(self.vault, self.state, self._settings, lambda: self.models, self.closed)
@@ -69,15 +70,21 @@ class Engine:
     @property
     def models(self) -> Models:
         """Those that the settings choose now."""
-        settings = self.settings
-        chosen = settings.embedding_model or DEFAULT_MODEL, settings.device
+        chosen = Choice.of(self.settings)
         with self._choosing:
             if not self._models or self._models[0] != chosen:
                 if self._models:
                     self._models[1].close()
                 report = partial(self.state.report, "model")
-                self._models = chosen, Models(*chosen, report, self._embedder, self._show_downloads)
+                self._models = chosen, Models(chosen, report, self._embedder, self._show_downloads)
             return self._models[1]
+
+    def choose_model(self, name: str) -> None:
+        if self.settings.read_only:
+            raise InputError("the vault is read-only, so its settings are not changed")
+        if name.lower() != "none" and (fault := fault_of_name(name)):
+            raise InputError(fault)
+        self._settings.write("embedding_model", name)
 
     @property
     def sources(self) -> Sources:

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from threading import Event
 
 from vault_memory.core.concurrency import Thread, start_thread
-from vault_memory.core.errors import BusyError
-from vault_memory.core.logs import log_failure
+from vault_memory.core.errors import BusyError, log_failure
 from vault_memory.runtime.engine import Engine
 from vault_memory.runtime.turn import SWEEP_SECONDS, AfterTurn
 from vault_memory.storage.database import healing

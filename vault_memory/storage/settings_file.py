@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vault_memory.core.concurrency import Guards, Lock
 from vault_memory.core.errors import FileError, InputError, VaultMemoryError
-from vault_memory.core.settings import Settings, load_settings
+from vault_memory.core.settings import Settings, checked_setting, load_settings
 from vault_memory.storage.state import State
 from vault_memory.vault import ignore, writes
 from vault_memory.vault.folder import Vault, decoded
@@ -38,6 +38,24 @@ class SettingsFile:
         # In this order, as a migration rewrites the patterns before it says so.
         as_before = bool(self.current.ignore) and self._vault.has_old_ignore_syntax()
         return self._vault.ignoring(self.current.ignore, as_before)
+
+    def write(self, name: str, value: str) -> None:
+        """Changes that one setting in the file, and leaves its comments and the rest as they are."""
+        import tomlkit
+
+        file, signature = self._vault.find_settings()
+        with writes.naming(file):
+            before = file.read_bytes() if signature else None
+        text = decoded(str(file), before or b"")
+        bom = "\ufeff" if text.startswith("\ufeff") else ""
+        written = tomlkit.parse(text.removeprefix(bom))
+        keys = [key for key, old in written.unwrap().items() if checked_setting(key, old, str(file))[0] == name]
+        written[keys[-1] if keys else name] = value
+        after = (bom + tomlkit.dumps(written)).encode()
+        if before is None:
+            writes.create(file, after)
+        else:
+            writes.replace(file.resolve(), before, after)
 
     def save_as_last_valid(self) -> None:
         """For a chat that starts after the file has broken. Loading alone does not save, as an audit writes nothing."""

@@ -3,11 +3,12 @@
 import re
 
 from vault_memory.language import LANGUAGE
+from vault_memory.text.lexicon import singular
 from vault_memory.text.sameness import sentences_saying, wording
 from vault_memory.text.sentences import sentences
 from vault_memory.text.traits import CORRECTION_CHARS, is_question
 from vault_memory.text.updates import names_in, same_subject
-from vault_memory.text.words import content_words, rough_stems, singular
+from vault_memory.text.words import content_words, rough_stems
 
 _CUES = LANGUAGE.statements
 _BARE_VALUE_WORDS = 2

@@ -4,8 +4,7 @@ import json
 from functools import cache
 from typing import Any
 
-from vault_memory.language import LANGUAGE
-from vault_memory.text.words import singular
+from vault_memory.language import ABROAD, LANGUAGE
 
 
 @cache
@@ -25,9 +24,20 @@ def fitted() -> dict[str, Any]:
 
 
 @cache
+def fitted_abroad() -> dict[str, Any]:
+    return dict(json.loads(ABROAD.read_bytes()))
+
+
+@cache
 def ordinary_words() -> frozenset[str]:
     """Words that careful writers do not capitalise, so that one typed in lower case is no name."""
     return frozenset(fitted()["ordinary"].split()) | LANGUAGE.words.stop
+
+
+def singular(word: str) -> str:
+    for ending in LANGUAGE.words.plural_ending:
+        word = word.removesuffix(ending)
+    return word
 
 
 def is_everyday(word: str) -> bool:

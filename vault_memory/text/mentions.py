@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
+from vault_memory.text.languages import language_of
 from vault_memory.text.lexicon import given_names, ordinary_words, places
-from vault_memory.text.words import fold
 
 PERSON, PET, PLACE, PROJECT = KINDS = "person", "pet", "place", "project"
 _PEOPLE = LANGUAGE.people
@@ -36,7 +37,11 @@ def mentions(text: str) -> tuple[Mention, ...]:
     """Where two readings share a word, the one with more evidence wins."""
     found: list[Mention] = []
     taken: set[str] = set()
-    for mention in (*introduced(text), *_titled(text), *_projects(text), *_places(text), *_given(text), *_acting(text)):
+    read = [*introduced(text), *_titled(text), *_projects(text), *_places(text), *_given(text), *_acting(text)]
+    if (language := language_of(text)).is_foreign:  # many of its words are names in English, so one must look like one
+        marked = {match[0] for match in _WORD.finditer(text) if _is_marked(text, match.start())}
+        read = [one for one in read if one.name.split()[0] in marked and fold(one.name) not in language.words.stop]
+    for mention in read:
         words = set(fold(mention.name).split())
         is_namesake = mention.tie and mention not in found
         if is_namesake or not words <= taken:

@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.text.times import month_number
-from vault_memory.text.words import fold
 
 _CUES = LANGUAGE.claims
 _PART = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|[^\W\d_]+")

@@ -3,19 +3,17 @@
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from vault_memory.language import LANGUAGE
-from vault_memory.language.pack import Span
-from vault_memory.text.times import month_number
+from vault_memory.language.pack import Calendar, Span
+from vault_memory.text.languages import language_of
 
-_CALENDAR = LANGUAGE.calendar
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30.4, "year": 365.25}
 _FAR = 1e12  # seconds: the open end of a period
 _MOST_OF_ONE_FORM = 4
 
 Bounds = tuple[datetime, datetime]
-Parts = dict[str, str]
+Parts = dict[str, Any]
 
 
 class Period(NamedTuple):
@@ -26,25 +24,26 @@ class Period(NamedTuple):
 def find_periods(text: str, now: datetime) -> tuple[list[Period], str]:
     """The periods named, and the text without them."""
     lower = re.sub("[A-Z]+", lambda match: match[0].lower(), text)  # str.lower can change a text's length
-    if not _CALENDAR.may_name_period.search(lower):
+    calendar = language_of(text).calendar
+    if not calendar.may_name_period.search(lower):
         return [], text
     today = now.replace(hour=0, minute=0, second=0, microsecond=0)
     periods = []
-    for pattern, read in _FORMS:
+    for pattern, span in calendar.periods:
         for match in list(pattern.finditer(lower))[:_MOST_OF_ONE_FORM]:
             try:
-                start, end = (moment.timestamp() for moment in read(match.groupdict(), today))
-            except (ValueError, OverflowError):
-                continue  # 31 February
-            periods.append(_with_open_end(start, end, lower, match.start()))
+                start, end = (moment.timestamp() for moment in _READERS[span](calendar.meanings(match), today))
+            except (ValueError, OverflowError, LookupError):
+                continue  # 31 February, or "this day"
+            periods.append(_with_open_end(calendar, start, end, lower, match.start()))
             blank = " " * len(match[0])
             lower, text = (part[: match.start()] + blank + part[match.end() :] for part in (lower, text))
     return periods, text
 
 
-def _with_open_end(start: float, end: float, text: str, named_at: int) -> Period:
+def _with_open_end(calendar: Calendar, start: float, end: float, text: str, named_at: int) -> Period:
     opened = {"before": (-_FAR, start), "until": (-_FAR, end), "after": (end, _FAR), "since": (start, _FAR)}
-    for open_end in _CALENDAR.open_ends:
+    for open_end in calendar.open_ends:
         if match := open_end.search(text, max(named_at - 20, 0), named_at):
             return Period(*opened[str(match.lastgroup)])
     return Period(start, end)
@@ -65,14 +64,14 @@ def _year(parts: Parts, today: datetime, has_begun_this_year: bool) -> int:
 
 
 def _date(parts: Parts, today: datetime) -> Bounds:
-    month, day = month_number(parts["month"]), int(parts.get("day") or 0)
+    month, day = parts["month"], parts.get("day", 0)
     means_a_year_ago = parts.get("last") and month == today.month
     year = _year(parts, today, (month, day) <= (today.month, today.day) and not means_a_year_ago)
     return _days(today.replace(year, month, day)) if day else _months(today, year, month)
 
 
 def _season(parts: Parts, today: datetime) -> Bounds:
-    month = _CALENDAR.seasons[parts["season"]]
+    month = parts["season"]
     counts_from = month + 3 if parts.get("last") else month  # last summer is one that is over
     return _months(today, _year(parts, today, today.month >= counts_from), month, 3)
 
@@ -85,16 +84,15 @@ def _calendar_unit(parts: Parts, today: datetime) -> Bounds:
         "weekend": _days(monday + timedelta(5), 2),
         "month": _months(today, today.year, today.month - back),
         "year": _months(today, today.year - back, 1, 12),
-    }[_CALENDAR.units[parts["unit"]]]
+    }[parts["unit"]]
 
 
 def _unit_days(parts: Parts) -> float:
-    return _UNIT_DAYS[_CALENDAR.units[parts["unit"]]]
+    return _UNIT_DAYS[parts["unit"]]
 
 
 def _length(parts: Parts) -> float:
-    count = parts["count"] or "1"
-    return (_CALENDAR.counts.get(count) or int(count)) * _unit_days(parts)
+    return float(parts.get("count", 1)) * _unit_days(parts)
 
 
 def _ago(parts: Parts, today: datetime) -> Bounds:
@@ -103,22 +101,17 @@ def _ago(parts: Parts, today: datetime) -> Bounds:
 
 
 def _weekday(parts: Parts, today: datetime) -> Bounds:
-    back = today.weekday() - _CALENDAR.weekdays[parts["weekday"]]
+    back = today.weekday() - parts["weekday"]
     return _days(today - timedelta(back + 7 if parts.get("last") else (back - 1) % 7 + 1))
 
 
 _READERS: dict[Span, Callable[[Parts, datetime], Bounds]] = {
     Span.DATE: _date,
-    Span.YEAR: lambda parts, today: _months(today, int(parts["year"]), 1, 12),
+    Span.YEAR: lambda parts, today: _months(today, parts["year"], 1, 12),
     Span.SEASON: _season,
     Span.CALENDAR_UNIT: _calendar_unit,
     Span.UP_TO_TODAY: lambda parts, today: _days(today - timedelta(_length(parts)), _length(parts) + 1),
     Span.AGO: _ago,
     Span.WEEKDAY: _weekday,
-    Span.DAY: lambda parts, today: _days(today - timedelta(_CALENDAR.day_names[parts["day_name"]])),
+    Span.DAY: lambda parts, today: _days(today - timedelta(parts["day_name"])),
 }
-# A period starts at a word's edge or, as some scripts have no spaces, beside any character outside ASCII.
-_FORMS = [
-    (re.compile(rf"(?:\b|(?<=[^\0-\x7f])|(?=[^\0-\x7f]))(?:{form})(?![\w-])", re.ASCII), _READERS[span])
-    for form, span in _CALENDAR.periods
-]

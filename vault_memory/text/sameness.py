@@ -5,14 +5,18 @@ Merging, erasing and hiding repeats all rest on this, so in doubt the answer is 
 
 import operator
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
+from vault_memory.text.languages import may_be_foreign
+from vault_memory.text.lexicon import singular
 from vault_memory.text.sentences import sentences
 from vault_memory.text.traits import is_question, negations
-from vault_memory.text.words import fold, rough_stems, singular
+from vault_memory.text.words import rough_stems
 
 _GRAMMAR = LANGUAGE.grammar
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_GRAMMAR.contractions)})\b", re.IGNORECASE)
@@ -58,6 +62,8 @@ def says_the_same(first: str, second: str) -> bool:
     """True only if they differ in no more than light words, inflections and an order that changes nothing."""
     if first.split() == second.split():
         return True
+    if may_be_foreign(first) or may_be_foreign(second):  # any ending or accent may matter
+        return _bare(first) == _bare(second)
     a, b = wording(first), wording(second)
     if (a.words, a.asks, a.recurs) == (b.words, b.asks, b.recurs):
         return True
@@ -67,6 +73,10 @@ def says_the_same(first: str, second: str) -> bool:
         return _needed_words(a) == _needed_words(b)
     ours, theirs = (_GRAMMAR.prepositions.intersection(said.words) for said in (a, b))
     return not (ours - theirs and theirs - ours) and not _lacks_the_speaker(a, b) and not _lacks_the_speaker(b, a)
+
+
+def _bare(text: str) -> tuple[list[str], bool]:
+    return _tokens(unicodedata.normalize("NFC", text).lower()), is_question(text)
 
 
 def facts_agree(first: str, second: str) -> bool:

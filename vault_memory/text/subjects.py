@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.text.mentions import PERSON, PET, mentions, tie_of
-from vault_memory.text.words import fold, rough_stems
+from vault_memory.text.words import rough_stems
 
 _CUES = LANGUAGE.claims
 

@@ -7,12 +7,13 @@ from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
 
 from vault_memory.language import LANGUAGE
-from vault_memory.text.lexicon import given_names, ordinary_words, places
+from vault_memory.language.letters import UNSPACED, fold
+from vault_memory.text.lexicon import given_names, ordinary_words, places, singular
 from vault_memory.text.mentions import mentions, tie_of
 from vault_memory.text.numbers import dates_in, numbers_in
 from vault_memory.text.subjects import gives_to_another
 from vault_memory.text.upcoming import day_named
-from vault_memory.text.words import UNSPACED, fold, rough_stems, singular
+from vault_memory.text.words import rough_stems
 
 _CUES = LANGUAGE.claims
 _WORD = re.compile(r"[^\W_]+")

@@ -7,7 +7,7 @@ from functools import cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from vault_memory.language import LANGUAGE
-from vault_memory.text.words import fold
+from vault_memory.language.letters import fold
 
 DAY = 86_400.0
 

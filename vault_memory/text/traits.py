@@ -3,6 +3,7 @@
 import re
 
 from vault_memory.language import LANGUAGE
+from vault_memory.text.languages import language_of
 from vault_memory.text.sentences import sentences
 
 ENDS_ASKING = 1
@@ -21,21 +22,22 @@ HAS_DONE = 4096
 HAS_NAME = 8192
 HAS_CODE = 16384
 BOILERPLATE = 32768  # of a note: what a template put there, with nothing filled in
+FOREIGN = 65536  # it is not in English
 _NAME_OR_TITLE = re.compile(r'(?<=[a-z] )[A-Z][a-z]|["“]')
 _READ_CHARS = 2000
 CORRECTION_CHARS = 200
 
 
 def is_question(sentence: str) -> bool:
-    return sentence.rstrip(" !\"')”").endswith(("?", "？"))
+    return sentence.rstrip(" !\"')”").endswith(("?", "？", "؟"))
 
 
 def tells_change(text: str) -> bool:
-    return bool(LANGUAGE.statements.tells_change.search(text.lower()))
+    return bool(language_of(text).statements.tells_change.search(text.lower()))
 
 
 def negations(text: str) -> int:
-    return len(LANGUAGE.words.negation.findall(text.lower()))
+    return len(language_of(text).words.negation.findall(text.lower()))
 
 
 def may_correct(text: str, own_words: str) -> bool:
@@ -47,13 +49,14 @@ def traits_of(text: str, own: str | None = None) -> int:
     """`own` are the speaker's own words in it, if those are not all of it. Only they can tell of a change."""
     told = _told(text)
     own_text, own_told = (text, told) if own is None else (own, _told(own))
-    cues, opening = LANGUAGE.statements, own_text[:_READ_CHARS].lower()
+    language = language_of(own_text or text)
+    cues, opening = language.statements, own_text[:_READ_CHARS].lower()
     found = {
         ENDS_ASKING: is_question(text[-20:].strip()),
         ONLY_ASKS: bool(text.strip()) and not told,
-        TELLS_TIME: LANGUAGE.calendar.tells_time.search(told),
-        TELLS_CHANGE: tells_change(own_told),
-        ABOUT_SELF: LANGUAGE.statements.about_self.search(own_told),
+        TELLS_TIME: language.calendar.tells_time.search(told),
+        TELLS_CHANGE: cues.tells_change.search(own_told),
+        ABOUT_SELF: cues.about_self.search(own_told),
         NOT_OWN: own == "",
         MAY_CORRECT: may_correct(text, own_text),
         LAYS_DOWN: cues.lays_down.search(own_told),
@@ -64,6 +67,7 @@ def traits_of(text: str, own: str | None = None) -> int:
         HAS_DONE: cues.has_done.search(own_told),
         HAS_NAME: _NAME_OR_TITLE.search(text, 0, _READ_CHARS),
         HAS_CODE: "`" in text,
+        FOREIGN: language.is_foreign,
     }
     return sum(trait for trait, present in found.items() if present)
 

@@ -4,8 +4,8 @@ import re
 from difflib import SequenceMatcher
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.text.traits import negations
-from vault_memory.text.words import fold
 
 _ALIKE = 0.8
 _SHORTEST_MISSPELT = 4

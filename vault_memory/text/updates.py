@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable
 
 from vault_memory.language import LANGUAGE
+from vault_memory.text.languages import language_of
+from vault_memory.text.lexicon import singular
 from vault_memory.text.mentions import tie_of
 from vault_memory.text.periods import find_periods
 from vault_memory.text.sameness import says_the_same, wording
 from vault_memory.text.times import DAY, from_epoch
 from vault_memory.text.traits import is_question, negations, tells_change
-from vault_memory.text.words import content_words, rough_stems, singular
+from vault_memory.text.words import content_words, rough_stems
 
 _CUES = LANGUAGE.statements
 _TOLD_LATE = 62 * DAY  # "I moved last month" still updates what was noted this morning
@@ -17,6 +19,8 @@ _TOLD_LATE = 62 * DAY  # "I moved last month" still updates what was noted this 
 
 def is_unmistakable_update(old: str, new: str) -> bool:
     """Whether `new` says, in so many words, that `old` has ended."""
+    if language_of(old).is_foreign or language_of(new).is_foreign:
+        return False
     old, new = old.replace("’", "'"), new.replace("’", "'")
     switched = _first(form.fullmatch(new) for form in _CUES.switched)
     used = _first(form.fullmatch(old) for form in _CUES.uses)
@@ -38,11 +42,14 @@ def may_update(old: str, new: str) -> bool:
 
 def may_have_ended(old_at: float, new: str, new_at: float) -> bool:
     """False if the change that `new` tells of is not lasting, or came well before the older statement was made."""
-    if _CUES.no_lasting_change.search(new) or _CUES.long_ago.search(new):
+    cues = language_of(new).statements
+    if cues.no_lasting_change.search(new) or cues.long_ago.search(new):
         return False
     periods, _ = find_periods(new, from_epoch(new_at))
     if not periods or max(period.end for period in periods) >= old_at - _TOLD_LATE:
         return True
+    if language_of(new).is_foreign:
+        return not re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", new)
     said = wording(new)
     # With no year, "pushed to 15 August" may well be the next one.
     lacks_year = said.has(LANGUAGE.grammar.calendar_names) and not re.search(r"\b(?:19|20)\d\d\b", new)
@@ -63,7 +70,9 @@ def same_subject(old: str, new: str, question: str) -> bool:
     """False if `new` is about someone other than the person whom `old` and the question are about."""
     if _CUES.opens_with_pronoun.search(new):
         return True
-    in_old, in_question, in_new = (set(_CUES.person.findall(text.lower())) for text in (old, question, new))
+    in_old, in_question, in_new = (
+        set(language_of(text).statements.person.findall(text.lower())) for text in (old, question, new)
+    )
     if (in_old & in_question) - in_new:
         return False
     opening = _CUES.owner_of_person.search(new.lower())

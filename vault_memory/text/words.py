@@ -1,20 +1,22 @@
 """Words as the full-text index sees them. Text and queries both pass through here."""
 
 import re
-import unicodedata
+from functools import lru_cache
+from itertools import pairwise
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import SYLLABLE, UNSPACED, WORD, fold, unpointed
+from vault_memory.language.pack import Language, WordSet
+from vault_memory.text.languages import language_of
+from vault_memory.text.lexicon import singular
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
-UNSPACED = re.compile(f"[{_UNSPACED}]+")
 _COMPOUND = re.compile(r"(?<![^\W_])[^\W_]++(?:[-_./:\\@]++[^\W_]++)+")
 _SIGNED = re.compile(r"\b([a-z])(\+\+|#)(?!\w)")
 _LED = re.compile(r"(?<![^\s`'\"(])(\*?\.|--|\$)([a-z][a-z\d]+)")
 _LEADS = {".": "dot", "*.": "stardot", "--": "dashes", "$": "dollar"}
 _CAMEL = re.compile(r"(?<![A-Za-z])[A-Z]?[a-z]++(?:[A-Z][a-z]++)+")
-_MARKS = re.compile("[\u0300-\u036f]")
+_WITH_MARKS = re.compile(r".\W*")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-_PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 _BASE_FORMS = {**LANGUAGE.words.irregular_verbs, **LANGUAGE.words.other_forms}
 _SPELT_OUT = LANGUAGE.words.unpunctuated
 _MAY_HAVE_BASE_FORM = re.compile(r"\b[a-z]{3,9}\b")
@@ -26,14 +28,6 @@ def storable(text: str) -> str:
     return _NOT_TEXT.sub("\ufffd", text)
 
 
-def fold(text: str) -> str:
-    """Letter case, accents and character width removed."""
-    if text.isascii():
-        return text.lower()
-    bare = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
-
-
 def searchable(text: str) -> str:
     """What the FTS5 tokenizer is given: the folded text, plus the terms it would not find alone."""
     text = storable(text)
@@ -42,7 +36,7 @@ def searchable(text: str) -> str:
     folded = _SIGNED.sub(lambda match: match[1] + ("sharp" if match[2] == "#" else "plusplus"), folded)
     folded = _MAY_HAVE_BASE_FORM.sub(lambda match: _BASE_FORMS.get(match[0], match[0]), folded)
     if not folded.isascii():
-        folded = UNSPACED.sub(_characters_and_pairs, folded)
+        folded = UNSPACED.sub(_characters_and_pairs, unpointed(folded))
     # Joined, "db-07" is one rare term, which lets an exact identifier beat its parts.
     joined = [re.sub(r"[\W_]", "", word) for word in _COMPOUND.findall(folded) if len(word) < 200]
     return " ".join([folded, *joined, *_with_leading_symbol(folded), *camel_parts])
@@ -55,6 +49,8 @@ def _with_leading_symbol(folded: str) -> list[str]:
 
 def punctuated(text: str) -> str:
     """With the apostrophes that were left out: "whats" is no word to search for."""
+    if language_of(text).is_foreign:
+        return text
     return re.sub(r"(?<![\w./-])[A-Za-z]+(?![\w/'’-])", lambda word: _SPELT_OUT.get(word[0].lower(), word[0]), text)
 
 
@@ -69,33 +65,38 @@ def identifiers(text: str) -> set[str]:
 
 
 def _characters_and_pairs(match: re.Match[str]) -> str:
-    run = match[0]
-    return " " + " ".join([*run, *(run[at : at + 2] for at in range(len(run) - 1))]) + " "
+    """A letter keeps its marks. Alone it is a term only where it can be a word, or is all that there is."""
+    letters = _WITH_MARKS.findall(match[0])
+    alone = letters if len(letters) == 1 else filter(SYLLABLE.match, letters)
+    return " " + " ".join([*alone, *map("".join, pairwise(letters))]) + " "
 
 
-def content_words(text: str) -> list[str]:
+def straddles(word: str) -> bool:
+    """Whether it is a pair of characters that are terms by themselves too. Most such pairs are of two words."""
+    return len(word) == 2 and bool(SYLLABLE.search(word))
+
+
+def without_phrases(text: str, listed: WordSet) -> str:
+    """Where a script has no spaces, the listed words are cut out, so that their characters make no terms."""
+    return text if text.isascii() else _phrases(listed).sub(" ", text)
+
+
+@lru_cache(maxsize=64)
+def _phrases(listed: WordSet) -> re.Pattern[str]:
+    # Korean has spaces, and its short words are syllables of many others.
+    phrases = [word for word in listed if len(word) > 1 and UNSPACED.fullmatch(word) and not "가" <= word[0] <= "힣"]
+    return re.compile("|".join(sorted(phrases, key=lambda word: (-len(word), word))) or "(?!)")
+
+
+def content_words(text: str, language: Language | None = None) -> list[str]:
     """Folded words that carry meaning, in order and unstemmed."""
-    return [word for word in re.findall(r"[^\W_]+", searchable(text)) if word not in LANGUAGE.words.stop]
-
-
-def singular(word: str) -> str:
-    for ending in LANGUAGE.words.plural_ending:
-        word = word.removesuffix(ending)
-    return word
+    stop = (language or language_of(text)).words.stop
+    return [word for word in WORD.findall(searchable(without_phrases(text, stop))) if word not in stop]
 
 
 def rough_stems(text: str) -> set[str]:
     """Content words, cut short. They tell whether two texts are about the same thing, not whether they say the same."""
     return {singular(word)[:ROUGH_STEM_LETTERS] if word.isalpha() else word for word in content_words(text)}
-
-
-def latin_share(text: str) -> float:
-    """How much of the text is in Latin script, from 0 to 1."""
-    if text.isascii():
-        return 1.0
-    # An unspaced character says about as much as three Latin letters.
-    weights = [(letter < "\u0250", 3 if UNSPACED.match(letter) else 1) for letter in text if letter.isalpha()]
-    return sum(weight for latin, weight in weights if latin) / sum(weight for _, weight in weights) if weights else 1.0
 
 
 def estimated_tokens(text: str) -> int:

@@ -20,12 +20,12 @@ from vault_memory.edits.erase.traces import FORGOTTEN, Traces, checked_phrase, f
 from vault_memory.edits.targets import changeable
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
+from vault_memory.language.letters import fold
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import NoteTarget, Reader
 from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
-from vault_memory.text.words import fold
 from vault_memory.vault import about, kinds, links, scan
 from vault_memory.vault.folder import Vault
 

@@ -10,13 +10,14 @@ from vault_memory.edits.targets import cited_message, echo_of
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import UNSPACED
 from vault_memory.policy import changing
 from vault_memory.recall.reading import MessageTarget, NoteTarget, Reader, Target
 from vault_memory.recall.statement import Statement
 from vault_memory.storage.database import Sql
 from vault_memory.text.sameness import says_the_same, sentences_saying
 from vault_memory.text.sentences import sentences
-from vault_memory.text.words import UNSPACED, content_words, rough_stems
+from vault_memory.text.words import content_words, rough_stems
 from vault_memory.vault import links
 
 FORGOTTEN = "[forgotten]"

@@ -12,6 +12,7 @@ from vault_memory.models.llm import Llm
 from vault_memory.policy import combining, people, sending
 from vault_memory.recall.pipeline import ranking_for
 from vault_memory.recall.request import Sources, request_for
+from vault_memory.text.languages import language_of
 from vault_memory.text.standing import UNSURE
 from vault_memory.text.traits import ONLY_ASKS, traits_of
 from vault_memory.text.words import content_words
@@ -24,7 +25,7 @@ def may_tell_something(turn: Turn) -> bool:
     """A batch with no such turn is not worth a call."""
     text = turn.said.own_text[:500]
     if traits_of(text) & ONLY_ASKS:
-        return bool(LANGUAGE.keeping.tells_in_asking.search(text))
+        return language_of(text).is_foreign or bool(LANGUAGE.keeping.tells_in_asking.search(text))
     answers = LANGUAGE.keeping.accepts.match(text) or LANGUAGE.keeping.it_worked.search(text)
     return len(content_words(text)) > 1 or bool(turn.reply and (answers or "?" in turn.reply.text[-200:]))
 
@@ -54,7 +55,7 @@ def _nearby_notes(sources: Sources, turns: list[Turn]) -> dict[NoteRow, str]:
     found = []
     for turn in filter(may_tell_something, turns):
         viewer = people.viewer_at(replace(turn.conversation.place, user=turn.said.user), sources.settings.owners)
-        request = request_for(None, {}, viewer=viewer, unasked=True)
+        request = request_for(None, {}, viewer=viewer, unasked=True, is_private=sources.settings.llm_sees_private)
         with ranking_for(sources, turn.said.own_text[:1000], request) as ranking:
             items = [item for item in next(ranking.pages(40), []) if not item.note.is_conversation]
         sendable = [

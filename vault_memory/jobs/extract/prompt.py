@@ -17,8 +17,9 @@ guess, pasted or fictional text, or what only the assistant said. Messages with 
 Reply as {"thoughts": [{"message": 1, "quote": "...", "text": "...", "title": "...", "type": "fact", "about": [],
 "when": null, "expires": null, "confidence": 0.9, "importance": 0.5, "tags": [], "supersedes": []}]}
 - message: the number of the user message. quote: its exact words that support the thought.
-- text: one statement that stands alone, in the message's language; call the speaker "User". Keep negation, names and
-  numbers, and add none. Turn "tomorrow" and the like into dates, from the message's date. title: up to six words.
+- text: one statement that stands alone, in the message's language, never translated; call the speaker "User", or that
+  language's word for it. Keep negation, names and numbers, and add none. Turn "tomorrow" and the like into dates, from
+  the message's date. title: up to six words, in that language too.
 - type: fact (them, their people, things and work), preference, rule (how they want things done from now on), decision
   (with its reason; also a proposal that they accepted), plan (something to come), fix (a problem and what solved it,
   with the command).

@@ -11,8 +11,10 @@ from vault_memory.jobs.extract.prompt import TYPES
 from vault_memory.jobs.extract.thoughts import Extracted
 from vault_memory.jobs.extract.turns import Turn
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.policy import changing, combining
 from vault_memory.text import mentions
+from vault_memory.text.languages import is_translated, language_of
 from vault_memory.text.mentions import Mention
 from vault_memory.text.sameness import sentences_saying
 from vault_memory.text.secrets import mask_secrets
@@ -21,7 +23,7 @@ from vault_memory.text.subjects import may_correct_all_of
 from vault_memory.text.support import Claim, quotes
 from vault_memory.text.times import from_epoch
 from vault_memory.text.updates import may_have_ended
-from vault_memory.text.words import fold, shortened, storable
+from vault_memory.text.words import content_words, shortened, storable
 from vault_memory.vault import links
 from vault_memory.vault.markdown import as_text
 
@@ -72,17 +74,20 @@ def _thought(fields: dict[str, Any], claim: Claim, turn: Turn, notes: dict[NoteR
     confidence = min(_share(fields.get("confidence")) or PLAINLY_SAID, PLAINLY_SAID)
     if claim.is_from_reply and kind in ("rule", "preference"):
         kind = "decision"
-    if claim.is_in_other_words or claim.is_from_reply or LANGUAGE.standing.hedged.search(claim.quote):
+    if claim.is_in_other_words or claim.is_from_reply or language_of(claim.message).standing.hedged.search(claim.quote):
         confidence = min(confidence, PLAINLY_SAID if kind in ("decision", "fix") else UNSURE)
     tags = [tag.lower() for tag in _strings(fields.get("tags")) if re.fullmatch(r"[^\W\d][\w-]{0,30}", tag)]
     title, expires = shortened(_line(fields.get("title")), _TITLE_CHARS), _day(fields.get("expires"))
+    text = _line(fields["text"])
+    if is_translated(text, claim.message):
+        text = claim.quote if len(content_words(claim.quote)) > 1 else shortened(claim.message, _THOUGHT_CHARS)
     return Extracted(
         message=turn.said,
         type=kind,
-        body=_with_known_links(_line(fields["text"]), list(notes)),
+        body=_with_known_links(text, list(notes)),
         confidence=confidence,
         importance=_share(fields.get("importance")),
-        title=title if claim.may_be_titled(title) else "",
+        title=title if claim.may_be_titled(title) and not is_translated(f"{title} {claim.text}", claim.message) else "",
         quote=claim.quote,
         when=_day(fields.get("when")),
         expires=expires if expires and expires >= claim.said_on else None,

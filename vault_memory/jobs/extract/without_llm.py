@@ -8,16 +8,18 @@ from vault_memory.core.errors import ModelError
 from vault_memory.jobs.extract.thoughts import Extracted
 from vault_memory.jobs.extract.turns import Turn
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.models.embedder import Floats, Models
 from vault_memory.text import exchanges
-from vault_memory.text.lasting import Lasting, lasting_statements
-from vault_memory.text.lasting.models import network
+from vault_memory.text.languages import language_of
+from vault_memory.text.lasting import lasting_statements
+from vault_memory.text.lasting.models import Lasting
 from vault_memory.text.mentions import PERSON, PET, introduced, mentions
 from vault_memory.text.secrets import MASK
 from vault_memory.text.standing import PLAINLY_SAID, UNSURE
 from vault_memory.text.times import from_epoch
 from vault_memory.text.upcoming import day_named
-from vault_memory.text.words import fold, rough_stems
+from vault_memory.text.words import rough_stems
 from vault_memory.vault.markdown import as_text
 
 _READ_CHARS = 2000
@@ -25,10 +27,9 @@ _IF_EXPLICIT, _OTHERWISE = 0.4, 0.15
 
 
 def thoughts_in(turns: list[Turn], models: Models | None) -> dict[Turn, list[Extracted]]:
-    """Only the turns that have any. With no `models`, or another than the one fitted on, it goes by words alone."""
-    knows_vectors = models and turns and models.name.removeprefix("sentence-transformers/") == network().model
-    embed = partial(_vectors, models) if models and knows_vectors else None
-    statements = lasting_statements([turn.said.own_text for turn in turns], embed)
+    """Only the turns that have any. With no `models`, or one that is not built in, it goes by words alone."""
+    embed, model = (partial(_vectors, models), models.name) if models else (None, "")
+    statements = lasting_statements([turn.said.own_text for turn in turns], embed, model)
     found = {turn: _thoughts(turn, own) for turn, own in zip(turns, statements, strict=True)}
     return {turn: thoughts for turn, thoughts in found.items() if thoughts}
 
@@ -40,6 +41,8 @@ def _vectors(models: Models, texts: list[str]) -> Floats | None:
 
 
 def _thoughts(turn: Turn, statements: list[Lasting]) -> list[Extracted]:
+    if language_of(turn.said.own_text).is_foreign:  # the other kinds are worded by us, in English
+        return [thought for statement in statements if (thought := _stated(turn, statement))]
     settled = list(_settled(turn))
     covered = rough_stems(" ".join(thought.body for thought in settled))
     stated = [
@@ -58,7 +61,7 @@ def _only_answers(statement: str, covered: set[str]) -> bool:
 
 def _stated(turn: Turn, statement: Lasting) -> Extracted | None:
     text = statement.text
-    if LANGUAGE.keeping.stands_for_person.match(text) and not _people_in(text):
+    if language_of(turn.said.own_text).keeping.stands_for_person.match(text) and not _people_in(text):
         if not (whom := _spoken_of(turn, text)):
             return None
         text = f"{whom}: {text}"
@@ -74,8 +77,9 @@ def _stated(turn: Turn, statement: Lasting) -> Extracted | None:
 
 def _confidence(turn: Turn, statement: Lasting) -> float:
     """The model's chance is low for anything unlike its examples, so a word such as "always" counts as well."""
-    cues, text = LANGUAGE.standing, statement.text
-    is_explicit = cues.vital.search(text) or LANGUAGE.keeping.from_now_on.search(text)
+    language, text = language_of(turn.said.own_text), statement.text
+    cues = language.standing
+    is_explicit = cues.vital.search(text) or language.keeping.from_now_on.search(text)
     is_beside_a_paste = turn.said.others or "\n---" in turn.said.text
     most = UNSURE if is_beside_a_paste or cues.hedged.search(text) else PLAINLY_SAID
     return min(statement.chance + (_IF_EXPLICIT if is_explicit else _OTHERWISE), most)
@@ -107,7 +111,7 @@ def _introductions(turn: Turn, noted: str) -> Iterator[Extracted]:
 
 
 def _settled(turn: Turn) -> Iterator[Extracted]:
-    if not (reply := turn.reply) or not reply.own_text:
+    if not (reply := turn.reply) or not reply.own_text or language_of(reply.own_text).is_foreign:
         return
     answer = turn.said.own_text
     for asked in reversed(turn.own_earlier):

@@ -9,8 +9,8 @@ from vault_memory.core import priority
 from vault_memory.index.knowing import Told
 from vault_memory.index.lookup import NoteRow
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.text.mentions import PERSON, PET, PROJECT, Mention, could_be_a_word, mentions, tie_of
-from vault_memory.text.words import fold
 
 _READ_CHARS = 1000
 _WORD = re.compile(r"\w+")

@@ -13,6 +13,7 @@ from vault_memory.index.live import Index
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.jobs.pages.page import rewritten
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.policy import people, seeing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.lines import Line, inert
@@ -24,7 +25,7 @@ from vault_memory.text import times
 from vault_memory.text.digest import digest
 from vault_memory.text.sentences import sentences
 from vault_memory.text.traits import is_question
-from vault_memory.text.words import content_words, estimated_tokens, fold, punctuated, rough_stems, shortened
+from vault_memory.text.words import content_words, estimated_tokens, punctuated, rough_stems, shortened
 from vault_memory.vault import kinds, links
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.markdown import as_text

@@ -7,11 +7,11 @@ from vault_memory.changes.plan import Plan
 from vault_memory.index import lookup
 from vault_memory.index.knowing import Told
 from vault_memory.index.lookup import NoteRow
+from vault_memory.language.letters import fold
 from vault_memory.recall.known import fits_a_line, in_a_line
 from vault_memory.storage.database import Sql
 from vault_memory.text.standing import CONFIRMED
 from vault_memory.text.times import from_epoch
-from vault_memory.text.words import fold
 from vault_memory.vault import frontmatter, kinds, links, note, tasks
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.kinds import NoteKind

@@ -5,8 +5,9 @@ import re
 from collections import Counter, defaultdict
 
 from vault_memory.core import priority
-from vault_memory.language import LANGUAGE
-from vault_memory.text.words import fold, singular
+from vault_memory.language.letters import fold
+from vault_memory.text.languages import language_of
+from vault_memory.text.lexicon import singular
 
 Graph = dict[int, dict[int, float]]
 Words = dict[int, dict[str, str]]
@@ -14,7 +15,6 @@ Labels = Words
 _LEAST_FIT = 0.25
 _PASSES = 8
 _RESOLUTION = 1.5  # above 1 favours smaller groups, which are easier to name truly
-_NO_THEME = LANGUAGE.words.stop | LANGUAGE.words.no_theme | set(LANGUAGE.calendar.months)
 
 
 def communities(graph: Graph) -> list[list[int]]:
@@ -64,7 +64,9 @@ def naming_words(text: str) -> dict[str, str]:
     """The words that could name a theme, each under a form that its plural shares."""
     priority.give_way()
     words = re.findall(r"[^\W\d_]{3,20}(?:-[^\W\d_]{2,3}\b)?", re.sub(r"https?://\S+", " ", text[:600]))
-    return {singular(fold(word)): word for word in words if fold(word) not in _NO_THEME}
+    language = language_of(text)
+    bland = language.words.stop, language.words.no_theme, language.calendar.months
+    return {singular(fold(word)): word for word in words if not any(fold(word) in listed for listed in bland)}
 
 
 def naming_labels(written: list[str]) -> dict[str, str]:

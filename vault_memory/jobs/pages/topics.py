@@ -22,7 +22,7 @@ from vault_memory.jobs.pages.themes import (
 from vault_memory.policy import combining
 from vault_memory.storage.database import Sql
 from vault_memory.text.digest import digest
-from vault_memory.text.words import singular
+from vault_memory.text.lexicon import singular
 from vault_memory.vault import kinds, ledger, links, names
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.note import FLAGS

@@ -15,7 +15,7 @@ _DISTANT_NOTES = 6
 _RECENT_ROWS = 500
 _INSTRUCTIONS = """These notes from one person's memory are about different things. If the first has a real, useful
 connection with one of the others that the person may not have seen, state it in a sentence or two, using only what the
-notes say. Usually there is none.
+notes say, and in the first one's language. Usually there is none.
 Reply as {"connections": [{"text": "...", "sources": [the ids of both notes]}]} or {"connections": []}"""
 
 

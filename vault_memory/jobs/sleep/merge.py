@@ -5,11 +5,12 @@ from collections.abc import Callable
 from vault_memory.core import priority
 from vault_memory.core.errors import ModelError
 from vault_memory.jobs.sleep.night import Night, Pair, age
+from vault_memory.language.letters import latin_share
 from vault_memory.models.names import has_models_extra
 from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
+from vault_memory.text.languages import may_be_foreign
 from vault_memory.text.sameness import facts_agree, swaps_one_word, wording
-from vault_memory.text.words import latin_share
 from vault_memory.vault.frontmatter import Value
 
 _ENTAILED = 0.8
@@ -52,7 +53,8 @@ def _facts_match(a: Statement, b: Statement) -> bool:
 
 def _suits_entailment(pair: Pair) -> bool:
     first, second = pair.older.text, pair.newer.text
-    return latin_share(first + second) > _ENTAILMENT_READS and not swaps_one_word(first, second)
+    is_english = not (may_be_foreign(first) or may_be_foreign(second))
+    return is_english and latin_share(first + second) > _ENTAILMENT_READS and not swaps_one_word(first, second)
 
 
 def _entailed(night: Night, pairs: list[Pair]) -> set[frozenset[str]]:

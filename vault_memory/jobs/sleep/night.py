@@ -8,12 +8,12 @@ from vault_memory.changes.run import Run
 from vault_memory.core import priority
 from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
+from vault_memory.language.letters import latin_share
 from vault_memory.models.embedder import Models
 from vault_memory.models.llm import Llm
 from vault_memory.policy import combining
 from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
-from vault_memory.text.words import latin_share
 
 _STATEMENT_CHARS = 1000
 

@@ -20,7 +20,8 @@ _NEWEST = 30
 _LINK_ENDS = 8
 _INSTRUCTIONS = """These are related notes from one person's memory. Give up to two things that follow from several of
 them together and that no single note says: an "insight" (a pattern or consequence), or a "tension" (notes that pull
-against each other). Use only what the notes say. If there is nothing worth keeping, give none.
+against each other). Use only what the notes say, and write in their language. If there is nothing worth keeping, give
+none.
 Reply as {"insights": [{"type": "insight", "text": "one or two sentences", "sources": [ids of two or more notes]}]}"""
 
 

@@ -14,5 +14,5 @@ from vault_memory.language.pack import Language
 
 ENGLISH = Language(
     WORDS, CALENDAR, QUESTIONS, STATEMENTS, GRAMMAR, KEEPING, STANDING, CLAIMS, PEOPLE, VOICES, WITHHOLDING, SECRETS,
-    SURVEYS,
+    SURVEYS, codes=("en",),
 )  # fmt: skip

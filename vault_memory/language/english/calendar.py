@@ -34,6 +34,13 @@ _DATES = (
     r"(?P<day>\d{1,2})(?P<either_first>[-/.])(?P<month>\d{1,2})[-/.](?P<year>\d{4})",
 )
 
+
+def _at_word_edges(*forms: tuple[str, Span]) -> tuple[tuple[Cue, Span], ...]:
+    """As some scripts have no spaces, any character outside ASCII is an edge too."""
+    edge = r"(?:\b|(?<=[^\0-\x7f])|(?=[^\0-\x7f]))"
+    return tuple((Cue(rf"{edge}(?:{form})(?![\w-])", flags=re.ASCII), span) for form, span in forms)
+
+
 CALENDAR = Calendar(
     months=_MONTH_NUMBERS,
     weekdays={day: number for number, day in enumerate(WEEKDAYS)},
@@ -42,7 +49,7 @@ CALENDAR = Calendar(
     counts=_COUNTS,
     units={unit: unit for unit in ("day", "weekend", "week", "month", "year")},
     dates=tuple(Cue(_BEFORE_DATE + date + _CLOCK, flags=re.IGNORECASE) for date in _DATES),
-    periods=(
+    periods=_at_word_edges(
         (rf"{_YEAR}[-/](?P<month>[01]?\d)(?:[-/](?P<day>[0-3]?\d))?", Span.DATE),
         (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", Span.DATE),
         (rf"{_MONTH}\.? {_DAY}(?:, ?{_YEAR})?", Span.DATE),

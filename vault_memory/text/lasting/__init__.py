@@ -7,18 +7,20 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
+from vault_memory.core.settings import MULTILINGUAL
 from vault_memory.language import LANGUAGE
-from vault_memory.text.lasting import models
+from vault_memory.text.languages import has_pack, language_of
+from vault_memory.text.lasting import abroad, models
 from vault_memory.text.lasting.features import of_clause
+from vault_memory.text.lasting.models import Lasting
 from vault_memory.text.lexicon import fitted
 from vault_memory.text.parts import LEFT_OUT
 from vault_memory.text.secrets import MASK
 from vault_memory.text.traits import is_question
-from vault_memory.text.words import content_words, latin_share
+from vault_memory.text.words import content_words
 
-Embed = Callable[[list[str]], models.Floats | None]  # by the model that `models.network` knows; None if it cannot
+Embed = Callable[[list[str]], models.Floats | None]  # None if it cannot
 
 _MAX_MESSAGE_CHARS = 2000  # longer ones are mostly pasted, and their "I" is someone else
 _MAX_PER_MESSAGE = 5
@@ -30,12 +32,6 @@ _IF_WIDENED = 4.0
 _VECTOR_SHARE = 0.35
 _LASTS, _LASTS_IF_PERSONAL = 0.4, 0.3
 _GOES_ON = 0.2  # enough for a clause in one sentence with a lasting one
-
-
-class Lasting(NamedTuple):
-    text: str
-    type: str
-    chance: float
 
 
 @dataclass
@@ -52,20 +48,40 @@ class _Clause:
         return 1 / (1 + math.exp(-self.log_odds - self.bonus))
 
 
-def lasting_statements(messages: Sequence[str], embed: Embed | None = None) -> list[list[Lasting]]:
-    """For each of the messages, which hold their speakers' own words only."""
+def lasting_statements(messages: Sequence[str], embed: Embed | None = None, model: str = "") -> list[list[Lasting]]:
+    """For each of the messages, which hold their speakers' own words only. `embed` gives the vectors of `model`."""
+    readable = [
+        text for text in dict.fromkeys(messages) if len(text) <= _MAX_MESSAGE_CHARS and has_pack(language_of(text))
+    ]
+    foreign = [text for text in readable if language_of(text).is_foreign]
+    english = [text for text in readable if not language_of(text).is_foreign]
+    found = _in_english(english, embed, model) | _abroad(foreign, embed if model == MULTILINGUAL else None)
+    return [list({one.text: one for one in found.get(text, ())}.values())[:_MAX_PER_MESSAGE] for text in messages]
+
+
+def _in_english(messages: list[str], embed: Embed | None, model: str) -> dict[str, list[Lasting]]:
     read = [(text, _clauses(text)) for text in messages]
     likely = [(text, clause) for text, own in read for clause in own if clause.log_odds > _WORTH_A_VECTOR]
-    vectors = embed([text[clause.start : clause.end] for text, clause in likely]) if embed and likely else None
+    network = models.network_abroad("lasts") if model == MULTILINGUAL else models.network()
+    is_known = embed and likely and model.removeprefix("sentence-transformers/") == network.model
+    vectors = embed([text[clause.start : clause.end] for text, clause in likely]) if embed and is_known else None
     if vectors is not None:
-        for (_, clause), by_meaning in zip(likely, models.network().log_odds(vectors).tolist(), strict=True):
+        for (_, clause), by_meaning in zip(likely, network.log_odds(vectors).tolist(), strict=True):
             clause.log_odds += _VECTOR_SHARE * (by_meaning - clause.log_odds)
-    return [list({one.text: one for one in _statements(text, own)}.values())[:_MAX_PER_MESSAGE] for text, own in read]
+    return {text: list(_statements(text, own)) for text, own in read}
+
+
+def _abroad(messages: list[str], embed: Embed | None) -> dict[str, list[Lasting]]:
+    found = {}
+    for text in messages:
+        language = language_of(text)
+        clauses = abroad.clauses_of(text, language)
+        vectors = embed([text[one.start : one.end].strip() for one in clauses]) if embed and clauses else None
+        found[text] = list(abroad.statements(text, language, clauses, vectors))
+    return found
 
 
 def _clauses(text: str) -> list[_Clause]:
-    if len(text) > _MAX_MESSAGE_CHARS or latin_share(text) < 0.5:
-        return []
     numbered = [(number, one) for number, own in enumerate(models.clauses_of(text, fitted()["gaps"])) for one in own]
     clauses, found = [clause for _, clause in numbered], []
     for at, (number, clause) in enumerate(numbered):

@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.text.lexicon import given_names, places
-from vault_memory.text.words import fold
 
 TIE = "<tie>"
 _TOKEN = re.compile(r"[^\W_]+(?:['’.:/_-][^\W_]+)*|[^\w\s]|\n")

@@ -4,19 +4,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vault_memory.text.lasting.features import TIE, Clause, of_gap, sentences_of
-from vault_memory.text.lexicon import fitted
+from vault_memory.text.lexicon import fitted, fitted_abroad
 
 SCALE = 100  # weights are stored as whole hundredths
 BIAS = ""  # the feature that everything has
 _CUT = 0.4  # log odds. Above even, since half a statement makes a poor note
 Weights = Mapping[str, int]
 Floats = NDArray[np.float32]
+
+
+class Lasting(NamedTuple):
+    text: str
+    type: str
+    chance: float
 
 
 def log_odds(weights: Weights, features: set[str]) -> float:
@@ -62,6 +68,12 @@ class Network:
 @cache
 def network() -> Network:
     return Network.of(fitted()["network"])
+
+
+@cache
+def network_abroad(name: str) -> Network:
+    """Over the multilingual model's vectors."""
+    return Network.of(fitted_abroad()[name])
 
 
 def type_of(features: set[str]) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import UNSPACED, fold
 from vault_memory.language.pack import Cue
 from vault_memory.text.secrets.shapes import Span, is_placeholder
-from vault_memory.text.words import UNSPACED, fold
 
 _CUES = LANGUAGE.secrets
 _LETTER = rf"(?:(?!{UNSPACED.pattern[:-1]})[^\s\"'`“”‘’«»<>|;,()\[\]{{}}，。：、！？])"

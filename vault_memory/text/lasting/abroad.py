@@ -1,0 +1,112 @@
+"""What will last in a message in a language with a pack, by the pack's cues and by a multilingual model's vectors.
+
+No weight here is for a word, so a new pack needs no fitting.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from vault_memory.language.letters import UNSPACED, fold
+from vault_memory.language.pack import Language
+from vault_memory.text.lasting import models
+from vault_memory.text.lasting.models import Lasting
+from vault_memory.text.lexicon import fitted_abroad
+from vault_memory.text.parts import LEFT_OUT
+from vault_memory.text.secrets import MASK
+from vault_memory.text.traits import is_question
+from vault_memory.text.words import content_words, estimated_tokens
+
+_SENTENCE = re.compile(r"¿?(?:[^.!?。！？\n¿]|(?<=\d)\.(?= ?\w)(?! (?-i:[A-Z]\w+ ))|\.(?=\w))+[.!?。！？]*")
+_COMMA = re.compile(r"[,;](?= )|[，；、]|(?<=[^\0-\u2e7f]) (?=[^\0-\u2e7f])")
+_SHORTEST_CLAUSE = 4  # tokens. Less is a name in apposition, or an item of a list
+_MOST_TOKENS = 70
+_LASTS, _GOES_ON = 0.5, 0.35
+
+
+class Clause(NamedTuple):
+    sentence: int
+    start: int
+    end: int
+    signs: dict[str, float]
+
+
+def clauses_of(text: str, language: Language) -> list[Clause]:
+    found = []
+    for number, sentence in enumerate(_SENTENCE.finditer(text)):
+        for start, end in pairwise(_cuts(text, *sentence.span(), language)):
+            if content_words(said := text[start:end].strip(), language):
+                found.append(Clause(number, start, end, _signs(said, sentence[0], language)))
+    return found
+
+
+def _cuts(text: str, start: int, end: int, language: Language) -> list[int]:
+    cues, cuts = language.keeping, [start]
+    commas = [match.end() for match in _COMMA.finditer(text, start, end)]
+    for at in sorted({*commas, *(match.start() for match in cues.breaks_before.finditer(text, start, end))}):
+        is_long_enough = min(estimated_tokens(text[cuts[-1] : at]), estimated_tokens(text[at:end])) >= _SHORTEST_CLAUSE
+        if is_long_enough and not cues.describes_the_last.match(text[at:end].lstrip()):
+            cuts.append(at)
+    return [*cuts, end]
+
+
+def _signs(said: str, sentence: str, language: Language) -> dict[str, float]:
+    keeping, statements, standing = language.keeping, language.statements, language.standing
+    bare = keeping.joins_on.sub("", said)
+    anywhere = {
+        "plainly_lasts": keeping.plainly_lasts, "likes": keeping.likes, "from_now_on": keeping.from_now_on,
+        "vital": standing.vital, "who_i_am": standing.who_i_am, "hedged": standing.hedged,
+        "about_self": statements.about_self, "person": statements.person, "tells_change": statements.tells_change,
+        "lays_down": statements.lays_down, "commits": statements.commits, "complains": statements.complains,
+        "supposed": statements.no_lasting_change, "floating": language.calendar.floating,
+        "recurs": language.calendar.recurs, "seeks_advice": language.questions.seeks_advice,
+    }  # fmt: skip
+    return {name: bool(cue.search(bare)) for name, cue in anywhere.items()} | {
+        "asks_for": bool(keeping.asks_for.match(bare)),
+        "opens_question": bool(language.questions.opens_question.match(fold(bare))),
+        "is_question": is_question(bare),
+        "in_question": is_question(sentence),
+        "names_day": any(form.search(bare) for form in language.calendar.days_ahead),
+        "number": bool(re.search(r"\d", bare)),
+        "length": math.log(min(estimated_tokens(bare), 30) + 1) / 2,
+    }
+
+
+def statements(
+    text: str, language: Language, clauses: list[Clause], vectors: models.Floats | None
+) -> Iterator[Lasting]:
+    """`vectors` are the clauses', by the multilingual model."""
+    chances, rules = _chances(clauses, vectors)
+
+    def goes_on(at: int) -> tuple[int, bool]:
+        return clauses[at].sentence, chances[at] >= _GOES_ON and not clauses[at].signs["is_question"]
+
+    for (_, is_kept), neighbours in groupby(range(len(clauses)), goes_on):
+        run = list(neighbours)
+        said = text[clauses[run[0]].start : clauses[run[-1]].end].strip(" ,;，；、")
+        said, chance = language.keeping.joins_on.sub("", said), max(chances[at] for at in run)
+        if is_kept and chance >= _LASTS and _can_be_a_note(said):
+            is_liking = any(clauses[at].signs["likes"] for at in run)
+            kind = "rule" if any(rules[at] for at in run) else "preference" if is_liking else "fact"
+            yield Lasting(said, kind, chance)
+
+
+def _chances(clauses: list[Clause], vectors: models.Floats | None) -> tuple[list[float], list[bool]]:
+    """That each clause will last, and whether it would be a rule."""
+    fitted, signs = fitted_abroad(), [clause.signs for clause in clauses]
+    if vectors is not None:
+        by_meaning = zip(*(models.network_abroad(name).log_odds(vectors) for name in ("lasts", "rule")), strict=True)
+        signs = [own | {"lasts": lasts, "rule": rule} for own, (lasts, rule) in zip(signs, by_meaning, strict=True)]
+
+    def odds(name: str, own: dict[str, float]) -> float:
+        weights = fitted[f"{name} by signs" if vectors is None else f"{name} by signs and meaning"]
+        return float(weights[models.BIAS] + sum(weights[sign] * value for sign, value in own.items()))
+
+    return [1 / (1 + math.exp(-odds("lasts", own))) for own in signs], [odds("rule", own) > 0 for own in signs]
+
+
+def _can_be_a_note(said: str) -> bool:
+    says_enough = len(said) >= 5 if UNSPACED.search(said) else len(said.split()) >= 2
+    return says_enough and MASK not in said and LEFT_OUT not in said and estimated_tokens(said) <= _MOST_TOKENS
