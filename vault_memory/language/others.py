@@ -1,8 +1,9 @@
-"""Languages with no pack: their cues for secrets, for off the record and for others' words."""
+"""Languages with no pack: their cues for secrets, off the record and others' words, and their commonest questions."""
 
 import re
 
-from vault_memory.language.pack import Cue, Language, Secrets, Statements, Voices, Withholding
+from vault_memory.language.letters import fold
+from vault_memory.language.pack import Calendar, Cue, Language, Secrets, Span, Statements, Surveys, Voices, Withholding
 
 
 def _cue(*alternatives: str) -> Cue:
@@ -36,5 +37,36 @@ OTHERS = Language(
         shows_text=_cue(r"^\W*(?:traduci|vertaal)|번역"),
         announces=_cue("ha scritto"),
         starts_scene=_cue("gioco di ruolo|역할극"),
+    ),
+)
+
+_YESTERDAY = "ieri gisteren wczoraj dün kemarin igår вчора χθες אתמול أمس امس امبارح مبارح البارحة कल 어제 เมื่อวาน"
+_DAYS = dict.fromkeys([*_YESTERDAY.split(), "hôm qua"], 1)
+_LAST_WEEK = (
+    r"settimana scorsa|scorsa settimana|vorige week|(?:zesz|ubieg)[łl]ym tygodniu|ge[çc]en hafta|minggu lalu"
+    r"|tuần trước|минулого тижня|ال[أا]سبوع (?:الماضي|اللي فات)|पिछले (?:हफ्ते|हफ़्ते|सप्ताह)|(?:지난|저번) ?주"
+    r"|(?:สัปดาห์|อาทิตย์)(?:ที่แล้ว|ก่อน)"
+)
+
+# Only for a text that is known to be in such a language, as some of these are words of English too.
+WITHOUT_A_PACK = Language(
+    calendar=Calendar(
+        day_names={fold(name): days for name, days in _DAYS.items()},
+        periods=(
+            (_cue(rf"(?<!\w)(?P<day_name>{'|'.join(_DAYS)})(?![a-zа-я\u0900-\u097f])"), Span.DAY),
+            (_cue(f"(?P<last>{_LAST_WEEK})"), Span.CALENDAR_UNIT),
+        ),
+        may_name_period=Cue("."),
+    ),
+    surveys=Surveys(
+        about_me=_cue(
+            r"\bsai (?:\w+ ){0,2}(?:di|su di) me\b|\bweet (?:\w+ ){1,3}(?:over|van) mij?\b|o mnie wiesz|wiesz o mnie",
+            r"hakkimda ne|tentang (?:aku|saya|gue)\b|biet gi ve (?:toi|minh|tui)|знаєш про мене|تعرف.{0,8} عني",
+            r"मेरे बारे में|(?:나|저)에 ?(?:대해|관해)|รู้.{0,12}เกี่ยวกับ(?:ฉัน|ผม|เรา|หนู)",
+        ),
+        doings=_cue(
+            r"parlat|chiest|gevraagd|besproken|gehad|rozmawia|pyta|gada|konus|sord|ngobrol|bahas|nanya|\bhoi\b|\bnoi\b",
+            r"говорил|питав|حكينا|تكلمنا|سألت|تحدثنا|बात|पूछ|얘기|이야기|물어|대화|คุย|ถาม",
+        ),
     ),
 )

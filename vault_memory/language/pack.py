@@ -76,7 +76,7 @@ class Span(Enum):
     DATE = auto()  # month; optionally day, year, last
     YEAR = auto()  # year
     SEASON = auto()  # season; optionally year, last
-    CALENDAR_UNIT = auto()  # unit; optionally last: "this month"
+    CALENDAR_UNIT = auto()  # optionally unit, else a week, and last: "this month"
     UP_TO_TODAY = auto()  # unit; optionally count: "the last two weeks"
     AGO = auto()  # count, unit
     WEEKDAY = auto()  # weekday

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.language.letters import UNSPACED, WORD, fold, unpointed
+from vault_memory.language.others import WITHOUT_A_PACK
 from vault_memory.language.pack import Calendar, Cue, Language, Span, Statements, Words, WordSet
 
 PACK_FILES = {file.stem: file for file in sorted(Path(__file__).with_name("packs").glob("*.toml"))}
@@ -46,9 +47,8 @@ def safeguards_of(code: str) -> Language:
 
 @cache
 def language_for(code: str) -> Language:
-    """One with no pack has stop words at most."""
     if code not in PACK_FILES:
-        return Language(words=Words(stop=stop_words(code)), codes=(code,))
+        return WITHOUT_A_PACK._replace(words=Words(stop=stop_words(code)), codes=(code,))
     reader = _Reader(code)
     sections = {name: reader.section(name) for name in written(code) if name not in (*_OF_THE_FILE, "calendar")}
     for (name, field), (other, its_field) in _SAME_AS.items():

@@ -84,7 +84,7 @@ def _calendar_unit(parts: Parts, today: datetime) -> Bounds:
         "weekend": _days(monday + timedelta(5), 2),
         "month": _months(today, today.year, today.month - back),
         "year": _months(today, today.year - back, 1, 12),
-    }[parts["unit"]]
+    }[parts.get("unit", "week")]
 
 
 def _unit_days(parts: Parts) -> float:

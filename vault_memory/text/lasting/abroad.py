@@ -22,8 +22,11 @@ from vault_memory.text.words import content_words, estimated_tokens
 _SENTENCE = re.compile(r"¿?(?:[^.!?。！？\n¿]|(?<=\d)\.(?= ?\w)(?! (?-i:[A-Z]\w+ ))|\.(?=\w))+[.!?。！？]*")
 _COMMA = re.compile(r"[,;](?= )|[，；、]|(?<=[^\0-\u2e7f]) (?=[^\0-\u2e7f])")
 _SHORTEST_CLAUSE = 4  # tokens. Less is a name in apposition, or an item of a list
-_MOST_TOKENS = 70
-_LASTS, _GOES_ON = 0.5, 0.35
+_FEWEST_TOKENS, _MOST_TOKENS = 4, 70
+_LASTS, _GOES_ON = 0.62, 0.4
+_STANDS_ALONE = 8  # tokens. A shorter clause is mostly a fragment, unless it has one of these signs
+_SIGNS_OF_A_STATEMENT = ("plainly_lasts", "vital", "likes", "lays_down", "from_now_on", "tells_change", "names_day")
+_IS_A_RULE = 0.5  # log odds. Above even, as a rule becomes a standing order
 
 
 class Clause(NamedTuple):
@@ -81,13 +84,17 @@ def statements(
     chances, rules = _chances(clauses, vectors)
 
     def goes_on(at: int) -> tuple[int, bool]:
-        return clauses[at].sentence, chances[at] >= _GOES_ON and not clauses[at].signs["is_question"]
+        signs = clauses[at].signs
+        is_request = signs["is_question"] or (signs["asks_for"] and not signs["from_now_on"])
+        return clauses[at].sentence, chances[at] >= _GOES_ON and not is_request
 
     for (_, is_kept), neighbours in groupby(range(len(clauses)), goes_on):
         run = list(neighbours)
         said = text[clauses[run[0]].start : clauses[run[-1]].end].strip(" ,;，；、")
         said, chance = language.keeping.joins_on.sub("", said), max(chances[at] for at in run)
-        if is_kept and chance >= _LASTS and _can_be_a_note(said):
+        has_a_sign = any(clauses[at].signs[name] for at in run for name in _SIGNS_OF_A_STATEMENT)
+        stands_alone = has_a_sign or estimated_tokens(said) >= _STANDS_ALONE
+        if is_kept and chance >= _LASTS and stands_alone and _can_be_a_note(said):
             is_liking = any(clauses[at].signs["likes"] for at in run)
             kind = "rule" if any(rules[at] for at in run) else "preference" if is_liking else "fact"
             yield Lasting(said, kind, chance)
@@ -104,9 +111,10 @@ def _chances(clauses: list[Clause], vectors: models.Floats | None) -> tuple[list
         weights = fitted[f"{name} by signs" if vectors is None else f"{name} by signs and meaning"]
         return float(weights[models.BIAS] + sum(weights[sign] * value for sign, value in own.items()))
 
-    return [1 / (1 + math.exp(-odds("lasts", own))) for own in signs], [odds("rule", own) > 0 for own in signs]
+    rules = [odds("rule", own) > _IS_A_RULE and not own["person"] for own in signs]
+    return [1 / (1 + math.exp(-odds("lasts", own))) for own in signs], rules
 
 
 def _can_be_a_note(said: str) -> bool:
-    says_enough = len(said) >= 5 if UNSPACED.search(said) else len(said.split()) >= 2
+    says_enough = estimated_tokens(said) >= _FEWEST_TOKENS and (bool(UNSPACED.search(said)) or len(said.split()) > 1)
     return says_enough and MASK not in said and LEFT_OUT not in said and estimated_tokens(said) <= _MOST_TOKENS
