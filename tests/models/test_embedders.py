@@ -106,7 +106,9 @@ def test_the_multilingual_model_reads_the_tokens_and_gives_the_vectors_of_its_pu
     built_in, (tokenizer_file, _) = BUILT_IN["multilingual"], downloads.pinned_files("multilingual")
     theirs, ours = Tokenizer.from_file(str(tokenizer_file)), multilingual.tokenizer_from(tokenizer_file)
     tokens = [theirs.encode(text).ids for text in _IN_MANY_SCRIPTS]
-    assert [ours.encode_ordinary(text) for text in _IN_MANY_SCRIPTS] == [own[1:-1] for own in tokens]
+    assert list(map(ours, _IN_MANY_SCRIPTS)) == [own[1:-1] for own in tokens]
+    every_byte = " ".join(map(chr, [*range(0x800), *range(0x800, 0xD800, 0x400), *range(0xE000, 0x110000, 0x1000)]))
+    assert max(ours(every_byte)) < theirs.get_vocab_size(with_added_tokens=False)
     model = AutoModel.from_pretrained(built_in.repository, revision=built_in.revision).float()
     first = [model(model.dummy_inputs["input_ids"].new_tensor([own]))[0][0, 0].detach().numpy() for own in tokens]
     constants = load(multilingual.GRAPH, load_external_data=False).graph.initializer

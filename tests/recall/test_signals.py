@@ -246,3 +246,13 @@ def test_the_agenda_comes_before_a_note_with_the_words(by_words, vault):
     write(vault, "Monday.md", "- [ ] ring the roofer")
     write(vault, "Essay.md", "Open tasks weigh on the mind.")
     _assert_decides("surveyed", *by_words.search("open tasks"))
+
+
+def test_across_languages_meaning_outweighs_a_shared_word(open_memory):
+    memory = open_memory(embedding_model="multilingual")
+    memory.remember("Το σκυλί μου φοβάται τις καταιγίδες.")
+    memory.remember("The Storms are a hockey team.")
+    memory.sync()
+    first, second = memory.search("is my dog afraid of storms")
+    assert "σκυλί" in first.text
+    assert first.score - first.why["translated"] < second.score

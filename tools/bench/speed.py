@@ -7,14 +7,18 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import corpora
 from cached_embedder import CachedEmbedder
 from measuring import milliseconds
-from speed_stores import Store, for_peers, stores
+from speed_stores import Store, for_peers, stores, stores_abroad
 from workbench import add_data_arguments, print_table
+
+from vault_memory.models.names import BUILT_IN
 
 _HERE = Path(__file__).resolve().parent
 _PEERS = ("cashew", "birkin")
@@ -140,14 +144,32 @@ def plot(times: dict[str, Any], file: Path) -> None:
     pyplot.savefig(file, dpi=110)
 
 
+def compare_models(work: Path, chosen: list[Store]) -> None:
+    """Each model has an index of its own, of the same vault."""
+    rounds: dict[tuple[str, str], list[Any]] = defaultdict(list)
+    for _, store, model in product(range(3), chosen, BUILT_IN):  # in turns, because a shared machine's speed drifts
+        os.environ.update(VAULT_MEMORY_DATA_DIR=str(work / f"speed/{model}"), VAULT_MEMORY_EMBEDDING_MODEL=model)
+        store.build(CachedEmbedder(work / "cache", model))
+        rounds[store.label, model].append(probe("warm", store))
+    rows = []
+    for store, figure in product(chosen, ("median", "megabytes")):
+        english, other = (statistics.median(one[figure] for one in rounds[store.label, model]) for model in BUILT_IN)
+        rows.append([f"{store.label}: {figure}", f"{english:.1f}", f"{other:.1f}", f"{other / english:.2f}"])
+    print_table(["Recall", *BUILT_IN, "Ratio"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_arguments(parser)
-    parser.add_argument("--peers", type=Path, required=True, help="the Python of an environment with both peers")
+    group = parser.add_mutually_exclusive_group(required=True)
+    group.add_argument("--peers", type=Path, help="the Python of an environment with both peers")
+    group.add_argument("--models", action="store_true", help="only compare the two built-in models")
     parser.add_argument("--plot", type=Path, help="where to save the plot")
     options = parser.parse_args()
     work, locomo = options.work / "speed", corpora.locomo(options.locomo)
     os.environ["VAULT_MEMORY_DATA_DIR"] = str(work / "sidecars")
+    if options.models:
+        return compare_models(options.work, [stores(work, locomo, [])[0], *stores_abroad(work)])
     small, _, notes = built = stores(work, locomo, corpora.longmemeval(options.longmemeval, answerable_only=False))
     for store in built:
         store.build(CachedEmbedder(options.work / "cache"))

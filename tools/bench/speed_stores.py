@@ -8,9 +8,10 @@ from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 
+import lives
 import numpy as np
 from cached_embedder import CachedEmbedder
-from corpora import Haystack
+from corpora import TRAINING, Haystack
 
 from vault_memory import Memory, Message
 from vault_memory.text.digest import digest
@@ -91,3 +92,14 @@ def stores(work: Path, locomo: list[Haystack], longmemeval: list[Haystack]) -> l
         Store("100,000 messages", work / "large", _multiplied(everything, 100_000), mixed),
         Store("20,000 notes", work / "notes", {"": list(distinct.values())[:20_000]}, mixed, as_notes=True),
     ]
+
+
+def stores_abroad(work: Path) -> list[Store]:
+    """In a new vault, the model's own time is the largest share of a recall's."""
+    users, found = lives.everyday(TRAINING / "lives_abroad.json"), []
+    asked = random.Random(0).sample(sorted({prompt.text for user in users for prompt in user.prompts}), 400)
+    for some in (users, users[:1]):
+        chats = {chat.id: chat.messages for user in some for chat in user.chats}
+        size = sum(map(len, chats.values()))
+        found.append(Store(f"{size:,} messages in other languages", work / f"abroad {size}", chats, asked))
+    return found

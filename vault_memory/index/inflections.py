@@ -34,7 +34,8 @@ def _forms_in(sql: Sql, word: str, code: str) -> list[str]:
     shared = next(stem[:end] for end in range(len(stem), -1, -1) if bare.startswith(stem[:end]))
     if len(stem) < _SHORTEST_STEM:
         return []
-    start = shared if len(shared) >= _SHORTEST_STEM else stem  # some languages inflect a word's front
+    # Some languages inflect a word's front, and an ending may change the letter before it, as in cheval and chevaux.
+    start = (shared if len(shared) >= _SHORTEST_STEM else stem)[: max(len(stem) - 1, _SHORTEST_STEM + 1)]
     statement = "SELECT term FROM vocabulary WHERE term >= ? AND term < ? AND length(term) <= ? LIMIT ?"
     near = rows(sql, statement, start, start + "\U0010ffff", len(stem) + _LONGEST_ENDING, _MOST_TERMS)
     # A term has lost its accents and perhaps an English ending, so the stemmer may no longer know its ending.

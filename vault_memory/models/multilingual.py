@@ -6,6 +6,7 @@ to a byte each as they are loaded. The table of words is two thirds of them, and
 
 import codecs
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,7 @@ def for_the_graph(weights: Weights) -> dict[str, NDArray[Any]]:
     return found
 
 
-def tokenizer_from(file: Path) -> Any:
+def tokenizer_from(file: Path) -> Callable[[str], list[int]]:
     """By tiktoken, which gives the same tokens as `tokenizers` does in a third of the memory."""
     import tiktoken
 
@@ -76,17 +77,20 @@ def tokenizer_from(file: Path) -> Any:
     others = [byte for byte in range(256) if byte not in printable]
     to_byte = {byte: byte for byte in printable} | dict(enumerate(others, 256))
     ranks = {codecs.charmap_encode(word, None, to_byte)[0]: rank for word, rank in written["model"]["vocab"].items()}
+    ranks |= {bytes([byte]): _END + 1 + byte for byte in range(256) if bytes([byte]) not in ranks}
     pattern = written["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"]
-    return tiktoken.Encoding(MULTILINGUAL, pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
+    encoding = tiktoken.Encoding(MULTILINGUAL, pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
+    # The model has no word for a few bytes. It goes without them, but tiktoken must have a number for each.
+    return lambda text: [token for token in encoding.encode_ordinary(text) if token < _END]
 
 
 def embedder(graph: Path = GRAPH) -> Encode:
     tokenizer_file, weights_file = pinned_files(MULTILINGUAL)
     weights = Weights(weights_file)
-    tokenizer, session = tokenizer_from(tokenizer_file), session_of(graph, weights=for_the_graph(weights))
+    tokens_of, session = tokenizer_from(tokenizer_file), session_of(graph, weights=for_the_graph(weights))
 
     def encode_one(text: str) -> Any:
-        tokens = [_START, *tokenizer.encode_ordinary(text)[: MOST_TOKENS - 2], _END]
+        tokens = [_START, *tokens_of(text)[: MOST_TOKENS - 2], _END]
         return session.run(None, {"words": weights.rows(WORDS, tokens)[None]})[0][0]
 
     return lambda texts, queries: np.stack([encode_one(text) for text in texts])

@@ -20,7 +20,7 @@ from vault_memory.text.times import DAY
 
 _RUNNERS_UP = 10
 _RANKS = 20
-_UNFITTED = ("surveyed", "filled_in")  # the gate has rules for these
+_UNFITTED = ("surveyed", "filled_in", "translated")  # the gate has rules or features of its own for these
 
 
 def trust_in(found: Candidates) -> Array:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from vault_memory.core.settings import DEFAULT_MODEL
 from vault_memory.index.arrays import Array, best
 from vault_memory.recall.candidates import Candidates
 from vault_memory.text import traits
@@ -62,6 +63,13 @@ def identifier(found: Candidates) -> Array:
 def meaning(found: Candidates) -> Array:
     """Its closest sentence."""
     return found.meaning
+
+
+@_weighted(16.00, 0.00, 0.00)
+def translated(found: Candidates) -> Array:
+    """The same, once more, where only one of it and the question is in English, so that no word can speak for it."""
+    is_apart = found.has(traits.FOREIGN) != found.query.language.is_foreign
+    return np.where(is_apart & (found.question.model != DEFAULT_MODEL), (found.meaning + found.gist) / 2, 0)
 
 
 @_weighted(1.28, 0.00, 0.03)

@@ -5,6 +5,8 @@ import re
 from vault_memory.language import LANGUAGE
 
 _BREAK = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["')”’]))[ \t]+(?=[^\sa-z])|(?<=[。！？])|\s*\n\s*""")
+# Hindi, Arabic and Thai. The ledger has hashes of what `sentences` gives, so they cannot be added to that.
+_FURTHER_BREAK = re.compile("(?<=[।؟]) |(?<=[\u0e01-\u0e4e]) (?=[\u0e01-\u0e4e])")
 _LIST_NUMBER = re.compile(r"\d{1,2}\.")
 
 WHOLE_CHARS = 1000  # about what a 256-token model reads
@@ -30,7 +32,7 @@ def runs(text: str) -> list[str]:
     """Sentences joined into runs; longer texts get longer runs, which bounds their vectors."""
     least = min(max(len(text) // _RUNS_PER_TEXT, _SHORTEST_RUN), _LONGEST_RUN)
     joined: list[str] = []
-    for sentence in sentences(text):
+    for sentence in (part for whole in sentences(text) for part in _FURTHER_BREAK.split(whole)):
         for start in range(0, len(sentence), WHOLE_CHARS):
             part = sentence[start : start + WHOLE_CHARS]
             if joined and len(joined[-1]) < least:

@@ -26,6 +26,7 @@ _FEWEST_TOKENS, _MOST_TOKENS = 4, 70
 _LASTS, _GOES_ON = 0.62, 0.4
 _STANDS_ALONE = 8  # tokens. A shorter clause is mostly a fragment, unless it has one of these signs
 _SIGNS_OF_A_STATEMENT = ("plainly_lasts", "vital", "likes", "lays_down", "from_now_on", "tells_change", "names_day")
+_IF_PLAIN = 1.0  # log odds
 _IS_A_RULE = 0.5  # log odds. Above even, as a rule becomes a standing order
 
 
@@ -112,7 +113,15 @@ def _chances(clauses: list[Clause], vectors: models.Floats | None) -> tuple[list
         return float(weights[models.BIAS] + sum(weights[sign] * value for sign, value in own.items()))
 
     rules = [odds("rule", own) > _IS_A_RULE and not own["person"] for own in signs]
-    return [1 / (1 + math.exp(-odds("lasts", own))) for own in signs], rules
+    return [1 / (1 + math.exp(-odds("lasts", own) - _bonus(own))) for own in signs], rules
+
+
+def _bonus(signs: dict[str, float]) -> float:
+    """The examples are of chat, where tidy statements are rare."""
+    is_vital = signs["vital"] and (signs["about_self"] or signs["person"])
+    says_so = is_vital or (signs["plainly_lasts"] and signs["who_i_am"])
+    is_asserted = not (signs["in_question"] or signs["hedged"] or signs["supposed"])
+    return _IF_PLAIN if says_so and is_asserted else 0
 
 
 def _can_be_a_note(said: str) -> bool:

@@ -15,7 +15,10 @@ from vault_memory.text.secrets.shapes import Span, is_placeholder
 _CUES = LANGUAGE.secrets
 _LETTER = rf"(?:(?!{UNSPACED.pattern[:-1]})[^\s\"'`“”‘’«»<>|;,()\[\]{{}}，。：、！？])"
 _WORD = Cue(rf"{_LETTER}{{1,200}}")
-_QUOTED = Cue(r"""(?<!\w)(?:"([^"\n]{3,200})"|'([^'\n]{3,200})'|“([^”\n]{3,200})”|`([^`\n]{3,200})`)""")
+_QUOTED = Cue(
+    r"""(?<!\w)(?:"([^"\n]{3,200})"|'([^'\n]{3,200})'|“([^”\n]{3,200})”|`([^`\n]{3,200})`)""",
+    r"[«„「] ?([^»“」\n]{3,200}?) ?[»“」]",
+)
 _SIGN = Cue(r"""\w{0,12}["'\]?*]{0,2}[ \t]{0,3}(?:=>|->|[:=：>]|[-–—](?= )|,(?= ?["'])|\s+value[:=])\s{0,20}""")
 _SENTENCE_END = Cue(r"[.!?](?:\s+|$)(?![a-z\d])|[。\n]")
 _NO_SECRET = Cue(
