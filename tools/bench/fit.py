@@ -32,6 +32,7 @@ _BOUNDS = {
     "surveyed": (8.0, 8.0),
     "project": (1.0, 1.0),
     "filled_in": (6.0, 6.0),
+    "translated": (16.0, 16.0),
     "identifier": (3.0, 3.0),
     "role": (0, 2.2),
     "keywords": (1.0, None),

@@ -169,7 +169,8 @@ def main() -> None:
     work, locomo = options.work / "speed", corpora.locomo(options.locomo)
     os.environ["VAULT_MEMORY_DATA_DIR"] = str(work / "sidecars")
     if options.models:
-        return compare_models(options.work, [stores(work, locomo, [])[0], *stores_abroad(work)])
+        compare_models(options.work, [stores(work, locomo, [])[0], *stores_abroad(work)])
+        return
     small, _, notes = built = stores(work, locomo, corpora.longmemeval(options.longmemeval, answerable_only=False))
     for store in built:
         store.build(CachedEmbedder(options.work / "cache"))

@@ -85,7 +85,7 @@ def _in_other_script(text: str, words: list[str]) -> str:
     if not scripts:
         return ""
     script = "HIRAGANA" if scripts["HIRAGANA"] or scripts["KATAKANA"] else scripts.most_common(1)[0][0]
-    codes = _SCRIPTS.get(script) or [code for code in PACK_FILES if written(code).get("script") == script.lower()]
+    codes = [*_SCRIPTS.get(script, ()), *(code for code in PACK_FILES if written(code).get("script") == script.lower())]
     return max(codes, key=lambda code: _votes_for(code, words), default=_UNKNOWN)
 
 
