@@ -110,7 +110,7 @@ class Memory:
     @property
     def model_trouble(self) -> str:
         """Why the embedding model failed when this Memory last used it, or an empty text."""
-        return self._engine.models.trouble or ""
+        return self._parts.model_trouble
 
     def report_trouble(self, part: str, trouble: str) -> None:
         """For a host that catches our errors: shows one in `status` or, with an empty text, clears it."""

@@ -117,13 +117,13 @@ def test_keywords_match_in_every_script_and_inflection(by_words):
         "我今天想吃点辣的。",
         "今日はいい天気ですね。",
         "วันนี้อากาศดีมากเลยนะ",
-        "Martin likes casual wear.",
+        "The gate is open.",
     ]:
         by_words.remember(text)
     assert {question: texts(by_words.search(question))[:1] for question in _FOUND_BY.values()} == {
         question: [text] for text, question in _FOUND_BY.items()
     }
-    assert by_words.search("Martina") == by_words.search("कातिब") == []
+    assert by_words.search("gatos") == by_words.search("कातिब") == []
 
 
 def test_the_multilingual_model_recalls_across_languages_and_puts_a_change_first(multilingual):

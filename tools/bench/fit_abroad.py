@@ -76,10 +76,6 @@ def fit_lasting(bench: Workbench) -> None:
             _store({f"{name} by signs{ending}": fit_signs([rows[at] for at in np.flatnonzero(among)], wanted[among])})
 
 
-def _users(options: argparse.Namespace) -> list[Life]:
-    return [user for user in lives.everyday(TRAINING / "lives_abroad.json") if user.name not in options.without]
-
-
 def fit_asking(bench: Workbench, users: list[Life]) -> tuple[dict[str, float], dict[str, float]]:
     """Whether a message needs memory, by its words and by its vector. Returns each prompt's odds when left out."""
     foreign = {one.text: bool(one.expected) for user in users for one in user.prompts}
@@ -115,12 +111,8 @@ def _among_others(user: Life, users: list[Life]) -> Life:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_arguments(parser)
-    parser.add_argument("--without", nargs="*", default=[], help="users to leave out, so as to test on them")
-    parser.add_argument("--only-recall", action="store_true")
-    options = parser.parse_args()
-    bench, users = Workbench(options), _users(options)
-    if not options.only_recall:
-        fit_lasting(bench)
+    bench, users = Workbench(parser.parse_args()), lives.everyday(TRAINING / "lives_abroad.json")
+    fit_lasting(bench)
     wording, asks = fit_asking(bench, users)
     source = partial(vaults, users)
     with time_machine.travel(lives.NOW.timestamp()), mock.patch.object(pipeline, "promote_updates"):

@@ -40,6 +40,7 @@ OTHERS = Language(
     ),
 )
 
+OWN_LETTERS = {"tr": "ğış", "pl": "ąęłńśźż", "cs": "ěřů", "hu": "őű", "ro": "șț", "vi": "ơưạảấầậếềệịọộớờợụủứừữự"}
 _YESTERDAY = "ieri gisteren wczoraj dün kemarin igår вчора χθες אתמול أمس امس امبارح مبارح البارحة कल 어제 เมื่อวาน"
 _DAYS = dict.fromkeys([*_YESTERDAY.split(), "hôm qua"], 1)
 _LAST_WEEK = (
@@ -63,6 +64,11 @@ WITHOUT_A_PACK = Language(
             r"\bsai (?:\w+ ){0,2}(?:di|su di) me\b|\bweet (?:\w+ ){1,3}(?:over|van) mij?\b|o mnie wiesz|wiesz o mnie",
             r"hakkimda ne|tentang (?:aku|saya|gue)\b|biet gi ve (?:toi|minh|tui)|знаєш про мене|تعرف.{0,8} عني",
             r"मेरे बारे में|(?:나|저)에 ?(?:대해|관해)|รู้.{0,12}เกี่ยวกับ(?:ฉัน|ผม|เรา|หนู)",
+        ),
+        agenda=_cue(
+            r"\b(?:prossimi giorni|in programma|in agenda|op de planning|binnenkort|w planach|najblizsz\w+|yaklasan"
+            r"|onumuzdeki|yakinda|waktu dekat|sap toi)\b|найближч|الايام (?:الجاية|القادمة)|مواعيد|आने वाले"
+            r"|(?:다가오는|앞으로|곧|다음|내).{0,6}일정|일정 ?(?:있|뭐)|มีนัด"
         ),
         doings=_cue(
             r"parlat|chiest|gevraagd|besproken|gehad|rozmawia|pyta|gada|konus|sord|ngobrol|bahas|nanya|\bhoi\b|\bnoi\b",

@@ -9,9 +9,10 @@ from typing import Any
 
 from vault_memory.language.letters import UNSPACED, WORD, fold, unpointed
 from vault_memory.language.others import WITHOUT_A_PACK
-from vault_memory.language.pack import Calendar, Cue, Language, Span, Statements, Words, WordSet
+from vault_memory.language.pack import Calendar, Cue, Language, Span, Statements, Words, WordSet, combined
 
 PACK_FILES = {file.stem: file for file in sorted(Path(__file__).with_name("packs").glob("*.toml"))}
+UNKNOWN = "und"
 _SAFEGUARDS = ("secrets", "withholding", "voices")
 _OF_THE_FILE = ("letters", "script", "spaces", "not_stop", "parts")
 # A cue that a pack leaves out is the same as another that it has.
@@ -29,6 +30,10 @@ _GROUPS = {
     "unit": "units",
 }  # fmt: skip
 _ISO_DATE = r"{year}[-/](?P<month>[01]?\d)(?:[-/]{day})?"
+# For a pack with no calendar, and a language with no pack. Outside Latin script, an ending may follow a month's name.
+_MONTH = "(?<![a-zà-ɏ]){month}(?![a-zà-ɏ])"
+_DAY_AND_MONTH = [rf"(?<!\d){{day}}\.? ?{_MONTH}", rf"{_MONTH} ?{{day}}(?!\d)"]
+_PLAIN_DATES = {"periods": [("date", form) for form in (*_DAY_AND_MONTH, _MONTH)], "days_ahead": _DAY_AND_MONTH}
 _ACCENTED = re.compile(r"\[(?:\\.|[^\]])*\]|\\.|(?P<letter>['\xc0-\u052f])")
 _AS_TYPED = {"ä": "(?:ä|ae?)", "ö": "(?:ö|oe?)", "ü": "(?:ü|ue?)", "'": "['’]"}
 
@@ -47,9 +52,10 @@ def safeguards_of(code: str) -> Language:
 
 @cache
 def language_for(code: str) -> Language:
-    if code not in PACK_FILES:
-        return WITHOUT_A_PACK._replace(words=Words(stop=stop_words(code)), codes=(code,))
     reader = _Reader(code)
+    if code not in PACK_FILES:
+        calendar = Calendar() if code == UNKNOWN else reader.calendar()
+        return combined(Language(Words(stop=stop_words(code)), calendar, codes=(code,)), WITHOUT_A_PACK)
     sections = {name: reader.section(name) for name in written(code) if name not in (*_OF_THE_FILE, "calendar")}
     for (name, field), (other, its_field) in _SAME_AS.items():
         if field not in written(code).get(name, {}) and other in sections:
@@ -117,12 +123,12 @@ class _Reader:
         """It matches in any letter case, and with or without its accents."""
         pattern = re.sub(r"\{([a-z_]+)\}", lambda name: self._parts[name[1]], _joined_lines(lines))
         pattern = _ACCENTED.sub(lambda match: _any_spelling(match[0]) if match["letter"] else match[0], pattern)
-        if whole_words and self._pack.get("spaces", True):
+        if whole_words and self._pack.get("spaces", bool(self._pack)):
             pattern = rf"(?<!\w){pattern}(?:(?!\w)|(?<!\w))"
         return Cue(pattern, flags=re.IGNORECASE)
 
     def calendar(self) -> Calendar:
-        fields = dict(self._pack.get("calendar", {}))
+        fields = dict(self._pack.get("calendar", _PLAIN_DATES))
         for name, known in _date_names(self._code).items():
             fields[name] = known | fields.get(name, {})
         tables = {name: fields.pop(name, {}) for name in (*_GROUPS.values(), "counts")}

@@ -20,11 +20,13 @@ from vault_memory.text.times import DAY
 
 _RUNNERS_UP = 10
 _RANKS = 20
+_TRUST_IN_A_GUESS = 0.3
 _UNFITTED = ("surveyed", "filled_in", "translated")  # the gate has rules or features of its own for these
 
 
 def trust_in(found: Candidates) -> Array:
-    return np.where(found.view.catalog.vectors.has_vectors(found.column("text")), found.question.trust, 0)
+    trust = found.question.trust * (_TRUST_IN_A_GUESS if found.question.is_guessed else 1)
+    return np.where(found.view.catalog.vectors.has_vectors(found.column("text")), trust, 0)
 
 
 def passage_features(ranking: Ranking) -> Features:

@@ -24,6 +24,7 @@ class Meaning:
     trust: float = 0.0
     scale: float = 1.0  # brings this model's similarities to those of the one that the weights were fitted with
     model: str = ""
+    is_guessed: bool = False  # the model does not know the language, and finds any two texts in it alike
 
 
 class PendingMeaning:
@@ -50,6 +51,6 @@ class PendingMeaning:
             self._models.check_width(vector, catalog.vectors.width)
         except ModelError:
             return Meaning()
-        return Meaning(
-            vector, trust, Profile().relevant / max(self._models.profile.relevant, _LEAST_RELEVANT), self._models.name
-        )
+        profile = self._models.profile
+        scale = Profile().relevant / max(profile.relevant, _LEAST_RELEVANT)
+        return Meaning(vector, trust, scale, self._models.name, profile.latin_only and query.language.is_foreign)

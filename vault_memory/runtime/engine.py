@@ -79,6 +79,10 @@ class Engine:
                 self._models = chosen, Models(chosen, report, self._embedder, self._show_downloads)
             return self._models[1]
 
+    @property
+    def model_trouble(self) -> str:
+        return (self._models and self._models[1].trouble) or ""
+
     def choose_model(self, name: str) -> None:
         if self.settings.read_only:
             raise InputError("the vault is read-only, so its settings are not changed")

@@ -7,12 +7,20 @@ from functools import cache, lru_cache
 
 from vault_memory.language import LANGUAGE
 from vault_memory.language.letters import WORD, fold, is_latin, latin_share, unpointed
+from vault_memory.language.others import OWN_LETTERS
 from vault_memory.language.pack import Language, Words, combined
-from vault_memory.language.reading import PACK_FILES, language_for, listed_languages, stop_words, telling_words, written
+from vault_memory.language.reading import (
+    PACK_FILES,
+    UNKNOWN,
+    language_for,
+    listed_languages,
+    stop_words,
+    telling_words,
+    written,
+)
 from vault_memory.text.lexicon import given_names, is_everyday, ordinary_words, singular
 
 _READ_CHARS = 400
-_UNKNOWN = "und"
 # By the first word of a letter's Unicode name. The first language of each is taken if the words do not tell.
 _SCRIPTS = {
     "CJK": ["zh"], "HIRAGANA": ["ja"], "KATAKANA": ["ja"], "HANGUL": ["ko"], "CYRILLIC": ["ru", "uk", "bg"],
@@ -86,7 +94,7 @@ def _in_other_script(text: str, words: list[str]) -> str:
         return ""
     script = "HIRAGANA" if scripts["HIRAGANA"] or scripts["KATAKANA"] else scripts.most_common(1)[0][0]
     codes = [*_SCRIPTS.get(script, ()), *(code for code in PACK_FILES if written(code).get("script") == script.lower())]
-    return max(codes, key=lambda code: _votes_for(code, words), default=_UNKNOWN)
+    return max(codes, key=lambda code: _votes_for(code, words), default=UNKNOWN)
 
 
 def _votes_for(code: str, words: list[str]) -> float:
@@ -105,15 +113,15 @@ def _in_latin_script(text: str, found: list[str]) -> str:
     for word in sorted(words):
         for code, weight in voters.get(word, {}).items():
             votes[code] += weight
+    for code, letters in _letters().items():
+        votes[code] += len(letters.intersection(text.lower())) * (0.5 if code in PACK_FILES else 1.5)
     for code in PACK_FILES:
-        votes[code] = _FOR_A_PACK * (
-            votes[code] + len(set(text.lower()).intersection(written(code).get("letters", ""))) / 2
-        )
+        votes[code] *= _FOR_A_PACK
     best = max(votes, key=votes.__getitem__)
     balance = bool(accented) + sum(_says(word, voters.get(word, {}).get(best, 0), word in strange) for word in words)
     balance += 0.1 * min(len(strange - voters.keys()), 3)
     enough = _ENOUGH_FOR_A_PACK if best in PACK_FILES else _ENOUGH_OTHERWISE
-    return (best if votes[best] else _UNKNOWN) if balance >= enough else "en"
+    return (best if votes[best] else UNKNOWN) if balance >= enough else "en"
 
 
 def _says(word: str, vote: float, is_strange: bool) -> float:
@@ -123,6 +131,13 @@ def _says(word: str, vote: float, is_strange: bool) -> float:
     if is_strange:  # one as short as "vs" is more often an abbreviation
         return vote * min(len(word) / 3, 1)
     return 0.3 if vote == 1 else -0.2
+
+
+@cache
+def _letters() -> dict[str, set[str]]:
+    """Those that speak for a language. A pack's may be its neighbours' too."""
+    of_packs = {code: written(code).get("letters", "") for code in PACK_FILES}
+    return {code: set(letters) for code, letters in (OWN_LETTERS | of_packs).items()}
 
 
 @cache
