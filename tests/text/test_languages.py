@@ -8,15 +8,19 @@ from datetime import date, datetime
 
 import pytest
 from helpers import ROOT, ToyLlm, day, tell, texts, turn, write
+from hypothesis import given
+from hypothesis import strategies as st
 
 from vault_memory import Message
 from vault_memory.language.pack import Cue
 from vault_memory.language.reading import PACK_FILES, language_for
+from vault_memory.recall.query import understand
 from vault_memory.text.languages import language_of
+from vault_memory.text.lasting import lasting_statements
 from vault_memory.text.periods import find_periods
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.standing import is_risky
-from vault_memory.text.traits import negations, tells_change
+from vault_memory.text.traits import negations, tells_change, traits_of
 from vault_memory.text.upcoming import day_named
 from vault_memory.text.withholding import Wish, wish_in
 
@@ -109,6 +113,15 @@ _FOUND_BY = {
     "แมวของฉันชื่อส้มโอ": "เออนี่ ขอถามอะไรหน่อยสิ จำได้ไหมว่าที่เคยเล่าให้ฟังน่ะ แมวของฉันชื่ออะไรนะ นึกไม่ออกเลยจริงๆ ช่วยบอกทีได้ไหม",
     "The deploy 脚本 is in ops, спроси у Ивана.": "Иван",
 }
+
+
+_PIECES = [*" ".join(" ".join(_SAID.values()).split("|")).split(), *"ıİßſµα١٢३१２.?¿\n", "31", "2月30日", "Ocak", "8월"]
+
+
+@given(st.lists(st.sampled_from(_PIECES) | st.text(max_size=3), max_size=12).map(" ".join))
+def test_any_mix_of_languages_can_be_read(text):
+    find_periods(text, NOW), day_named(text, NOW.date()), traits_of(text), understand(text, NOW, [], uses=len)
+    assert all(statement.text in text for statement in lasting_statements([text])[0])
 
 
 def test_keywords_match_in_every_script_and_inflection(by_words):

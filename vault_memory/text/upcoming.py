@@ -14,11 +14,11 @@ def day_named(text: str, said_on: date) -> date | None:
     calendar = language_of(text).calendar
     for form in calendar.days_ahead:
         for match in form.finditer(text):
-            parts = calendar.meanings(match)
-            if "year" not in parts and (calendar.recurs.search(text) or calendar.is_over.search(text[: match.end()])):
+            has_year = match.groupdict().get("year")
+            if not has_year and (calendar.recurs.search(text) or calendar.is_over.search(text[: match.end()])):
                 return None
-            with suppress(ValueError):  # 31 February
-                return _day(parts, said_on)
+            with suppress(ValueError, LookupError):  # 31 February
+                return _day(calendar.meanings(match), said_on)
     return None
 
 

@@ -92,7 +92,7 @@ def _bare(sentence: str) -> str:
 
 
 def checked_phrase(phrase: object) -> str:
-    if not isinstance(phrase, str) or not 2 <= len(phrase.strip()) <= 1000 or not content_words(phrase):
+    if not isinstance(phrase, str) or not 2 <= len(phrase.strip()) <= 1000 or not content_words(phrase, LANGUAGE):
         raise InputError("the phrase must have 2 to 1,000 characters, and a word that is not as common as 'the'")
     return phrase.strip()
 
