@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from vault_memory.core.results import Hit
 from vault_memory.index import lookup
@@ -18,6 +18,7 @@ from vault_memory.text.words import rough_stems
 OVERTAKE = 0.01  # enough to put one item just ahead of another
 COMPARED_CHARS = 600
 NEGATED = "¬"  # among stems, stands for any negation
+_recent_pieces = lru_cache(maxsize=128)(pieces)  # one recall asks for those of an item many times
 
 
 @dataclass(eq=False)
@@ -56,10 +57,13 @@ class Item:
         return self.passage.role == "assistant"
 
     @property
+    def pieces(self) -> list[str]:
+        return _recent_pieces(self.passage.text)
+
+    @property
     def closest_piece(self) -> str:
         """The part of its text that is most like the question."""
-        parts = pieces(self.passage.text)
-        return parts[min(self.piece, len(parts) - 1)]
+        return self.pieces[min(self.piece, len(self.pieces) - 1)]
 
     @cached_property
     def words(self) -> set[str]:

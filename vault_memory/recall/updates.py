@@ -21,7 +21,6 @@ from vault_memory.recall.query import About
 from vault_memory.text import traits
 from vault_memory.text.languages import language_of
 from vault_memory.text.mentions import PERSON, mentions
-from vault_memory.text.sentences import pieces
 from vault_memory.text.updates import (
     is_of_another,
     is_unmistakable_update,
@@ -129,8 +128,8 @@ def _is_a_statement(item: Item) -> bool:
 
 def _part_asked_about(item: Item, question: str) -> int:
     """The piece with the question's words. A message may hold several facts, and news of the others is no update."""
-    asked = rough_stems(question)
-    shared = [len(asked & rough_stems(part)) for part in pieces(item.passage.text)]
+    asked = _wording(question).stems
+    shared = [len(asked & rough_stems(part)) for part in item.pieces]
     best_parts = [at for at, count in enumerate(shared) if count == max(shared)]
     return item.piece if not max(shared) or (item.piece and item.piece in best_parts) else best_parts[-1]
 

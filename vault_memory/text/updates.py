@@ -1,7 +1,9 @@
 """Whether one statement may update another, by their words. Recall and sleep both go by this."""
 
+import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from vault_memory.language import LANGUAGE
 from vault_memory.text.languages import language_of
@@ -40,13 +42,18 @@ def may_update(old: str, new: str) -> bool:
     return tells_change(new) and same_subject(old, new, old.lower())
 
 
+@lru_cache(maxsize=4096)  # recall asks about one later statement for each of several hits
+def _latest_time_named(text: str, said_at: float) -> float:
+    periods, _ = find_periods(text, from_epoch(said_at))
+    return max((period.end for period in periods), default=math.inf)
+
+
 def may_have_ended(old_at: float, new: str, new_at: float) -> bool:
     """False if the change that `new` tells of is not lasting, or came well before the older statement was made."""
     cues = language_of(new).statements
     if cues.no_lasting_change.search(new) or cues.long_ago.search(new):
         return False
-    periods, _ = find_periods(new, from_epoch(new_at))
-    if not periods or max(period.end for period in periods) >= old_at - _TOLD_LATE:
+    if _latest_time_named(new, new_at) >= old_at - _TOLD_LATE:
         return True
     if language_of(new).is_foreign:
         return not re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", new)
