@@ -47,7 +47,8 @@ class Statement:
             return True
         if ours.project != theirs.project and ours.project and theirs.project:
             return False
-        titled_apart = (_title_words(ours) ^ _title_words(theirs)) - rough_stems(f"{self.text}\n{other.text}")
+        in_one_title = _title_words(ours) ^ _title_words(theirs)
+        titled_apart = in_one_title and in_one_title - rough_stems(f"{self.text}\n{other.text}")
         if titled_apart and not _CUES.about_us.search(self.text):
             return False
         tagged_apart = ours.tags and theirs.tags and set(ours.tags).isdisjoint(theirs.tags)
