@@ -87,6 +87,21 @@ def test_a_fact_becomes_a_note_in_its_own_words_and_small_talk_recalls_nothing(o
 
 
 @pytest.mark.parametrize(
+    "fact",
+    [
+        "Meine Tochter hat am 14. März Geburtstag",
+        "Ich wohne im 3. Stock ohne Aufzug",
+        "Mi hermana trabaja con la Dra. Ruiz en el hospital",
+        "Я живу на ул. Ленина уже пять лет",
+    ],
+)
+def test_the_dot_of_an_ordinal_or_abbreviation_cuts_neither_a_note_nor_its_name(multilingual, fact):
+    tell(multilingual, f"{fact}.")
+    (note,) = multilingual.recent(source="extract")
+    assert (note.text, note.path) == (f"{fact}.", f"thoughts/{fact}.md")
+
+
+@pytest.mark.parametrize(
     ("text", "code"),
     [
         ("wo wohne ich", "de"), ("donde vive mi hermana", "es"), ("dove abita mia sorella?", "it"), ("DWHはRedshift", "ja"),

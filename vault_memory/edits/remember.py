@@ -24,6 +24,7 @@ from vault_memory.recall.filters import checked_tags
 from vault_memory.recall.reading import NoteTarget, Reader, Target
 from vault_memory.storage.database import healing
 from vault_memory.text import times
+from vault_memory.text.languages import language_of
 from vault_memory.vault import kinds, links, names, note
 from vault_memory.vault.citations import citation_keys
 from vault_memory.vault.frontmatter import Value
@@ -115,7 +116,7 @@ def _plan(plan: Plan, thought: Thought, viewer: Viewer, replaced: Target | None)
             "pinned": bool(replaced.note.pinned),
             "supersedes": [plan.link_to(replaced.note.path, replaced.block)],
         }
-    title, edits = str(values["title"] or names.title_of(given.body)), list[Edit]()
+    title, edits = str(values["title"] or names.title_of(given.body, language_of(given.body))), list[Edit]()
     if thought.attachment is not None:
         all_tags = note.parse("", note.compose({"tags": tags}, given.body)).tags  # those inside the text too
         own: dict[str, Value] = {"tags": all_tags, "created": values["created"], **viewer.place.frontmatter()}

@@ -3,6 +3,7 @@
 import re
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.pack import Language
 
 _BREAK = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["')”’]))[ \t]+(?=[^\sa-z])|(?<=[。！？])|\s*\n\s*""")
 # Hindi, Arabic and Thai. The ledger has hashes of what `sentences` gives, so they cannot be added to that.
@@ -14,14 +15,21 @@ MAX_PIECES = 64
 _SHORTEST_RUN = 30  # fewer characters have too little meaning for a vector
 _LONGEST_RUN = 400
 _RUNS_PER_TEXT = 8
+_ABBREVIATION_CHARS = 12
 
 
-def sentences(text: str) -> list[str]:
+def ends_in_abbreviation(text: str, start: int, end: int, language: Language) -> bool:
+    """English ones, such as "Dr.", are used in other languages too."""
+    tail = text[max(start, end - _ABBREVIATION_CHARS) : end]
+    return any(one.words.abbreviation.search(tail) for one in (LANGUAGE, language))
+
+
+def sentences(text: str, language: Language = LANGUAGE) -> list[str]:
     """Whole sentences, verbatim. A dot in "3.11" or after "Dr" does not end one."""
     found, start = [], 0
     for gap in _BREAK.finditer(text):
-        tail = text[max(start, gap.start() - 6) : gap.start()]
-        if "\n" in gap.group() or not (LANGUAGE.words.abbreviation.search(tail) or _LIST_NUMBER.fullmatch(tail)):
+        is_list_number = _LIST_NUMBER.fullmatch(text, start, gap.start())
+        if "\n" in gap.group() or not (is_list_number or ends_in_abbreviation(text, start, gap.start(), language)):
             found.append(text[start : gap.start()])
             start = gap.end()
     found.append(text[start:])

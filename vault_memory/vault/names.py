@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from vault_memory.language import LANGUAGE
+from vault_memory.language.pack import Language
 from vault_memory.text.sentences import sentences
 from vault_memory.text.words import shortened, storable
 from vault_memory.text.wrappers import subject_of
@@ -30,9 +32,9 @@ def file_stem(title: str, length: int = 70) -> str:
     return f"Note {stem}".strip() if not stem or _RESERVED.fullmatch(stem) else stem
 
 
-def title_of(text: str) -> str:
+def title_of(text: str, language: Language = LANGUAGE) -> str:
     """A title for untitled text: its first sentence."""
-    first = next(iter(sentences(text[:1000])), "")
+    first = next(iter(sentences(text[:1000], language)), "")
     return WIKILINK.sub(lambda link: link[1].rpartition("|")[2], first).lstrip("#>-* ").rstrip(".。")
 
 

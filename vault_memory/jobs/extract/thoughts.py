@@ -10,6 +10,7 @@ from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.language import LANGUAGE
 from vault_memory.policy import combining, people
 from vault_memory.text.digest import digest
+from vault_memory.text.languages import language_of
 from vault_memory.text.mentions import Mention
 from vault_memory.text.standing import importance_of
 from vault_memory.text.times import from_epoch
@@ -115,7 +116,7 @@ def _created(plan: Plan, identity: str, conversation: NoteRow, thought: Extracte
 
 def _title(thought: Extracted) -> str:
     """A speaker's own sentence says "I", so its title says who."""
-    title = LANGUAGE.keeping.lead_in.sub("", thought.title or names.title_of(thought.body))
+    title = LANGUAGE.keeping.lead_in.sub("", thought.title or names.title_of(thought.body, language_of(thought.body)))
     title = LANGUAGE.keeping.request_to_remember.sub("", title)
     title = title[:1].upper() + title[1:]
     return f"{thought.message.speaker} - {title}" if thought.message.speaker and not thought.quote else title

@@ -16,6 +16,7 @@ from vault_memory.text.lasting.models import Lasting
 from vault_memory.text.lexicon import fitted_abroad
 from vault_memory.text.parts import LEFT_OUT
 from vault_memory.text.secrets import MASK
+from vault_memory.text.sentences import ends_in_abbreviation
 from vault_memory.text.traits import is_question
 from vault_memory.text.words import content_words, estimated_tokens
 
@@ -39,11 +40,19 @@ class Clause(NamedTuple):
 
 def clauses_of(text: str, language: Language) -> list[Clause]:
     found = []
-    for number, sentence in enumerate(_SENTENCE.finditer(text)):
-        for start, end in pairwise(_cuts(text, *sentence.span(), language)):
+    for number, (opens, closes) in enumerate(_sentence_spans(text, language)):
+        for start, end in pairwise(_cuts(text, opens, closes, language)):
             if content_words(said := text[start:end].strip(), language):
-                found.append(Clause(number, start, end, _signs(said, sentence[0], language)))
+                found.append(Clause(number, start, end, _signs(said, text[opens:closes], language)))
     return found
+
+
+def _sentence_spans(text: str, language: Language) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    for part in _SENTENCE.finditer(text):
+        goes_on = spans and spans[-1][1] == part.start() and ends_in_abbreviation(text, *spans[-1], language)
+        spans.append((spans.pop()[0] if goes_on else part.start(), part.end()))
+    return spans
 
 
 def _cuts(text: str, start: int, end: int, language: Language) -> list[int]:
