@@ -137,6 +137,14 @@ def test_before_compression_the_conversation_is_read_as_a_whole(open_memory, toy
         ("I am not allergic to aspirin.", "User is allergic to aspirin.", "it reverses what was said"),
         ("We moved from npm to pnpm.", "The team moved from pnpm to npm.", "it reverses what was said"),
         ("My brother has epilepsy.", "User has epilepsy.", "it is about someone else"),
+        ("Am 19. Januar werde ich operiert.", "Der Nutzer wird am 19. Januar 2026 operiert.", ""),
+        ("mañana a las 9 tengo dentista", "La usuaria tiene dentista el 2 de marzo de 2025 a las 9.", ""),
+        ("mañana a las 9 tengo dentista", "La usuaria tiene dentista el 20 de marzo a las 9.", "it adds a number"),
+        ("1月6号车得去年审", "用户的车2026年1月6日得去年审。", ""),
+        ("meu salário cai dia 5", "O salário da usuária cai no dia 5.", ""),
+        ("Ich vertrage keine Nüsse.", "Der Nutzer verträgt Nüsse.", "it reverses what was said"),
+        ("no soy alérgica a la aspirina", "La usuaria es alérgica a la aspirina.", "it reverses what was said"),
+        ("mi hermana no come carne", "La hermana de la usuaria es vegetariana.", ""),
     ],
 )
 def test_the_guard_passes_a_paraphrase_and_nothing_that_was_not_said(said, text, objection):

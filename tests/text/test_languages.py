@@ -74,6 +74,11 @@ def test_a_pack_knows_dates_changes_denials_secrets_and_what_is_off_the_record(c
     assert wish_in(withheld) is Wish.OFF_THE_RECORD
 
 
+@pytest.mark.parametrize("plan", ["12월 29일에 사랑니를 뽑는다", "29 दिसंबर को मेरा इम्तिहान है"])
+def test_a_day_and_month_are_read_in_a_language_with_no_pack(plan):
+    assert day_named(plan, NOW.date()) == date(2026, 12, 29)
+
+
 @pytest.mark.parametrize("model", ["none", "multilingual"])
 @pytest.mark.parametrize("code", _SAID)
 def test_a_fact_becomes_a_note_in_its_own_words_and_small_talk_recalls_nothing(open_memory, code, model):

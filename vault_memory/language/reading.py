@@ -31,7 +31,8 @@ _GROUPS = {
 }  # fmt: skip
 _ISO_DATE = r"{year}[-/](?P<month>[01]?\d)(?:[-/]{day})?"
 # For a pack with no calendar, and a language with no pack. Outside Latin script, an ending may follow a month's name.
-_MONTH = "(?<![a-zà-ɏ]){month}(?![a-zà-ɏ])"
+# A name may also open with a number, which must be read whole: "12월" is not the 1st of "2월".
+_MONTH = r"(?<![a-zà-ɏ])(?!(?<=\d)\d){month}(?![a-zà-ɏ])"
 _DAY_AND_MONTH = [rf"(?<!\d){{day}}\.? ?{_MONTH}", rf"{_MONTH} ?{{day}}(?!\d)"]
 _PLAIN_DATES = {"periods": [("date", form) for form in (*_DAY_AND_MONTH, _MONTH)], "days_ahead": _DAY_AND_MONTH}
 _ACCENTED = re.compile(r"\[(?:\\.|[^\]])*\]|\\.|(?P<letter>['\xc0-\u052f])")

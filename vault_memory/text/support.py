@@ -8,6 +8,7 @@ from functools import cached_property
 
 from vault_memory.language import LANGUAGE
 from vault_memory.language.letters import UNSPACED, fold
+from vault_memory.text.languages import language_of
 from vault_memory.text.lexicon import given_names, ordinary_words, places, singular
 from vault_memory.text.mentions import mentions, tie_of
 from vault_memory.text.numbers import dates_in, numbers_in
@@ -20,6 +21,7 @@ _WORD = re.compile(r"[^\W_]+")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\bhttps?://[^\s)`]*\w")
 _SAME_QUOTE = 0.85  # the share of its letters; an LLM mends typos as it quotes
 _SAME_NAME = 0.8
+_OWN_WORDS = 2  # what a restatement adds in other languages: "user", and the verb's third person
 _KNOWN_LANGUAGE = 0.6  # the share of a text's words that a language pack knows
 
 
@@ -87,15 +89,28 @@ class Claim:
             for own in (_words(self.message), _words(self.text))
         ) or bool(_CUES.plainly_known.search(self.message) and _CUES.plainly_known.search(self.text))
 
+    @cached_property
+    def _is_foreign(self) -> bool:
+        return not self._is_readable and any(language_of(text).is_foreign for text in (self.message, self.text))
+
     def _adds_number(self) -> bool:
         dates, rest = dates_in(self.text)
         if not all(map(self._allows_date, dates)):
             return True
         known = numbers_in(self._evidence, loosely=True)
         added = numbers_in(rest) - known
-        if _CUES.relative_time.search(self._evidence):
+        if self._is_foreign:
+            added -= self._worked_out_date()
+        if self._is_foreign or _CUES.relative_time.search(self._evidence):
             added = {number for number in added if not 1900 <= number <= self.said_on.year + 50}
         return bool(added - {self.said_on.year}) and (self._is_readable or bool(re.search(r"\d", self.message)))
+
+    def _worked_out_date(self) -> set[int]:
+        """The month and day that it names in another language, unless the quote names a different day."""
+        stated, meant = day_named(self.text, self.said_on), day_named(self.quote, self.said_on)
+        if not stated or (meant and stated not in (self.said_on, *_readings_of(meant))):
+            return set()
+        return {stated.month, stated.day}
 
     def _allows_date(self, written: tuple[int, int]) -> bool:
         """For a month and a day. What was said outright must be kept; what was said in relation may be worked out."""
@@ -103,8 +118,7 @@ class Claim:
         if written in said or written == (self.said_on.month, self.said_on.day):
             return True
         if not said and (meant := day_named(self.quote, self.said_on)) and len(dates_in(self.text)[0]) == 1:
-            weeks = (meant + timedelta(7 * count) for count in (-2, -1, 0, 1))  # "next Friday" has two readings
-            return written[1] == meant.day or written in {(day.month, day.day) for day in weeks}
+            return written[1] == meant.day or written in {(day.month, day.day) for day in _readings_of(meant)}
         is_relative = bool(_CUES.relative_time.search(rest if not dates_in(self.quote)[0] else self.quote))
         return is_relative or not self._is_readable or (not said and written[1] in numbers_in(rest, loosely=True))
 
@@ -140,6 +154,8 @@ class Claim:
         return False
 
     def _reverses(self) -> bool:
+        if self._is_foreign:
+            return self._differs_only_in_denial()
         stated, said = set(map(singular, _words(self.text))), set(map(singular, _words(self._said)))
         for pair in _CUES.opposites:
             if len(stated & pair) == 1 == len(said & pair) and stated & pair != said & pair:
@@ -152,6 +168,14 @@ class Claim:
         # Words of its own may carry the negation: "can't do mornings" and "works late".
         is_flipped = 2 * len(flipped) > len(shared) and len(ours.keys() - theirs.keys()) <= len(flipped)
         return is_flipped or _turns_round(self.text, self._said)
+
+    def _differs_only_in_denial(self) -> bool:
+        negation = language_of(self.message).words.negation
+        denies = bool(negation.search(self.text))
+        if denies == bool(negation.search(self._said if denies else self.quote)):
+            return False
+        ours, theirs = (rough_stems(negation.sub("", text)) for text in (self.text, self.quote))
+        return bool(theirs) and theirs <= ours and len(ours - theirs) <= _OWN_WORDS
 
     @cached_property
     def _said(self) -> str:
@@ -171,6 +195,11 @@ class Claim:
         is_specific = mentions(self.quote) or numbers_in(self.quote) or re.search(r"\w [A-Z]\w", self.quote)
         is_own = _stems(self.text) & _stems(self.message)
         return self._is_readable and not is_own and bool(is_specific) and not numbers_in(self.text)
+
+
+def _readings_of(day: date) -> list[date]:
+    """People differ on which week "Friday" and "next Friday" are in."""
+    return [day + timedelta(7 * count) for count in (-2, -1, 0, 1)]
 
 
 def _is_among(name: str, known: set[str]) -> bool:
