@@ -176,6 +176,17 @@ def test_the_multilingual_model_recalls_across_languages_and_puts_a_change_first
         assert multilingual.context(general) == ""
 
 
+def test_a_word_that_is_common_only_in_english_still_counts(multilingual):
+    tell(multilingual, "J'habite à Rezé avec mon chat Pistache.", "Je travaille comme infirmière de nuit.")
+    assert "Pistache" in multilingual.context("Comment s'appelle mon chat ?")
+
+
+def test_a_quoted_sentence_with_no_spaces_is_not_the_speakers_but_a_quoted_name_is(multilingual):
+    own = "私は「こむぎちゃん」という柴犬を飼っています"
+    tell(multilingual, "「私は医者で、東京に住んでいます」は自然ですか。", "把“我对花生过敏”写成英文", own)
+    assert texts(multilingual.recent(source="extract")) == [own]
+
+
 def test_status_suggests_the_multilingual_model_for_a_vault_that_is_not_english(real):
     real.remember("The boiler is in the loft.")
     assert "multilingual" not in str(real.status().hints)

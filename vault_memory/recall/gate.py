@@ -121,6 +121,8 @@ def _bits(chosen: Iterable[object]) -> int:
 
 
 def _everyday_words(query: Query) -> int:
+    if "en" not in query.language.codes:
+        return 0  # the list is English, and a French "chat" or "pain" is another word
     return _bits(is_everyday(word) or is_everyday(stem) for stem, word in query.terms.items())
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import UNSPACED
 from vault_memory.language.pack import Cue
+from vault_memory.text.languages import language_of
 from vault_memory.text.parts import Voice
 
 _CUES = LANGUAGE.voices
@@ -90,6 +92,8 @@ def _quotes_someone(quotation: re.Match[str]) -> bool:
     is_title = sum(word[0].isupper() for word in words) >= max(len(words) - 2, len(words) / 2 + 0.5)
     if len(said) > _LONG_QUOTATION or said.endswith(tuple(".!?。")) or before.endswith(": "):
         return True
+    if UNSPACED.search(said) and len(words) <= 2:  # with no words to count, a comma or an "I" shows a sentence
+        return bool(re.search("[、，]", said) or language_of(said).statements.about_self.search(said))
     return len(words) > 2 and not is_title and not _CUES.names_title.search(before)
 
 
