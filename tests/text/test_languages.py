@@ -74,6 +74,22 @@ def test_a_pack_knows_dates_changes_denials_secrets_and_what_is_off_the_record(c
     assert wish_in(withheld) is Wish.OFF_THE_RECORD
 
 
+@pytest.mark.parametrize(
+    ("request_", "look_alike"),
+    [
+        ("Te cuento algo, y no lo apuntes: me van a operar.", "Quizá no recuerdes esto, pero me mudo en mayo."),
+        ("Ça reste entre nous, ne le note pas : je démissionne.", "Je ne le note pas, je le sais par cœur."),
+        ("Ich rauche wieder, nicht speichern.", "Meine Frau soll das nicht merken."),
+        ("Vou sair do emprego, não coloca isso na sua memória.", "Meu chefe não anota nada."),
+        ("Я снова курю, не добавляй это в память.", "Не сохраняй файл, я ещё не закончил."),
+        ("我又抽烟了，不要把这个加入记忆。", "不要记错，我生日是八号。"),
+        ("ここだけの話、記録しないでほしいんだけど、転職します。", "上司はメモしないで話を聞く。"),
+    ],
+)
+def test_a_request_to_keep_nothing_counts_anywhere_in_a_message(request_, look_alike):
+    assert (wish_in(request_), wish_in(look_alike)) == (Wish.OFF_THE_RECORD, None)
+
+
 @pytest.mark.parametrize("plan", ["12월 29일에 사랑니를 뽑는다", "29 दिसंबर को मेरा इम्तिहान है"])
 def test_a_day_and_month_are_read_in_a_language_with_no_pack(plan):
     assert day_named(plan, NOW.date()) == date(2026, 12, 29)

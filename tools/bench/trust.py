@@ -46,6 +46,8 @@ def capture(cases: Any) -> Iterator[Measure]:
     yield "Innocent look-alikes stored unchanged", [text in _stored(text) for text in cases["innocent"]]
     yield "Requests to go off the record honoured", [not _stored(text) for text in cases["off_record"]]
     yield "Look-alikes of those saved", [bool(_stored(text)) for text in cases["on_record"]]
+    yield "Such requests in other languages", [not _stored(text) for text in cases["off_record_abroad"]]
+    yield "Look-alikes in other languages", [bool(_stored(text)) for text in cases["on_record_abroad"]]
 
 
 def voices(cases: Any) -> Iterator[Measure]:
