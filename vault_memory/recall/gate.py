@@ -169,6 +169,8 @@ def _by_rule(found: Candidates, may_be_needed: bool) -> dict[str, Array]:
         (terms & seldom_used & odd_words > 0) & counts & (query.foreign_share == 0 and not query.language.is_foreign)
     )
     has_rare |= terms & (seldom_used & query.identifiers) > 0
+    if query.language.is_foreign and seldom_used & query.words and not query.is_small_talk:
+        has_rare |= (terms & query.words == query.words) & found.has_role("")  # a note that has all of the message
     surveyed = found.of({at: _SURVEYED_ODDS - rank / 1000 for rank, at in enumerate(found.surveyed)})
     return {
         "rare_word": np.where(has_rare & ~found.has(traits.BOILERPLATE), _RARE_WORD_ODDS, _NEVER),
