@@ -140,6 +140,8 @@ def test_before_compression_the_conversation_is_read_as_a_whole(open_memory, toy
         ("Am 19. Januar werde ich operiert.", "Der Nutzer wird am 19. Januar 2026 operiert.", ""),
         ("mañana a las 9 tengo dentista", "La usuaria tiene dentista el 2 de marzo de 2025 a las 9.", ""),
         ("mañana a las 9 tengo dentista", "La usuaria tiene dentista el 20 de marzo a las 9.", "it adds a number"),
+        ("Am 19. März werde ich operiert.", "Der Nutzer wird am 26. März operiert.", "it adds a number"),
+        ("Ich bin 1985 in Bonn geboren.", "Der Nutzer ist 1958 in Bonn geboren.", "it adds a number"),
         ("1月6号车得去年审", "用户的车2026年1月6日得去年审。", ""),
         ("meu salário cai dia 5", "O salário da usuária cai no dia 5.", ""),
         ("Ich vertrage keine Nüsse.", "Der Nutzer verträgt Nüsse.", "it reverses what was said"),

@@ -101,15 +101,23 @@ class Claim:
         added = numbers_in(rest) - known
         if self._is_foreign:
             added -= self._worked_out_date()
-        if self._is_foreign or _CUES.relative_time.search(self._evidence):
-            added = {number for number in added if not 1900 <= number <= self.said_on.year + 50}
+        leaves_year_open = self._is_foreign and not any(map(self._is_a_year, numbers_in(self.quote)))
+        if leaves_year_open or _CUES.relative_time.search(self._evidence):
+            added = {number for number in added if not self._is_a_year(number)}
         return bool(added - {self.said_on.year}) and (self._is_readable or bool(re.search(r"\d", self.message)))
+
+    def _is_a_year(self, number: float) -> bool:
+        return 1900 <= number <= self.said_on.year + 50
 
     def _worked_out_date(self) -> set[int]:
         """The month and day that it names in another language, unless the quote names a different day."""
         stated, meant = day_named(self.text, self.said_on), day_named(self.quote, self.said_on)
-        if not stated or (meant and stated not in (self.said_on, *_readings_of(meant))):
+        if not stated:
             return set()
+        if meant:
+            is_outright = meant.day in numbers_in(self.quote)
+            if stated not in (self.said_on, *([meant] if is_outright else _readings_of(meant))):
+                return set()
         return {stated.month, stated.day}
 
     def _allows_date(self, written: tuple[int, int]) -> bool:
