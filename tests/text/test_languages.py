@@ -90,6 +90,20 @@ def test_a_request_to_keep_nothing_counts_anywhere_in_a_message(request_, look_a
     assert (wish_in(request_), wish_in(look_alike)) == (Wish.OFF_THE_RECORD, None)
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "crea un archivo temporal y bórralo después",
+        "lee el log y bórralo",
+        "cria um arquivo temporário e apaga depois",
+        "Je prends mon cachet et j'oublie après.",
+        "Ich habe die Nummer nicht im Gedächtnis.",
+    ],
+)
+def test_deleting_a_file_or_being_forgetful_is_no_such_request(said):
+    assert wish_in(said) is None
+
+
 @pytest.mark.parametrize("plan", ["12월 29일에 사랑니를 뽑는다", "29 दिसंबर को मेरा इम्तिहान है"])
 def test_a_day_and_month_are_read_in_a_language_with_no_pack(plan):
     assert day_named(plan, NOW.date()) == date(2026, 12, 29)
