@@ -18,7 +18,7 @@ from vault_memory.text.words import rough_stems
 OVERTAKE = 0.01  # enough to put one item just ahead of another
 COMPARED_CHARS = 600
 NEGATED = "¬"  # among stems, stands for any negation
-_recent_pieces = lru_cache(maxsize=128)(pieces)  # one recall asks for those of an item many times
+_recent_pieces = lru_cache(maxsize=128)(pieces)  # asked for often; not kept on the item, whose text folding changes
 
 
 @dataclass(eq=False)

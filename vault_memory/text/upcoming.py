@@ -17,7 +17,7 @@ def day_named(text: str, said_on: date) -> date | None:
             has_year = match.groupdict().get("year")
             if not has_year and (calendar.recurs.search(text) or calendar.is_over.search(text[: match.end()])):
                 return None
-            with suppress(ValueError, LookupError):  # 31 February
+            with suppress(ValueError, LookupError):  # 31 February, or a name in letters that only look like it
                 return _day(calendar.meanings(match), said_on)
     return None
 

@@ -33,7 +33,10 @@ def file_stem(title: str, length: int = 70) -> str:
 
 
 def title_of(text: str, language: Language = LANGUAGE) -> str:
-    """A title for untitled text: its first sentence."""
+    """A title for untitled text: its first sentence.
+
+    A conversation's is cut as English, since erasing must find again the name that an earlier release gave it.
+    """
     first = next(iter(sentences(text[:1000], language)), "")
     return WIKILINK.sub(lambda link: link[1].rpartition("|")[2], first).lstrip("#>-* ").rstrip(".。")
 
