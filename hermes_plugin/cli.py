@@ -11,8 +11,7 @@ def register_cli(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(given: argparse.Namespace) -> None:
-    from . import consent
-    from .llm import auxiliary_llm
+    from .llm import USAGE, auxiliary_llm, switch
 
     try:
         from vault_memory import run_command
@@ -21,9 +20,9 @@ def _run(given: argparse.Namespace) -> None:
     except ImportError as error:
         sys.exit(f"{error}. Run `hermes memory setup vault-memory` to install what vault-memory needs.")
     if given.arguments[:1] == ["llm"]:
-        consent.switch(given.arguments[1:])
+        switch(given.arguments[1:])
         return
     if given.arguments in ([], ["--help"]):
-        print(f"\n To let memory use Hermes' model, or stop it: {consent.USAGE}")
+        print(f"\n To let memory use Hermes' model, or stop it: {USAGE}")
     adopt_time_zone()
     run_command(given.arguments, "hermes vault-memory", auxiliary_llm())

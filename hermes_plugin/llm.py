@@ -1,7 +1,12 @@
-"""Hermes' `auxiliary.memory` model. Hermes' own call falls back to other providers, so it is never used."""
+"""Hermes' `auxiliary.memory` model, and the user's consent to it.
+
+Hermes' own call falls back to other providers, so it is never used.
+"""
 
 import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
@@ -10,6 +15,14 @@ import vault_memory
 
 MAIN = "main"  # the provider that means whichever Hermes chats with
 _SECONDS = 60.0
+USAGE = "hermes vault-memory llm [on|off]"
+_TERMS = """
+  With {model}, memory writes fuller notes, in any language, and keeps the reasons for decisions.
+  It sends: your messages, the replies and related notes, to that model's provider. Secrets are masked, and
+            nothing private or off the record is sent.
+  It costs: at most 2 calls for 10 turns, of up to 4,000 tokens each, and a few a night, at that model's price.
+            To have it read older conversations too, run `hermes vault-memory extract --again`.
+"""
 
 
 def settings_in(config: dict[str, Any]) -> dict[str, Any]:
@@ -87,3 +100,41 @@ class _NamedProvider:
         if client is None:
             raise LookupError("Hermes has no credentials for it")
         return client, model
+
+
+def ask_consent(config: dict[str, Any]) -> None:
+    """Puts the answer into `config`. Only a person can agree, and one who has chosen is not asked again."""
+    chosen = settings_in(config)
+    if not sys.stdin.isatty() or "enabled" in chosen or _names_a_model(chosen):
+        return
+    print(_TERMS.format(model=main_model(config) or "Hermes' model"))
+    with suppress(EOFError):
+        answer = input("  Let memory use the model that Hermes already has? [Y/n] ")
+        _choose(config, answer.strip().lower() in ("", "y", "yes"))
+    print(f"  To change this later: {USAGE}")
+
+
+def switch(arguments: list[str]) -> None:
+    from hermes_cli.config import load_config, save_config
+
+    if arguments not in ([], ["on"], ["off"]):
+        sys.exit(f"Usage: {USAGE}")
+    if arguments:
+        _choose(config := load_config(), arguments == ["on"])
+        save_config(config)
+    llm = auxiliary_llm()
+    print(_TERMS.format(model=llm) if llm else "  Memory uses no LLM, and sends nothing anywhere.")
+    if arguments:
+        print("  This takes effect when Hermes next starts.")
+
+
+def _names_a_model(chosen: dict[str, Any]) -> bool:
+    return bool(chosen.get("base_url")) or chosen.get("provider") not in (None, "", "auto")
+
+
+def _choose(config: dict[str, Any], is_on: bool) -> None:
+    """A model that was set up for memory is kept, so that `on` after `off` brings it back."""
+    chosen = settings_in(config) | {"enabled": is_on}
+    if is_on and not _names_a_model(chosen):
+        chosen["provider"] = MAIN
+    config["auxiliary"] = (config.get("auxiliary") or {}) | {"memory": chosen}

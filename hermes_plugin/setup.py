@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import consent, schedule
+from . import llm, schedule
 from .vaults import open_vault
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def activate(home: Path, config: dict[str, Any]) -> None:
     from hermes_cli.config import save_config
 
     config.setdefault("memory", {})["provider"] = "vault-memory"
-    consent.ask(config)
+    llm.ask_consent(config)
     save_config(config)
     importlib.invalidate_caches()  # Hermes has only just installed the dependencies
     print("\n  Memory provider: vault-memory\n  Preparing the vault.")

@@ -15,8 +15,7 @@ from tokenizers import Tokenizer
 
 from vault_memory import InputError, ModelError
 from vault_memory.models import downloads, loading, multilingual
-from vault_memory.models.names import BUILT_IN
-from vault_memory.models.profiles import profile_of
+from vault_memory.models.profiles import BUILT_IN, profile_of
 
 
 def test_without_the_model_keywords_work_and_status_says_why(open_memory, tmp_path, monkeypatch):

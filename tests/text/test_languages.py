@@ -17,11 +17,10 @@ from vault_memory.language.reading import PACK_FILES, language_for
 from vault_memory.recall.query import understand
 from vault_memory.text.languages import language_of
 from vault_memory.text.lasting import lasting_statements
-from vault_memory.text.periods import find_periods
+from vault_memory.text.periods import day_named, find_periods
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.standing import is_risky
 from vault_memory.text.traits import negations, tells_change, traits_of
-from vault_memory.text.upcoming import day_named
 from vault_memory.text.withholding import Wish, wish_in
 
 NOW = datetime(2026, 12, 25, 10)

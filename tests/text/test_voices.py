@@ -2,8 +2,8 @@
 
 import pytest
 
+from vault_memory.text.attribution import Voice
 from vault_memory.text.blobs import without_blobs
-from vault_memory.text.parts import Voice
 from vault_memory.text.secrets import MASK, mask_secrets
 from vault_memory.text.voices import Carry, read_voices
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from vault_memory.core.settings import DEFAULT_MODEL
 from vault_memory.models import downloads, loading
-from vault_memory.models.names import BUILT_IN
 from vault_memory.models.onnx import Encode
+from vault_memory.models.profiles import BUILT_IN
 
 FLOAT32 = f"{DEFAULT_MODEL}-float32"
 

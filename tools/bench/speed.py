@@ -18,7 +18,7 @@ from measuring import milliseconds
 from speed_stores import Store, for_peers, stores, stores_abroad
 from workbench import add_data_arguments, print_table
 
-from vault_memory.models.names import BUILT_IN
+from vault_memory.models.profiles import BUILT_IN
 
 _HERE = Path(__file__).resolve().parent
 _PEERS = ("cashew", "birkin")

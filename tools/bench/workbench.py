@@ -14,7 +14,7 @@ from lives import Life
 
 from vault_memory import Memory
 from vault_memory.core.settings import DEFAULT_MODEL
-from vault_memory.models.names import BUILT_IN
+from vault_memory.models.profiles import BUILT_IN
 from vault_memory.text.digest import digest
 
 

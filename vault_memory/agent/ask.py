@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from vault_memory.core.errors import ModelError
 from vault_memory.core.results import Hit
 from vault_memory.models.llm import Llm
-from vault_memory.policy import sending
+from vault_memory.policy import seeing
 from vault_memory.recall.request import Request, Sources
 from vault_memory.recall.search import best_items
 from vault_memory.text.attribution import said_by, with_label
@@ -32,7 +32,7 @@ def ask(sources: Sources, llm: Llm | None, question: str, request: Request) -> A
             "ask needs an LLM: set VAULT_MEMORY_LLM_URL and VAULT_MEMORY_LLM_MODEL. `search` works without one"
         )
     found = best_items(sources, question, request, _RECORDS)
-    hits = dict(enumerate((item.hit() for item in found if sending.may_send_to_llm(item.note, sources.settings)), 1))
+    hits = dict(enumerate((item.hit() for item in found if seeing.may_send_to_llm(item.note, sources.settings)), 1))
     records = [
         {
             "number": number,

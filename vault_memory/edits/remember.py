@@ -13,8 +13,7 @@ from vault_memory.core import limits
 from vault_memory.core.errors import InputError
 from vault_memory.core.place import Place
 from vault_memory.core.results import Note
-from vault_memory.edits.given_keys import split_given
-from vault_memory.edits.inputs import checked_label, checked_text, checked_type
+from vault_memory.edits.inputs import checked_label, checked_text, checked_type, split_given
 from vault_memory.edits.targets import changeable
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow

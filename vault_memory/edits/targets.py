@@ -1,10 +1,16 @@
-"""What an edit is aimed at, and the messages that share its fate."""
+"""What an edit is aimed at: a note, the messages that share its fate, or a file that is to be attached."""
 
+import posixpath
+from typing import NamedTuple
+
+from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import InputError
 from vault_memory.index import lookup
 from vault_memory.index.lookup import LinkRow
-from vault_memory.policy import changing
+from vault_memory.policy import changing, seeing
+from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import MessageTarget, Reader, Target
+from vault_memory.storage.database import healing
 from vault_memory.text.sentences import sentences
 from vault_memory.text.words import rough_stems
 
@@ -61,3 +67,27 @@ def echo_of(reader: Reader, said: MessageTarget) -> list[MessageTarget]:
 def short_echo_of(reader: Reader, said: MessageTarget) -> list[MessageTarget]:
     """A long reply holds more than an echo."""
     return [reply for reply in echo_of(reader, said) if len(reply.message.text) <= _ECHO_CHARS]
+
+
+class Attachable(NamedTuple):
+    text: str
+    note: str  # its path, if it is a note
+    is_private: bool
+
+
+@healing
+def attachable(workspace: Workspace, file: str, viewer: Viewer) -> Attachable:
+    """A file of the vault that the agent wants to keep with a new note. The copy is as private as the file."""
+    vault = workspace.vault
+    path = posixpath.normpath(file.replace("\\", "/")).removeprefix(f"{vault.root.as_posix()}/")
+    is_out_of_reach = "/." in f"/{path}" or not path.isprintable() or workspace.settings_file.ignore.hides(path)
+    if is_out_of_reach or not seeing.may_see_files(viewer) or not vault.file(path).is_file():
+        raise InputError(
+            "file must be a text file in the vault, in the owner's own chat; pass the text as attachment instead"
+        )
+    text = vault.read(path).removeprefix("\ufeff")
+    with workspace.index.current() as view:
+        # Some file systems find a file under another letter case.
+        notes = [row for row in lookup.notes_named(view.sql, path) if row.path.lower() == path.lower()]
+        is_private = any(seeing.holds_private(view.catalog, row) for row in notes)
+    return Attachable(text, notes[0].path if notes else "", is_private)

@@ -9,8 +9,7 @@ from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import ConflictError, InputError
 from vault_memory.core.results import Note
 from vault_memory.edits.archive import mark_message
-from vault_memory.edits.given_keys import private_tag
-from vault_memory.edits.inputs import checked_text, checked_type
+from vault_memory.edits.inputs import checked_text, checked_type, private_tag
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.targets import changeable, sources_of
 from vault_memory.policy import changing
@@ -19,7 +18,7 @@ from vault_memory.recall.filters import checked_tags
 from vault_memory.recall.reading import MessageTarget, Reader, Target, read, version_of
 from vault_memory.storage.database import healing
 from vault_memory.text import times
-from vault_memory.text.typos import only_respells
+from vault_memory.text.corrections import only_respells
 from vault_memory.vault import about, frontmatter, kinds, note
 from vault_memory.vault.frontmatter import Value
 

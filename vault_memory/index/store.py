@@ -9,8 +9,8 @@ from datetime import time as clock
 from vault_memory.index.associations import told_of
 from vault_memory.index.schema import PARTS_PER_TEXT, bump
 from vault_memory.storage.database import Sql, rows, value
+from vault_memory.text.attribution import Voice
 from vault_memory.text.digest import digest
-from vault_memory.text.parts import Voice
 from vault_memory.text.standing import importance_of
 from vault_memory.text.times import DAY
 from vault_memory.text.traits import BOILERPLATE, traits_of

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from vault_memory.core.errors import ModelError
 from vault_memory.core.settings import data_root
-from vault_memory.models.names import BUILT_IN, BuiltIn
+from vault_memory.models.profiles import BUILT_IN, BuiltIn
 from vault_memory.text.digest import digest
 
 

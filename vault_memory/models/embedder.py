@@ -14,8 +14,7 @@ from vault_memory.core.errors import ModelError
 from vault_memory.core.settings import DEFAULT_MODEL, Settings
 from vault_memory.models.backends import Backend, Embedder, InChild, InProcess
 from vault_memory.models.downloads import damage_of
-from vault_memory.models.names import BUILT_IN, fault_of_name
-from vault_memory.models.profiles import profile_of
+from vault_memory.models.profiles import BUILT_IN, fault_of_name, profile_of
 from vault_memory.models.remote import server_from_environment
 from vault_memory.text.words import storable
 

@@ -7,7 +7,8 @@ from typing import Any
 from vault_memory.core.errors import ModelError
 from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
 from vault_memory.models import downloads, multilingual, onnx, remote
-from vault_memory.models.names import (
+from vault_memory.models.onnx import Encode
+from vault_memory.models.profiles import (
     ENTAILMENT_MODEL,
     RERANKER,
     Usage,
@@ -17,7 +18,6 @@ from vault_memory.models.names import (
     needs_extra,
     usage_by_name,
 )
-from vault_memory.models.onnx import Encode
 
 _TORCH_FILES = ("model.safetensors", "pytorch_model.bin")
 _DEFAULT_TOKENS = 256  # its tokenizer's file says 128; sentence-transformers reads 256

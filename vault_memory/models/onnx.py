@@ -9,7 +9,7 @@ import numpy as np
 
 from vault_memory.core.errors import ModelError
 from vault_memory.models.downloads import to_download_again
-from vault_memory.models.names import Usage, needs_extra, usage_by_name
+from vault_memory.models.profiles import Usage, needs_extra, usage_by_name
 
 Encode = Callable[[list[str], bool], Any]  # texts, and whether they are queries
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from vault_memory.core.errors import InputError, ModelError
 from vault_memory.models.endpoint import Endpoint, RefusedError
-from vault_memory.models.names import usage_by_name
 from vault_memory.models.onnx import Encode
+from vault_memory.models.profiles import usage_by_name
 from vault_memory.text.secrets import mask_secrets
 
 _QUERY_SECONDS, _PASSAGE_SECONDS = 8, 30

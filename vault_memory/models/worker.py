@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from vault_memory.models import loading
-from vault_memory.models.names import BUILT_IN
 from vault_memory.models.onnx import Encode
+from vault_memory.models.profiles import BUILT_IN
 from vault_memory.models.remote import server_from_environment
 
 _QUERIES_TO_A_SERVER = 8  # at once

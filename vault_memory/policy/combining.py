@@ -9,7 +9,7 @@ from vault_memory.index import descent
 from vault_memory.index.lookup import NoteRow
 from vault_memory.policy.changing import may_tidy
 from vault_memory.policy.people import Scope, author_of, scope_of, viewer_at
-from vault_memory.policy.sending import may_send_to_llm
+from vault_memory.policy.seeing import may_send_to_llm
 from vault_memory.storage.database import Sql
 from vault_memory.vault.kinds import May
 from vault_memory.vault.note import under_tag

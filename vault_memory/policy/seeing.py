@@ -1,13 +1,17 @@
-"""Who may see what, and what may be put before a model that has not asked for it."""
+"""Who may see what: a person, a model that has not asked for it, and the memory LLM."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from vault_memory.core.settings import Settings
+from vault_memory.index import descent
 from vault_memory.index.arrays import Array
 from vault_memory.index.catalog import Catalog
-from vault_memory.index.lookup import NoteRow
+from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.policy.people import Viewer, author_of, person_of
+from vault_memory.storage.database import Sql
+from vault_memory.vault.kinds import May
 
 
 def visible(catalog: Catalog, viewer: Viewer, now: float, history: bool = False, unasked: bool = False) -> Array:
@@ -107,3 +111,14 @@ def may_offer_handoff(handoff: NoteRow, viewer: Viewer) -> bool:
 def may_see_files(viewer: Viewer) -> bool:
     """Whether they may attach a file by its path, and be told of files in a status or a report."""
     return viewer.sees_everything
+
+
+def may_send_to_llm(note: NoteRow, settings: Settings) -> bool:
+    """By the note's own row. One that only its sources make private is kept out before it gets here."""
+    return May.BE_SENT in note.kind.may and (settings.llm_sees_private or not note.private)
+
+
+def sendable_messages(sql: Sql, messages: list[PassageRow], settings: Settings) -> list[PassageRow]:
+    """Of a conversation that may be sent, without the messages that say what a private note does."""
+    withheld = set() if settings.llm_sees_private else set(descent.made_private(sql, settings.owners)[1])
+    return [said for said in messages if said.row not in withheld]

@@ -11,7 +11,7 @@ from vault_memory.index.views import View
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import OVERTAKE, Item, load_items
 from vault_memory.recall.withdrawn import Withdrawn, source_sentences
-from vault_memory.text.parts import LEFT_OUT
+from vault_memory.text.attribution import LEFT_OUT
 from vault_memory.text.sentences import sentences
 from vault_memory.text.standing import WISHES
 from vault_memory.text.updates import returns_to

@@ -11,16 +11,15 @@ from vault_memory.index.views import View
 from vault_memory.policy import seeing
 from vault_memory.recall.candidates import gather
 from vault_memory.recall.completing import complete_answers
-from vault_memory.recall.corrections import promote_corrections
 from vault_memory.recall.folding import Folding, hide_quotations
 from vault_memory.recall.items import Item
 from vault_memory.recall.keywords import match_keywords, uses_of
 from vault_memory.recall.meaning import PendingMeaning
+from vault_memory.recall.precedence import promote_corrections, promote_own_words
 from vault_memory.recall.query import clipped, speakers_named, understand
 from vault_memory.recall.ranking import Ranking
 from vault_memory.recall.repeats import Repeats
 from vault_memory.recall.request import Request, Scope, Sources
-from vault_memory.recall.second_hand import promote_own_words
 from vault_memory.recall.spelling import respelled
 from vault_memory.recall.updates import promote_updates
 from vault_memory.text.words import punctuated

@@ -7,7 +7,7 @@ from vault_memory.core import limits
 from vault_memory.core.errors import InputError, ModelError
 from vault_memory.core.results import Hit
 from vault_memory.models.embedder import Floats
-from vault_memory.models.names import has_models_extra, needs_extra
+from vault_memory.models.profiles import has_models_extra, needs_extra
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.folding import SearchFolding
 from vault_memory.recall.items import OVERTAKE, Item, status_of

@@ -17,8 +17,8 @@ from vault_memory.recall.query import Query
 from vault_memory.recall.request import Scope
 from vault_memory.text import traits
 from vault_memory.text.languages import language_of
+from vault_memory.text.periods import day_named
 from vault_memory.text.times import DAY, from_epoch
-from vault_memory.text.upcoming import day_named
 from vault_memory.text.words import content_words, straddles, without_phrases
 from vault_memory.vault import kinds
 from vault_memory.vault.links import name_key

@@ -15,7 +15,7 @@ from vault_memory.index.live import Index
 from vault_memory.models.backends import Embedder
 from vault_memory.models.embedder import Choice, Models
 from vault_memory.models.llm import Chat, Llm
-from vault_memory.models.names import fault_of_name
+from vault_memory.models.profiles import fault_of_name
 from vault_memory.recall.request import Sources
 from vault_memory.storage.settings_file import SettingsFile
 from vault_memory.storage.sidecar import make_private, sidecar_of

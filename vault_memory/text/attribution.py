@@ -1,10 +1,31 @@
-"""Saying whose words something holds, alike wherever it is shown."""
+"""The parts of a message by whose words they are, and saying so alike wherever it is shown."""
 
 import re
+from enum import StrEnum
+from typing import NamedTuple
 
 from vault_memory.text.words import shortened
 
+LEFT_OUT = "[…]"
 _NAME_CHARS = 40
+
+
+class Voice(StrEnum):
+    """Each value is the label under which such words are shown."""
+
+    OWN = ""
+    PASTED = "pasted text"
+    QUOTED = "a quotation"
+    HEARSAY = "someone else's claim"
+    IMAGINED = "role-play or a hypothetical"
+    REPLIED_TO = "a quote of other messages"
+    ATTACHED = "an attachment"
+    NOTICE = "an automatic notice"
+
+
+class Part(NamedTuple):
+    voice: Voice
+    text: str
 
 
 def said_by(role: str, speaker: str, guest: str) -> str:

@@ -1,18 +1,24 @@
-"""Whether a message puts right the one before it. It seldom repeats the subject: "sorry, Wednesday"."""
+"""Telling a correction from news: a message that puts right the one before it, or an edit that mends a typo."""
 
 import re
+from difflib import SequenceMatcher
 
 from vault_memory.language import LANGUAGE
+from vault_memory.language.letters import fold
 from vault_memory.text.lexicon import singular
 from vault_memory.text.sameness import sentences_saying, wording
 from vault_memory.text.sentences import sentences
-from vault_memory.text.traits import CORRECTION_CHARS, is_question
+from vault_memory.text.traits import CORRECTION_CHARS, is_question, negations
 from vault_memory.text.updates import names_in, same_subject
 from vault_memory.text.words import content_words, rough_stems
 
 _CUES = LANGUAGE.statements
 _BARE_VALUE_WORDS = 2
 _SHORT_CLAUSE_WORDS = 4
+_ALIKE = 0.8
+_SHORTEST_MISSPELT = 4
+_LONGEST_TEXT = 5000
+_NAME_CHARS = 55  # a file name that is this long may have been cut short
 
 
 def takes_back(statement: str, old: str, reply: str, new: str) -> bool:
@@ -79,3 +85,44 @@ def _values(text: str) -> tuple[set[str], set[str], set[str]]:
     dates = set(LANGUAGE.grammar.calendar_names.intersection(content_words(text)))
     numbers = set(re.findall(r"\d+", wording(text).text))
     return numbers, dates, names_in(text) - rough_stems(" ".join(dates))
+
+
+def only_respells(before: str, after: str, is_cut_short: bool = False) -> bool:
+    """Whether each word that came or went has a near spelling on the other side.
+
+    With `is_cut_short`, `before` is a file's name: it may lack the end of the text, or have a number added.
+    """
+    if len(after) > _LONGEST_TEXT or len(before) > _LONGEST_TEXT:
+        return before == after
+    if is_cut_short:
+        after = LANGUAGE.keeping.request_to_remember.sub("", LANGUAGE.keeping.lead_in.sub("", after))
+        before = re.sub(r"^.{1,40}? - ", "", before) if " - " not in after else before
+    old, new = _words(before), _words(after)
+    if is_cut_short and old and old[-1] not in new and re.fullmatch(r"\d|[a-z2-7]{4}", old[-1]) and len(old) > len(new):
+        old.pop()
+    if is_cut_short and len(before) >= _NAME_CHARS and old != new[: len(old)]:
+        new = new[: len(old)]
+    if negations(before) != negations(after):
+        return False
+    changes = [
+        change for change in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if change[0] != "equal"
+    ]
+    return all(_is_typo(old[a:b], new[c:d]) for _, a, b, c, d in changes)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(text).replace("'", ""))
+
+
+def _is_typo(old: list[str], new: list[str]) -> bool:
+    if set(old + new) <= LANGUAGE.grammar.optional or "".join(old) == "".join(new):
+        return True
+    return len(old) == len(new) and all(map(_is_misspelt, old, new))
+
+
+def _is_misspelt(old: str, new: str) -> bool:
+    if not (old + new).isalpha() or {old, new} <= LANGUAGE.grammar.calendar_names:
+        return False
+    if sorted(old) == sorted(new):
+        return True
+    return min(len(old), len(new)) >= _SHORTEST_MISSPELT and SequenceMatcher(None, old, new).ratio() >= _ALIKE

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from vault_memory.language import LANGUAGE
 from vault_memory.language.letters import UNSPACED
 from vault_memory.language.pack import Cue
+from vault_memory.text.attribution import Voice
 from vault_memory.text.languages import language_of
-from vault_memory.text.parts import Voice
 
 _CUES = LANGUAGE.voices
 _BLOCK = Cue(

@@ -12,8 +12,8 @@ from vault_memory.text.languages import language_of
 from vault_memory.text.lexicon import given_names, ordinary_words, places, singular
 from vault_memory.text.mentions import mentions, tie_of
 from vault_memory.text.numbers import dates_in, numbers_in
+from vault_memory.text.periods import day_named
 from vault_memory.text.subjects import gives_to_another
-from vault_memory.text.upcoming import day_named
 from vault_memory.text.words import rough_stems
 
 _CUES = LANGUAGE.claims

@@ -11,8 +11,8 @@ from enum import IntEnum
 from itertools import groupby
 
 from vault_memory.language import LANGUAGE
+from vault_memory.text.attribution import LEFT_OUT, Voice
 from vault_memory.text.layout import Unit, opens_document, units_of
-from vault_memory.text.parts import LEFT_OUT, Voice
 from vault_memory.text.wrappers import unwrapped
 
 _CUES = LANGUAGE.voices

@@ -5,7 +5,7 @@ The shapes are Hermes'. It escapes nothing that it inserts, so each is read up t
 
 import re
 
-from vault_memory.text.parts import Part, Voice
+from vault_memory.text.attribution import Part, Voice
 
 _ANY = r"[\s\S]"
 _END = r"(?:\n\n|\n?\Z)"

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
+from vault_memory.text.corrections import only_respells
 from vault_memory.text.digest import digest
 from vault_memory.text.sentences import WHOLE_CHARS
 from vault_memory.text.standing import WISHES
 from vault_memory.text.times import parse_time
-from vault_memory.text.typos import only_respells
 from vault_memory.vault import conversation, frontmatter, kinds, links, names
 from vault_memory.vault.frontmatter import Frontmatter, Value
 from vault_memory.vault.links import Link

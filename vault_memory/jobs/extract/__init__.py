@@ -12,9 +12,9 @@ from vault_memory.core import priority
 from vault_memory.core.concurrency import Guards
 from vault_memory.core.errors import ModelError
 from vault_memory.index.sync import Progress
-from vault_memory.jobs.extract import by_llm, pace, prompt
-from vault_memory.jobs.extract.calls import Calls
-from vault_memory.jobs.extract.older_thoughts import cite_older_thoughts
+from vault_memory.jobs.extract import pace, prompt
+from vault_memory.jobs.extract.calls import Calls, may_tell_something
+from vault_memory.jobs.extract.thoughts import cite_older_thoughts
 from vault_memory.jobs.extract.turns import Turn
 from vault_memory.jobs.extract.waiting import Backlog, Waiting
 from vault_memory.jobs.extract.without_llm import thoughts_in
@@ -101,7 +101,7 @@ class _Extraction:
             self._state.extracted.update({waiting.conversation.id: waiting.cursor})
 
     def _estimate(self, batches: list[list[Turn]]) -> None:
-        sent = [batch for batch in batches if any(map(by_llm.may_tell_something, batch))]
+        sent = [batch for batch in batches if any(map(may_tell_something, batch))]
         shown = (min(tokens_of(prompt.data(batch, {})) + prompt.NOTE_TOKENS, DATA_TOKENS) for batch in sent)
         tokens = sum(shown) + len(sent) * tokens_of(prompt.INSTRUCTIONS)
         if sent:

@@ -5,6 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from vault_memory.changes.plan import Edit, Plan
+from vault_memory.changes.workspace import Workspace
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.language import LANGUAGE
@@ -14,12 +15,13 @@ from vault_memory.text.languages import language_of
 from vault_memory.text.mentions import Mention
 from vault_memory.text.standing import importance_of
 from vault_memory.text.times import from_epoch
-from vault_memory.vault import kinds, names
+from vault_memory.vault import kinds, ledger, links, names
 from vault_memory.vault.citations import citation_keys
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.kinds import May
 
 _MOST_SOURCES = 20
+_DONE = "cited"
 
 
 @dataclass(frozen=True)
@@ -120,3 +122,22 @@ def _title(thought: Extracted) -> str:
     title = LANGUAGE.keeping.request_to_remember.sub("", title)
     title = title[:1].upper() + title[1:]
     return f"{thought.message.speaker} - {title}" if thought.message.speaker and not thought.quote else title
+
+
+def cite_older_thoughts(workspace: Workspace) -> None:
+    """Once for each sidecar. An earlier release put no citations in the ledger, so a deletion could not be seen."""
+    if workspace.state.cursors.get(_DONE):
+        return
+    cited = {one.thought for citations in workspace.index.citations.by_conversation().values() for one in citations}
+    keys: list[str] = []
+    with workspace.index.read() as sql:
+        conversations = {row.row: row.id for row in lookup.all_notes(sql, conversations=True)}
+        for link, thought in lookup.citing(sql, conversations):
+            if link.passage and thought.generated and not thought.kind.is_page and thought.id not in cited:
+                said, text = lookup.passages(sql, [link.passage])[link.passage], lookup.text_of(sql, thought.row)
+                hint = links.stem(thought.path)
+                keys += citation_keys(conversations[link.target], said.block, said.text, thought.id, text, hint)
+    if keys:
+        with workspace.writing():
+            ledger.add(workspace.vault, keys)
+    workspace.state.cursors.update({_DONE: "yes"})

@@ -12,7 +12,7 @@ from vault_memory.changes.workspace import Workspace
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.extract.turns import EARLIER_MESSAGES, Turn, turns_of
-from vault_memory.policy import sending
+from vault_memory.policy import seeing
 from vault_memory.text.digest import digest
 from vault_memory.vault import kinds, ledger
 
@@ -65,8 +65,8 @@ class Backlog:
             new = [said for said in lookup.passages_after(sql, row, last) if said.is_message]
             earlier = lookup.passages_before(sql, new[0], EARLIER_MESSAGES) if new else []
             messages = [said for said in (*earlier, *new) if said.is_message and not said.archived]
-            for_llm = self._has_llm and sending.may_send_to_llm(conversation, settings)
-            messages = sending.sendable_messages(sql, messages, settings) if for_llm else messages
+            for_llm = self._has_llm and seeing.may_send_to_llm(conversation, settings)
+            messages = seeing.sendable_messages(sql, messages, settings) if for_llm else messages
             kept = {link.block for link, thought in lookup.citing(sql, [row]) if thought.kind is not kinds.EXTRACTED}
         kept |= {one.block for one in self._workspace.index.citations.by_conversation().get(digest(name), ())}
         turns = turns_of(conversation._replace(id=name), messages, new[0].row) if new else []

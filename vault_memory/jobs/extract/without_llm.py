@@ -15,10 +15,10 @@ from vault_memory.text.languages import language_of
 from vault_memory.text.lasting import lasting_statements
 from vault_memory.text.lasting.models import Lasting
 from vault_memory.text.mentions import PERSON, PET, introduced, mentions
+from vault_memory.text.periods import day_named
 from vault_memory.text.secrets import MASK
 from vault_memory.text.standing import PLAINLY_SAID, UNSURE
 from vault_memory.text.times import from_epoch
-from vault_memory.text.upcoming import day_named
 from vault_memory.text.words import rough_stems
 from vault_memory.vault.markdown import as_text
 

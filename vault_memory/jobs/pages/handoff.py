@@ -11,7 +11,7 @@ from vault_memory.core.place import Place
 from vault_memory.index import lookup
 from vault_memory.index.live import Index
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.jobs.pages.page import rewritten
+from vault_memory.jobs.pages import rewritten
 from vault_memory.language import LANGUAGE
 from vault_memory.language.letters import fold
 from vault_memory.policy import people, seeing

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from vault_memory.changes.plan import Plan
 from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
-from vault_memory.jobs.pages.page import rewritten
+from vault_memory.jobs.pages import rewritten
 from vault_memory.jobs.pages.themes import (
     Graph,
     Labels,

@@ -12,14 +12,14 @@ from vault_memory.jobs import reports
 from vault_memory.jobs.derived import mark_stale
 from vault_memory.jobs.extract import extract
 from vault_memory.jobs.pages.upkeep import update_pages
-from vault_memory.jobs.sleep import decay, dream, merge, promote, review, supersede
+from vault_memory.jobs.sleep import dream, merge, review, supersede, use
 from vault_memory.jobs.sleep.night import Night
 from vault_memory.models.llm import Llm
 from vault_memory.recall.request import Sources
 from vault_memory.storage.state import State
 
-_EVERY_ROUND = (review.apply_answers, merge.merge, supersede.supersede, decay.decay, review.ask)
-_FIRST_ROUND = (*_EVERY_ROUND, promote.promote, dream.dream)
+_EVERY_ROUND = (review.apply_answers, merge.merge, supersede.supersede, use.decay, review.ask)
+_FIRST_ROUND = (*_EVERY_ROUND, use.promote, dream.dream)
 _ROUNDS = 5  # a merge can bring two more notes together; a second sleep should find nothing left
 
 

@@ -6,7 +6,7 @@ from vault_memory.core import priority
 from vault_memory.core.errors import ModelError
 from vault_memory.jobs.sleep.night import Night, Pair, age
 from vault_memory.language.letters import latin_share
-from vault_memory.models.names import has_models_extra
+from vault_memory.models.profiles import has_models_extra
 from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
 from vault_memory.text.languages import may_be_foreign

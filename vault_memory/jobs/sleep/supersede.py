@@ -5,7 +5,7 @@ from vault_memory.core.errors import ModelError
 from vault_memory.index import fulltext, lookup
 from vault_memory.jobs.sleep.night import Night, Pair
 from vault_memory.models.llm import Llm
-from vault_memory.policy import sending
+from vault_memory.policy import seeing
 from vault_memory.recall.statement import Statement
 from vault_memory.text.sentences import sentences
 from vault_memory.text.times import from_epoch
@@ -36,7 +36,7 @@ def supersede(night: Night) -> None:
         elif night.model_reads(pair) and may_update(old, new) and not _came_up_again(night, pair):
             unsure.append(pair)
     if night.llm:
-        sendable = [pair for pair in unsure if all(sending.may_send_to_llm(note, settings) for note in pair.notes)]
+        sendable = [pair for pair in unsure if all(seeing.may_send_to_llm(note, settings) for note in pair.notes)]
         _ask(night, night.llm, sendable[: _PAIRS_PER_CALL * _CALLS])
         unsure = [pair for pair in unsure if pair not in sendable]
     closest = {pair.newer: pair for pair in reversed(unsure) if pair.similarity >= related + _WORTH_ASKING}

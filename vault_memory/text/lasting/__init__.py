@@ -10,12 +10,12 @@ from itertools import groupby, pairwise
 
 from vault_memory.core.settings import MULTILINGUAL
 from vault_memory.language import LANGUAGE
+from vault_memory.text.attribution import LEFT_OUT
 from vault_memory.text.languages import has_pack, language_of
 from vault_memory.text.lasting import abroad, models
 from vault_memory.text.lasting.features import of_clause
 from vault_memory.text.lasting.models import Lasting
 from vault_memory.text.lexicon import fitted
-from vault_memory.text.parts import LEFT_OUT
 from vault_memory.text.secrets import MASK
 from vault_memory.text.traits import is_question
 from vault_memory.text.words import content_words

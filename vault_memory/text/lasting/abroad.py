@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from vault_memory.language.letters import UNSPACED, fold
 from vault_memory.language.pack import Language
+from vault_memory.text.attribution import LEFT_OUT
 from vault_memory.text.lasting import models
 from vault_memory.text.lasting.models import Lasting
 from vault_memory.text.lexicon import fitted_abroad
-from vault_memory.text.parts import LEFT_OUT
 from vault_memory.text.secrets import MASK
 from vault_memory.text.sentences import ends_in_abbreviation
 from vault_memory.text.traits import is_question

@@ -1,14 +1,20 @@
-"""When the user's very next message corrects a hit, it goes first, though it may share no word with the question."""
+"""What goes ahead of a hit, though it may share no word with the question.
+
+The user's very next message does if it corrects the hit. So do their own words, ahead of what the assistant once
+answered about them, which is only its recollection.
+"""
 
 from vault_memory.index import lookup
+from vault_memory.language import LANGUAGE
 from vault_memory.recall.candidates import Candidates
-from vault_memory.recall.items import Item, listed_in, load_items
+from vault_memory.recall.items import OVERTAKE, Item, listed_in, load_items
 from vault_memory.text import traits
 from vault_memory.text.corrections import corrects
 from vault_memory.text.exchanges import says_it_failed
 
 _CHECKED_HITS = 8
 _LONGEST_CHAIN = 3  # "Tuesday." "Sorry, Wednesday." "No, Thursday."
+_CLAIM_CHARS = 400
 
 
 def promote_corrections(found: Candidates, items: list[Item]) -> None:
@@ -55,3 +61,32 @@ def _put_ahead(items: list[Item], correction: Item, corrected: Item, subject: st
         listed.overtake(corrected, "corrects an earlier hit")
     listed.corrects = listed.corrects or subject
     return listed
+
+
+def promote_own_words(found: Candidates, items: list[Item]) -> None:
+    if found.query.asks_assistant:
+        return
+    for at, claim in enumerate(items[:_CHECKED_HITS]):
+        if _is_second_hand(found, claim):
+            own = next((item for item in items if _tells_of_the_same(item, claim)), None)
+            claim.is_second_hand = own is not None
+            if own and own in items[at:] and own.score <= claim.score:
+                own.move_to(claim.score + OVERTAKE, "the user's own words")
+    items.sort(key=lambda item: -item.score)
+
+
+def _is_second_hand(found: Candidates, item: Item) -> bool:
+    said = item.passage.text
+    if not item.from_assistant or len(said) > _CLAIM_CHARS or not LANGUAGE.questions.tells_of_asker.search(said):
+        return False
+    before = found.item_before(item)
+    return bool(before and _only_asks(before))
+
+
+def _tells_of_the_same(item: Item, claim: Item) -> bool:
+    is_own = not item.from_assistant and not item.traits & traits.NOT_OWN and item.passage.user == claim.passage.user
+    return is_own and not _only_asks(item) and not item.stems.isdisjoint(claim.stems)
+
+
+def _only_asks(item: Item) -> bool:
+    return bool(item.traits & traits.ONLY_ASKS or LANGUAGE.questions.unmarked.fullmatch(item.passage.text))
