@@ -22,5 +22,5 @@ test: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet torch==2.13.0
-	.venv/bin/pip install --quiet --editable '.[models,mcp,dev]'
+	.venv/bin/pip install --quiet --editable '.[models,mcp,otel,sentry,dev]' hermes-agent==0.19.0
 	touch $@

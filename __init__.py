@@ -4,7 +4,7 @@ from typing import Any
 
 
 def register(context: Any) -> None:
-    from .hermes_plugin import checkout, register
+    from .hermes_plugin import load_engine, register
 
-    checkout.load_engine()
+    load_engine()
     register(context)

@@ -4,7 +4,7 @@ import argparse
 
 
 def register_cli(parser: argparse.ArgumentParser) -> None:
-    from .hermes_plugin import checkout, cli
+    from .hermes_plugin import cli, load_engine
 
-    checkout.load_engine()
+    load_engine()
     cli.register_cli(parser)

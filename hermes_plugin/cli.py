@@ -2,27 +2,33 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 
 def register_cli(parser: argparse.ArgumentParser) -> None:
     parser.prefix_chars = "\0"  # so that argparse passes on every option, --help included
     parser.add_argument("arguments", nargs=argparse.REMAINDER)
-    parser.set_defaults(func=_run)
+    parser.set_defaults(func=lambda given: run(given.arguments))
 
 
-def _run(given: argparse.Namespace) -> None:
-    from .llm import USAGE, auxiliary_llm, switch
+def run(arguments: list[str]) -> None:
+    from hermes_constants import get_hermes_home
 
+    from . import libraries, llm
+    from .vaults import adopt_time_zone
+
+    if missing := libraries.missing():
+        sys.exit(libraries.advice(missing))
+    if arguments[:1] == ["llm"]:
+        llm.switch(arguments[1:])
+        return
+    if arguments in ([], ["--help"]):
+        print(f"\n To let memory use Hermes' model, or stop it: {llm.USAGE}")
+    adopt_time_zone()
+    launcher = [sys.executable, "-P", str(Path(__file__).with_name("__main__.py")), str(get_hermes_home())]
     try:
         from vault_memory import run_command
 
-        from .vaults import adopt_time_zone
-    except ImportError as error:
-        sys.exit(f"{error}. Run `hermes memory setup vault-memory` to install what vault-memory needs.")
-    if given.arguments[:1] == ["llm"]:
-        switch(given.arguments[1:])
-        return
-    if given.arguments in ([], ["--help"]):
-        print(f"\n To let memory use Hermes' model, or stop it: {USAGE}")
-    adopt_time_zone()
-    run_command(given.arguments, "hermes vault-memory", auxiliary_llm())
+        run_command(arguments, "hermes vault-memory", llm.auxiliary_llm(), launcher)
+    except ModuleNotFoundError as error:  # one that a library of ours needs
+        sys.exit(libraries.advice([str(error.name)]))

@@ -1,26 +1,21 @@
 """`hermes memory setup` and `hermes memory status`."""
 
 import importlib
+import shlex
 import sys
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import llm, schedule
+from . import libraries, llm, schedule
 from .vaults import open_vault
 
 if TYPE_CHECKING:
     from vault_memory import Memory
 
 _ENGLISH_MODEL = "all-MiniLM-L6-v2"
+_RESTART = f"Restart Hermes, so that it finds the new libraries. If memory is still not ready, run: {libraries.FINISH}"
 _YES = ("y", "yes", "s", "si", "sí", "sim", "oui", "j", "ja", "да", "是", "はい")
-# Without the embedding packages or sqlite-vec, memory still works by keyword.
-_NEEDED = ("apsw", "filelock", "frontmatter", "markdown_it", "numpy", "pathspec", "platformdirs", "watchdog", "yaml")
-
-
-def missing_packages() -> list[str]:
-    return [name for name in _NEEDED if not find_spec(name)]
 
 
 def activate(home: Path, config: dict[str, Any]) -> None:
@@ -29,8 +24,14 @@ def activate(home: Path, config: dict[str, Any]) -> None:
     config.setdefault("memory", {})["provider"] = "vault-memory"
     llm.ask_consent(config)
     save_config(config)
+    print("\n  Memory provider: vault-memory")
     importlib.invalidate_caches()  # Hermes has only just installed the dependencies
-    print("\n  Memory provider: vault-memory\n  Preparing the vault.")
+    if not _hermes_manages_libraries():
+        libraries.finish_install()
+    if missing := libraries.missing():
+        print(f"  {_RESTART if _hermes_manages_libraries() else libraries.advice(missing)}\n")
+        return
+    print("  Preparing the vault.")
     with open_vault(home, progress=lambda *step: None) as memory:
         _offer_multilingual(memory)
         memory.sync()
@@ -43,6 +44,13 @@ def activate(home: Path, config: dict[str, Any]) -> None:
         sep="\n",
     )
     print("\n  To bring in past conversations, MEMORY.md and USER.md:\n    hermes vault-memory import hermes\n")
+
+
+def _hermes_manages_libraries() -> bool:
+    """A newer Hermes installs them into a fresh environment, which this process does not run in."""
+    from hermes_cli import memory_setup
+
+    return hasattr(memory_setup, "prepare_memory_provider_dependencies")
 
 
 def _offer_multilingual(memory: "Memory") -> None:
@@ -58,6 +66,8 @@ def _offer_multilingual(memory: "Memory") -> None:
 
 
 def summary(home: Path) -> dict[str, str]:
+    if missing := libraries.missing():
+        return {"state": "failed", "reasons": libraries.advice(missing)}
     with open_vault(home) as memory:
         status = memory.status()
     shown = {
@@ -69,7 +79,7 @@ def summary(home: Path) -> dict[str, str]:
         "llm": status.llm or "none",
         "hints": " ".join(status.hints),
         **{
-            f"guest {who.id}": f"to make them an owner: {who.to_make_owner}"
+            f"guest {who.id}": f"if that is you, run: hermes vault-memory owner {shlex.quote(who.id)}"
             for who in status.identities
             if not who.owner
         },

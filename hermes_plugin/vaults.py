@@ -13,11 +13,14 @@ from vault_memory import hermes_vault
 from .llm import auxiliary_llm
 
 if TYPE_CHECKING:
-    from vault_memory import Memory
+    from vault_memory import Memory, Session
 
 # Weak, because a gateway drops providers without shutting them down.
 _open: dict[Path, tuple["Memory", WeakSet[object]]] = {}
 _lock = threading.Lock()
+# By vault and chat, the session whose turn began last. The next turn there may be another provider's.
+_answering: dict[tuple[Path, str], "Session"] = {}
+_MOST_CHATS = 500
 
 
 def adopt_time_zone() -> None:
@@ -48,10 +51,27 @@ def acquire(home: Path, user: object) -> "Memory":
         return memory
 
 
+def end_turn(memory: "Memory", chat: str) -> None:
+    """Hermes records no turn that was interrupted, so this keeps the message of the chat's last, if need be."""
+    if session := _answering.pop((memory.path, chat), None):
+        session.record_question()
+
+
+def begin_turn(memory: "Memory", chat: str, session: "Session") -> None:
+    try:
+        end_turn(memory, chat)
+        for oldest in [name for path, name in list(_answering) if path == memory.path][:-_MOST_CHATS]:
+            end_turn(memory, oldest)
+    finally:
+        _answering[memory.path, chat] = session
+
+
 def release(user: object) -> None:
     with _lock:
         for path, (memory, users) in list(_open.items()):
             users.discard(user)
             if not users:
                 del _open[path]
-                memory.close()
+                with memory:
+                    for chat in [name for vault, name in list(_answering) if vault == memory.path]:
+                        end_turn(memory, chat)

@@ -2,18 +2,22 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
 from vault_memory import importers
 from vault_memory.agent.ask import Answer, ask
+from vault_memory.agent.coding import CodingAgent
 from vault_memory.agent.session import Session
 from vault_memory.changes.run import Run
 from vault_memory.changes.undo import undo
 from vault_memory.core.errors import VaultMemoryError
+from vault_memory.core.monitoring import monitored
 from vault_memory.core.place import Place
 from vault_memory.core.results import Explanation, Given, Hit, Imported, Note, Report
+from vault_memory.edits import task_handoffs
 from vault_memory.edits.archive import archive, restore
 from vault_memory.edits.erase import erase
 from vault_memory.edits.inputs import checked_label
@@ -21,6 +25,7 @@ from vault_memory.edits.pause import pause, resume
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.update import Revision, update
 from vault_memory.importers.export import export
+from vault_memory.importers.memory_servers import ChooseOwner
 from vault_memory.index.calibration import Calibration, calibrate
 from vault_memory.index.sync import Progress, SyncResult
 from vault_memory.jobs import sleep as sleeping
@@ -33,7 +38,7 @@ from vault_memory.jobs.think import think
 from vault_memory.models.backends import Embedder
 from vault_memory.models.endpoint import endpoint_from_environment
 from vault_memory.models.llm import Chat
-from vault_memory.policy.people import OWNER
+from vault_memory.policy.people import OWNER, Viewer
 from vault_memory.recall import agenda, graph, overview, profile, reading
 from vault_memory.recall.context import Recall
 from vault_memory.recall.filters import FilterValue, parse_filters
@@ -44,7 +49,7 @@ from vault_memory.recall.search import search
 from vault_memory.runtime.engine import Engine
 from vault_memory.runtime.status import Status, status
 from vault_memory.runtime.turn import capture
-from vault_memory.runtime.worker import Worker
+from vault_memory.runtime.worker import Worker, tend_once
 from vault_memory.storage.database import healing
 from vault_memory.storage.journal import PastRun
 from vault_memory.text import times
@@ -101,7 +106,15 @@ class Memory:
 
     def choose_model(self, name: str) -> None:
         """Writes `embedding_model` into the vault's settings. The next `sync` embeds everything with it."""
-        self._engine.choose_model(name)
+        self._engine.configure({"embedding_model": name})
+
+    def settings(self) -> dict[str, Any]:
+        """Those in force, by name."""
+        return asdict(self._engine.settings)
+
+    def configure(self, **settings: object) -> None:
+        """Writes these into the vault's settings file, and leaves the rest of it as it is."""
+        self._engine.configure(settings)
 
     def calibrate(self, dry_run: bool = False) -> Calibration:
         """Measures the embedding model's similarity thresholds, and keeps them for every vault on this machine."""
@@ -119,6 +132,10 @@ class Memory:
     def start(self) -> None:
         """Until closed: watches the files, and indexes, extracts, thinks and sleeps in the background."""
         self._worker = self._worker or Worker(self._engine)
+
+    def tend(self) -> None:
+        """Does once what `start` does in the background. A step that fails shows in `status`."""
+        tend_once(self._engine)
 
     def close(self) -> None:
         if self._worker:
@@ -143,10 +160,15 @@ class Memory:
         """An agent's view for one conversation, with privacy by `place`."""
         return Session(self._engine, conversation_id, place or Place(), can_write, parent, user_name, self._wake_worker)
 
+    def coding_agent(self, name: str, on_tools: str = "") -> CodingAgent:
+        """What `hook` and `mcp --agent` serve `claude-code` or `codex` with."""
+        return CodingAgent(self._engine, name, on_tools)
+
     def _wake_worker(self, to_think: bool) -> None:
         if self._worker:
             self._worker.wake(to_think)
 
+    @monitored("remember")
     def remember(
         self,
         text: str,
@@ -164,9 +186,20 @@ class Memory:
         self._pages_are_behind = True
         return remember(self._engine.workspace, [thought], OWNER)[0]
 
+    @monitored("capture")
     def record(self, conversation_id: str, messages: Sequence[Message], place: Place | None = None) -> int:
         """Appends the messages durably, and returns how many were new."""
         return capture(self._engine, conversation_id, messages, place or Place())
+
+    def save_handoff(self, name: str, text: str, project: str = "") -> Note:
+        """Keeps where a task stands, word for word, in place of what was saved under that name."""
+        return task_handoffs.save(self._engine.workspace, name, text, Viewer(Place(project=project)))
+
+    def handoff(self, name: str, project: str = "") -> Note:
+        return task_handoffs.read(self._engine.workspace, name, Viewer(Place(project=project)))
+
+    def handoffs(self) -> list[Note]:
+        return task_handoffs.listed(self._engine.workspace, OWNER)
 
     def pause(self, conversation: str | None = None) -> str:
         """Stops saving a conversation, by default the latest. Returns its id."""
@@ -208,6 +241,7 @@ class Memory:
             follow_change(self._engine.workspace)
         return report
 
+    @monitored("indexing")
     @healing
     def sync(self) -> SyncResult:
         """Returns once keywords and vectors match the files."""
@@ -220,6 +254,7 @@ class Memory:
         with self._engine.workspace.exclusive(wait=60):
             return self._engine.index.rebuild(self._progress)
 
+    @monitored("search")
     @healing
     def search(
         self,
@@ -233,6 +268,7 @@ class Memory:
     ) -> list[Hit]:
         return search(self._engine.sources, query, request_for(now, filters, history=history), limit, deep)
 
+    @monitored("recall")
     @healing
     def context(self, query: str, now: datetime | None = None, **filters: FilterValue) -> str:
         """What an agent is given before it replies; empty when nothing is relevant."""
@@ -285,6 +321,7 @@ class Memory:
     def graph(self, id: str, format: str = "mermaid", depth: int = 1) -> str:
         return graph.draw(self._engine.index, id, format, depth)
 
+    @monitored("extraction")
     @healing
     def extract(self, dry_run: bool = False, *, again: bool = False) -> Report:
         """`again` also reads old conversations from their start. With an LLM, a dry run estimates the cost."""
@@ -293,6 +330,7 @@ class Memory:
         update_pages(run, hints)
         return run.report
 
+    @monitored("sleeping")
     @healing
     def sleep(self, dry_run: bool = False, *, if_due: bool = False) -> Report:
         engine = self._engine
@@ -300,6 +338,7 @@ class Memory:
             return Report("sleep", dry_run, notices=["sleep is not due"])
         return sleeping.sleep(engine.workspace, engine.sources, engine.llm, dry_run, self._progress)
 
+    @monitored("thinking")
     @healing
     def think(self, dry_run: bool = False) -> Report:
         return think(self._engine.workspace, self._engine.models, self._engine.llm, dry_run, self._progress)
@@ -320,10 +359,17 @@ class Memory:
     def status(self) -> Status:
         return status(self._engine)
 
+    @monitored("import")
     @healing
-    def import_from(self, kind: str, path: str | os.PathLike[str], dry_run: bool = False) -> Imported:
-        engine = self._engine
-        return importers.import_from(engine.workspace, engine.recorder, kind, Path(path), dry_run, self._progress)
+    def import_from(
+        self, kind: str, path: str | os.PathLike[str], dry_run: bool = False, *, owner: str | ChooseOwner | None = None
+    ) -> Imported:
+        """`owner` is whose memories are the owner's, where a file has several people's. Default: the commonest."""
+        engine, progress = self._engine, self._progress
+        records = importers.records_in(kind, Path(path).expanduser(), owner, progress)
+        return importers.import_from(
+            engine.workspace, engine.sources, engine.llm, engine.recorder, records, Imported(kind, dry_run), progress
+        )
 
     def export(self) -> Iterator[dict[str, Any]]:
         return export(self._engine.index, self._engine.vault)

@@ -39,22 +39,26 @@ _PAUSED = (
 
 
 @dataclass
-class _Turn:
+class Turn:
     """One that has begun and is not recorded yet."""
 
     asked: Message
     wish: Wish | None
     forgotten: Forgotten | None = None
     is_recorded_early: bool = False
+    is_answered: bool = False  # and recorded, though in other words than it began with
 
 
 class Keeping:
-    def __init__(self, engine: Engine, conversation_id: str, place: Place, parent: str, can_write: bool) -> None:
+    def __init__(
+        self, engine: Engine, conversation_id: str, place: Place, parent: str, can_write: bool, speaker: str | None
+    ) -> None:
+        self._speaker = speaker
         self._engine, self._id, self._place, self._parent = engine, conversation_id, place, parent
         self._can_write, self._note = can_write, note_id(conversation_id, place)
-        self._turn: _Turn | None = None
+        self.turn: Turn | None = None
         # By what was asked. A host may record a turn only after the next has begun.
-        self._earlier: dict[str, _Turn] = {}
+        self._earlier: dict[str, Turn] = {}
         self._forgotten_between_turns: Forgotten | None = None
 
     @property
@@ -84,22 +88,36 @@ class Keeping:
 
     @property
     def _wish(self) -> Wish | None:
-        return self._turn.wish if self._turn else None
+        return self.turn.wish if self.turn else None
 
-    def begin_turn(self, message: str, now: datetime) -> str:
+    @property
+    def intake(self) -> intake.Intake:
+        return self._engine.intakes.of(self._note, note_id(self._parent, self._place))
+
+    def begin_turn(self, message: str, now: datetime, message_id: str = "") -> str:
         """Returns what the agent must be told if the turn will not be saved."""
-        if self._turn and (self._turn.forgotten or self._turn.is_recorded_early):
-            self._earlier[self._turn.asked.text] = self._turn
-        self._turn = _Turn(Message("user", message, at=now, id=secrets.token_hex(6)), wish_in(message))
+        if self.turn and (self.turn.forgotten or self.turn.is_recorded_early):
+            self._earlier[self.turn.asked.text] = self.turn
+        if message in self._earlier and not self._earlier[message].forgotten:  # sent again, as it got no reply
+            del self._earlier[message]
+        asked = Message("user", message, self._speaker, now, message_id or secrets.token_hex(6))
+        self.turn = Turn(asked, wish_in(message, self._speaker or ""))
         if not self.captures:
             return ""
-        if self._turn.wish:
-            return _NOTICES[self._turn.wish]
+        if self.turn.wish:
+            return _NOTICES[self.turn.wish]
         return _PAUSED if self.is_paused else ""
+
+    def record_question(self) -> None:
+        """Records the message that began this turn, without waiting for a reply that may never come."""
+        turn = self.turn
+        if turn and self.captures and not (turn.is_recorded_early or turn.is_answered or turn.forgotten):
+            self._capture([turn.asked])
+            turn.is_recorded_early = True
 
     def record(self, messages: Sequence[Message]) -> None:
         if not self.captures:
-            self._turn = None
+            self.turn = None
             return
         messages, is_withheld = intake.checked(list(messages)), False
         asked = next((said for said in messages if said.role == "user"), None)
@@ -108,21 +126,21 @@ class Keeping:
             if turn and turn.is_recorded_early:
                 messages = [replace(said, id=turn.asked.id) if said is asked else said for said in messages]
             # A host may give other words for the turn now than it did at its start.
-            unplaced = self._forgotten_between_turns or (self._turn and self._turn.forgotten)
+            unplaced = self._forgotten_between_turns or (self.turn and self.turn.forgotten)
             forgotten, self._forgotten_between_turns = turn.forgotten if turn else unplaced, None
             if forgotten and is_request_for(forgotten, [said.text for said in messages], is_same_turn=bool(turn)):
                 is_withheld, rest = True, beside_request(asked.text, forgotten.text)
                 self._capture([replace(asked, text=rest)] if rest and not wish_in(asked.text) else [])
-        elif self._turn:  # a helper's result, in the middle of the turn
-            is_withheld = bool(self._turn.wish or self._turn.forgotten)
+        elif self.turn:  # a helper's result, in the middle of the turn
+            is_withheld = bool(self.turn.wish or self.turn.forgotten)
         self._capture(messages, is_withheld)
         with suppress(VaultMemoryError):  # the turn is kept; only the count for think is lost
             self._engine.state.count("turns", add=1)
 
     def note_forgotten(self, forgotten: Forgotten) -> None:
         """The agent has forgotten something, so this turn may be the request for that."""
-        if self._turn:
-            self._turn.forgotten = forgotten.after(self._turn.forgotten)
+        if self.turn:
+            self.turn.forgotten = forgotten.after(self.turn.forgotten)
         else:
             self._forgotten_between_turns = forgotten.after(self._forgotten_between_turns)
 
@@ -132,15 +150,15 @@ class Keeping:
 
     def masked(self, text: str) -> str:
         """Without the secrets that were said in this conversation, which the agent may repeat with no label."""
-        asked = self._turn.asked.text[: limits.MESSAGE_CHARS] if self._turn else ""
-        return self._engine.intakes.of(self._note, note_id(self._parent, self._place)).masked(text, asked)
+        asked = self.turn.asked.text[: limits.MESSAGE_CHARS] if self.turn else ""
+        return self.intake.masked(text, asked)
 
     def cite(self, text: str, is_private: bool) -> list[Source]:
         """The user's messages that a text was taken from. This turn is not over, so its message is recorded now.
 
         A private text covers this turn whatever its wording, and any just before it that has one of its words.
         """
-        turn, stems = self._turn, rough_stems(text[:2000])
+        turn, stems = self.turn, rough_stems(text[:2000])
         if not (turn and self.captures and stems) or turn.wish or turn.forgotten or self.is_paused:
             return []
         is_taken_from_turn = 3 * len(stems & rough_stems(turn.asked.text[:5000])) >= len(stems)
@@ -154,7 +172,7 @@ class Keeping:
 
     def confidence_in(self, text: str) -> float:
         """What the agent writes reaches the profile only if the user has just said it, in words of their own."""
-        said = rough_stems(read_voices(self._turn.asked.text[:5000]).own) if self._turn else set()
+        said = rough_stems(read_voices(self.turn.asked.text[:5000]).own) if self.turn else set()
         stems = rough_stems(text[:2000]) - LANGUAGE.keeping.the_user
         return PLAINLY_SAID if stems and len(stems & said) >= _OWN_WORDS_SHARE * len(stems) else UNSURE
 
@@ -180,13 +198,15 @@ class Keeping:
     def _pause(self) -> pauses.Pause | None:
         return pauses.holding(self._engine.vault, self._id, self._parent if self.writes else "")
 
-    def _end_turn(self, asked: str) -> _Turn | None:
+    def _end_turn(self, asked: str) -> Turn | None:
         if asked in self._earlier:
             return self._earlier.pop(asked)
-        turn = self._turn
+        turn = self.turn
         if not turn or turn.asked.text != asked:
+            if turn and (turn.asked.text in asked or asked in turn.asked.text):
+                turn.is_answered = True
             return None
-        self._turn = None
+        self.turn = None
         return turn
 
     def _capture(self, messages: list[Message], is_withheld: bool = False) -> None:

@@ -42,6 +42,7 @@ _FILTERS = {
 _MORE_FILTERS = {
     "exclude_tags": _texts("Leave out notes with any of these."),
     "speaker": _text("A name, user or assistant."),
+    "chat": _text("direct or group."),
     "source": _text("conversation, hand, remember, extract or import."),
     **{name: _text() for name in ("domain", "platform", "profile", "channel", "user")},
 }
@@ -126,6 +127,15 @@ _TOOLS: dict[str, tuple[str, Schema]] = {
                 **_FILTERS,
             }
         ),
+    ),
+    "ask": (
+        "Get a short answer to a question from memory, with the records that it rests on.",
+        _object({"question": _text()}, "question"),
+    ),
+    "handoff": (
+        "Save where a task stands under a name, word for word, for any later conversation or assistant. "
+        "With only name, read it; with neither, list them. Forget one that is done.",
+        _object({"name": _text("The task's name."), "text": _text("Replaces what was saved under that name.")}),
     ),
     "status": ("Whether memory is ready, degraded or failed, and why.", _object({})),
 }

@@ -2,37 +2,47 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from vault_memory.agent.keeping import Keeping
 from vault_memory.agent.tools import Tools
 from vault_memory.core import limits
 from vault_memory.core.concurrency import Thread, result_within
 from vault_memory.core.errors import VaultMemoryError
+from vault_memory.core.monitoring import monitored
 from vault_memory.core.place import Place
+from vault_memory.core.settings import Settings
 from vault_memory.edits.mirror import mirror
+from vault_memory.index import lookup
 from vault_memory.jobs.extract import pace
-from vault_memory.jobs.pages.handoff import Offer, Turn, handoff_to_offer, write_handoff
+from vault_memory.jobs.pages.handoff import Offer, Turn, handoff_to_offer, thread_of, write_handoff
 from vault_memory.policy import people
 from vault_memory.policy.people import Viewer
 from vault_memory.recall import questions, reading
 from vault_memory.recall.context import Held, Recall
 from vault_memory.recall.items import Item
+from vault_memory.recall.known import Known
 from vault_memory.recall.lines import Line, block_of, item_key
+from vault_memory.recall.orders import Orders
 from vault_memory.recall.request import request_for
 from vault_memory.recall.system_block import system_block
 from vault_memory.runtime.engine import Engine
 from vault_memory.storage.database import healing
 from vault_memory.text import times
+from vault_memory.text.activity import ToolCall, activity_line
+from vault_memory.text.digest import digest
 from vault_memory.text.words import estimated_tokens, shortened
+from vault_memory.vault import intake
 from vault_memory.vault.capture import note_id
 from vault_memory.vault.conversation import Message
 
 _SYSTEM_BLOCK_SECONDS = 3
 _CATCH_UP_SECONDS = 1
+_MOST_NEW_WISHES = 4
 
 
 @dataclass
@@ -41,10 +51,20 @@ class SessionMemory:
 
     system_block: str = ""
     in_system_block: set[str] = field(default_factory=set)
+    wishes: set[str] | None = None  # all that stood when the block was made, and those told since
+    notes_version: str = ""  # of the index, when they were last compared
     shown: set[str] = field(default_factory=set)
     subject: str = ""  # the latest message that could be understood alone
     is_subject_private: bool = False
     has_begun: bool = False
+    held_since: float = 0  # of its own conversation, the model holds only what is later
+    owes_handoff: bool = False
+
+
+class _NewWishes(NamedTuple):
+    lines: list[Line]
+    keys: set[str]  # of all that stand now
+    notes_version: str
 
 
 class Session:
@@ -64,7 +84,7 @@ class Session:
         self._can_write, self._wake_worker = can_write, wake_worker
         self._note = note_id(conversation_id, place)
         self._memory = SessionMemory()
-        self._keeping = Keeping(engine, conversation_id, place, parent, can_write)
+        self._keeping = Keeping(engine, conversation_id, place, parent, can_write, (place.group and name) or None)
         if place.user:
             with suppress(VaultMemoryError):
                 engine.state.identities.update({place.user: shortened(name, 60) or place.user})
@@ -78,17 +98,32 @@ class Session:
         return people.viewer_at(self._place, self._engine.settings.owners)
 
     @healing
+    def begin(self, holds_history: bool = True) -> None:
+        """For when a host starts or takes up this conversation. Writes the handoff that one before it never got.
+
+        Without `holds_history`, the model may lack what was said in it so far, so that may be recalled.
+        """
+        if not holds_history:
+            self._memory.held_since = time.time()
+        unfinished = self._engine.state.unfinished.get(self._thread) if self._thread else ""
+        if unfinished and unfinished != self._note:
+            self._write_handoff(unfinished)
+
+    @monitored("system_block")
+    @healing
     def system_block(self) -> str:
         """The text for the system prompt. It stays the same until `compressed`, so that the prompt cache holds."""
         engine, memory = self._engine, self._memory
         if not memory.system_block:
             engine.index.catch_up(time.monotonic() + _SYSTEM_BLOCK_SECONDS)
             with engine.index.view() as view:
-                memory.system_block, memory.in_system_block = system_block(
-                    view, engine.settings, engine.state.core.all(), self._viewer, times.now(), self._keeping.writes
-                )
+                known = Known(view, self._viewer, times.now())
+                memory.system_block, memory.in_system_block = self._block(known, engine.settings)
+                memory.wishes = {wish.key for wish in self._orders(known).wishes()}
+                memory.notes_version = lookup.notes_version(view.sql)
         return memory.system_block
 
+    @monitored("recall")
     def context(self, message: str, seconds: float = 4.0, *, give_up_after: float | None = None) -> str:
         """Recall for this message, without what the conversation holds already, and a notice if it is not saved.
 
@@ -100,12 +135,15 @@ class Session:
         asked = message if len(message) <= 2 * half else message[:half] + message[-half:]
 
         @healing
-        def find() -> tuple[list[Line], Offer | None]:
-            handoff = self._handoff(asked)
-            spent = estimated_tokens(handoff.line.text) + 1 if handoff else 0
-            return self._recalled(asked, now, seconds, spent), handoff
+        def find() -> tuple[list[Line], Offer | None, _NewWishes | None]:
+            handoff, new = self._handoff(asked), self._new_wishes(now)
+            first = new.lines if new else []
+            spent = sum(estimated_tokens(line.text) + 1 for line in (*first, *([handoff.line] if handoff else [])))
+            return [*first, *self._recalled(asked, now, seconds, spent, {line.key for line in first})], handoff, new
 
-        lines, handoff = find() if give_up_after is None else result_within(give_up_after, Thread.RECALL, find)
+        lines, handoff, new = find() if give_up_after is None else result_within(give_up_after, Thread.RECALL, find)
+        if new:
+            memory.wishes, memory.notes_version = new.keys, new.notes_version
         memory.shown.update(line.key for line in lines)
         memory.has_begun = True
         if not questions.is_follow_up(asked):
@@ -118,12 +156,29 @@ class Session:
         state.record_given(time.time(), self._note, [(line.id, line.line_in_file) for line in lines])
         return "\n\n".join(filter(None, [block_of(lines), notice]))
 
-    def record(self, messages: Sequence[Message]) -> None:
-        """Appends one turn, durably, unless the speaker, this session or the vault's settings forbid it."""
-        self._parts.if_open()
-        self._keeping.record(messages)
-        self._memory.has_begun = True
+    @monitored("capture")
+    def record(self, messages: Sequence[Message], tool_calls: Iterable[ToolCall] = ()) -> None:
+        """Appends one turn, durably, unless the speaker, this session or the vault's settings forbid it.
 
+        With the setting `capture_tools`, a line on the `tool_calls`, each a name and arguments, goes before the reply.
+        """
+        messages = intake.checked(list(messages))
+        if self._engine.settings.capture_tools and (line := activity_line(tool_calls)):
+            at = next((at for at, said in enumerate(messages) if said.role == "assistant"), len(messages))
+            reply_id = messages[at].id if at < len(messages) else None
+            messages.insert(at, Message("assistant", line, id=reply_id and digest("tools", reply_id)))
+        self._keeping.record(messages)
+        self._note_progress()
+
+    @monitored("capture")
+    def record_question(self) -> None:
+        """Appends the message last given to `context`, for a turn that may get no reply. `record` adds no copy."""
+        self._parts.if_open()
+        if self._keeping.turn:
+            self._keeping.record_question()
+            self._note_progress()
+
+    @monitored("tool")
     def call_tool(self, name: str, arguments: object) -> str:
         """A JSON object, which has the key `error` if nothing was done."""
         try:
@@ -140,12 +195,12 @@ class Session:
 
     @healing
     def hand_off(self) -> None:
-        """Notes where the project's work stands. Calling it again changes nothing."""
+        """Notes where the project's work, or a gateway's chat, stands. Calling it again changes nothing."""
         if self._engine.llm and self._keeping.writes:
             pace.note_lull(self._engine.state)
             self._wake_worker(False)
-        if self._keeping.captures and self._place.project and self._engine.settings.handoffs:
-            write_handoff(self._engine.workspace, self._note, self._viewer)
+        self._write_handoff(self._note)
+        self._memory.owes_handoff = False
 
     def compressed(self) -> None:
         """The model no longer holds the conversation so far, so all of it may be recalled again."""
@@ -157,14 +212,54 @@ class Session:
             self._engine.state.to_review.update({self._note: "yes"})
             self._wake_worker(True)
 
-    def _recalled(self, message: str, now: datetime, seconds: float, spent: int) -> list[Line]:
+    @property
+    def _thread(self) -> str:
+        """Empty if it is to have no handoff."""
+        return thread_of(self._place) if self._engine.settings.handoffs else ""
+
+    def _write_handoff(self, conversation: str) -> None:
+        if self._keeping.captures and self._thread:
+            write_handoff(self._engine.workspace, conversation, self._viewer)
+            if self._engine.state.unfinished.get(self._thread) == conversation:
+                self._engine.state.unfinished.update({self._thread: ""})
+
+    def _note_progress(self) -> None:
+        """A host may be killed, or drop a session without ending it. The next one then writes its handoff."""
+        self._memory.has_begun = True
+        if not self._memory.owes_handoff and self._keeping.captures and self._thread:
+            with suppress(VaultMemoryError):  # the turn is kept all the same
+                self._engine.state.unfinished.update({self._thread: self._note})
+                self._memory.owes_handoff = True
+
+    def _block(self, known: Known, settings: Settings) -> tuple[str, set[str]]:
+        return system_block(known, settings, self._engine.state.core.all(), self._keeping.writes)
+
+    def _orders(self, known: Known) -> Orders:
+        return Orders(known, self._engine.vault, self._place.project)
+
+    def _new_wishes(self, now: datetime) -> "_NewWishes | None":
+        """Those told to another assistant, or written by hand, since the system block was made."""
         engine, memory = self._engine, self._memory
-        held_since = float(engine.state.compressed.get(self._note) or 0)
+        if memory.wishes is None or not engine.settings.auto_recall:
+            return None
+        engine.index.catch_up(time.monotonic() + _CATCH_UP_SECONDS)
+        with engine.index.view() as view:
+            if (version := lookup.notes_version(view.sql)) == memory.notes_version:
+                return None
+            orders = self._orders(Known(view, self._viewer, now))
+            wishes = orders.wishes()
+            new = [wish for wish in wishes if wish.key not in memory.wishes and wish.key not in memory.shown]
+            new = [wish for wish in new if not orders.was_just_said_in(wish, self._note)][:_MOST_NEW_WISHES]
+        return _NewWishes([wish.line() for wish in new], {wish.key for wish in wishes}, version)
+
+    def _recalled(self, message: str, now: datetime, seconds: float, spent: int, coming: set[str]) -> list[Line]:
+        engine, memory = self._engine, self._memory
+        held_since = max(float(engine.state.compressed.get(self._note) or 0), memory.held_since)
 
         def held(item: Item) -> Held:
             said, key = item.source or item, item_key(item.id, item.passage.text)
             own = said.note.id == self._note and said.passage.at > held_since
-            if own or key in memory.shown:
+            if own or key in memory.shown or key in coming:
                 return Held.IN_CONVERSATION
             return Held.IN_SYSTEM_BLOCK if key in memory.in_system_block and not item.said_in else Held.NOWHERE
 
@@ -187,7 +282,7 @@ class Session:
 
     def _handoff(self, message: str) -> Offer | None:
         engine, settings = self._engine, self._engine.settings
-        if not (self._place.project and self._can_write and settings.handoffs and settings.auto_recall):
+        if not (self._thread and self._can_write and settings.auto_recall):
             return None
         engine.index.catch_up(time.monotonic() + _CATCH_UP_SECONDS)
         turn = Turn(self._note, message, is_first=not self._memory.has_begun, tokens=settings.context_tokens // 2)

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from vault_memory.agent.ask import ask
 from vault_memory.agent.keeping import Keeping
 from vault_memory.agent.schemas import PREFIX, checked_arguments
 from vault_memory.core import limits
 from vault_memory.core.errors import InputError
-from vault_memory.core.results import Note, plain
+from vault_memory.core.results import Hit, Note, plain
+from vault_memory.edits import task_handoffs
 from vault_memory.edits.archive import archive
 from vault_memory.edits.erase import erase
 from vault_memory.edits.inputs import checked_time
@@ -31,10 +33,11 @@ from vault_memory.text.words import shortened
 from vault_memory.vault.markdown import without_embeds
 
 Result = dict[str, Any]
-_WRITTEN = ("text", "title", "append", "attachment")
+_WRITTEN = ("text", "title", "append", "attachment", "name")
 _HIT_CHARS = 1000
 _PAGE_CHARS = 8000
 _SEARCH_SECONDS = 20.0
+_ANSWER_YOURSELF = "Memory has no LLM for this. Answer from these records; if they do not hold the answer, say so."
 
 
 def _listed(note: Note) -> Result:
@@ -42,6 +45,12 @@ def _listed(note: Note) -> Result:
     whose = f"guest {note.guest}" if note.guest else ""
     optional = {"from": whose, "holds": note.others, "tags": note.tags, "status": note.status}
     return shown | {key: item for key, item in optional.items() if item}
+
+
+def _found(hit: Hit) -> Result:
+    who = said_by(hit.role, hit.speaker, hit.guest) or hit.path or f"{hit.type} note"
+    shown = {"id": hit.id, "date": f"{hit.at:%Y-%m-%d}", "from": who, "text": shortened(hit.text, _HIT_CHARS)}
+    return shown | {key: item for key, item in (("holds", hit.others), ("status", hit.status)) if item}
 
 
 @dataclass(frozen=True)
@@ -54,9 +63,10 @@ class Tools:
     def call(self, name: str, arguments: object) -> Result:
         given = checked_arguments(name, arguments)
         verb = name.removeprefix(PREFIX)
-        if verb in ("remember", "update", "forget") and not self.can_write:
+        writes_text = verb in ("remember", "update") or (verb == "handoff" and "text" in given)
+        if (writes_text or verb == "forget") and not self.can_write:
             raise InputError("memory can be searched but not changed from a scheduled or delegated run")
-        if verb in ("remember", "update"):
+        if writes_text:
             self.keeping.require_on_the_record()
             given = self._masked(given)
         result: Result = getattr(self, f"_{verb}")(**given)
@@ -85,18 +95,33 @@ class Tools:
         request = replace(request, is_private=self.keeping.is_private)
         hits = search(self.engine.sources, [query, *(queries or ())], request, limit, deep)
         self.engine.state.record_use([hit.id for hit in hits[:1] if hit.type != "message"], now.timestamp())
-        listed = [
-            {
-                "id": hit.id,
-                "date": f"{hit.at:%Y-%m-%d}",
-                "from": said_by(hit.role, hit.speaker, hit.guest) or hit.path or f"{hit.type} note",
-                "text": shortened(hit.text, _HIT_CHARS),
-            }
-            | {key: item for key, item in (("holds", hit.others), ("status", hit.status)) if item}
-            for hit in hits
-        ]
         trouble = self.engine.state.troubles().get("model")
-        return {"results": listed} | ({"warning": trouble} if trouble else {})
+        return {"results": list(map(_found, hits))} | ({"warning": trouble} if trouble else {})
+
+    @healing
+    def _ask(self, question: str) -> Result:
+        """With no memory LLM, or a question that may not go to it, the agent is left to draw the answer itself."""
+        if not question.strip():
+            raise InputError("question must not be empty")
+        if not self.engine.llm or self.keeping.is_off_the_record:
+            return {"answer": None, "hint": _ANSWER_YOURSELF} | self._search(question)
+        request = request_for(times.now(), {}, viewer=self.viewer, unasked=True, seconds=_SEARCH_SECONDS)
+        answer = ask(
+            self.engine.sources, self.engine.llm, question, replace(request, is_private=self.keeping.is_private)
+        )
+        return {"answer": answer.text, "sources": [{"number": at} | _found(hit) for at, hit in answer.sources.items()]}
+
+    def _handoff(self, name: str | None = None, text: str | None = None) -> Result:
+        workspace = self.engine.workspace
+        if name is None and text is not None:
+            raise InputError("give the name to save it under")
+        if name is None:
+            saved = task_handoffs.listed(workspace, self.viewer)
+            return {"handoffs": [{"name": one.title, "id": one.id, "date": f"{one.at:%Y-%m-%d}"} for one in saved]}
+        if text is None:
+            return _listed(task_handoffs.read(workspace, name, self.viewer))
+        note = task_handoffs.save(workspace, name, text, self.viewer)
+        return {"saved": {"id": note.id, "path": note.path}}
 
     def _read(self, id: str, page: int = 1) -> Result:
         note = reading.read(self.engine.index, self.engine.vault, id, self.viewer, times.now())

@@ -160,6 +160,11 @@ class Plan:
         merged = list(dict.fromkeys([*present, *additions]))
         return {key: merged} if merged != present else {}
 
+    def without(self, path: str, key: str, unwanted: str) -> dict[str, Value]:
+        """The value for `update` that takes one entry out of a list in the note's frontmatter."""
+        present = self.document(path).values.get(key, [])
+        return {key: [entry for entry in present if entry != unwanted]} if unwanted in present else {}
+
     def link_to(self, path: str, block: str = "", label: str = "") -> str:
         """The shortest wikilink that means this note and no other."""
         with self.workspace.index.read() as sql:

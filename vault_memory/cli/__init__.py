@@ -4,10 +4,13 @@ A command parses, calls Memory and prints. Memory is imported only once a comman
 """
 
 import io
+import shutil
 import sys
+import sysconfig
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
-from vault_memory.cli import keeping, moving, recalling, tending  # noqa: F401 - each adds its commands
+from vault_memory.cli import assistants, keeping, moving, recalling, tending  # noqa: F401 - each adds its commands
 from vault_memory.cli.frame import Host, app
 
 
@@ -15,11 +18,30 @@ def run_command(
     arguments: Sequence[str] | None = None,
     name: str = "vault-memory",
     llm: Callable[[str, str], str] | None = None,
+    launcher: Sequence[str] | None = None,
 ) -> None:
-    """Runs the command, and exits with its status. A host that embeds it gives its own `name` and `llm`."""
+    """Runs the command, and exits with its status.
+
+    A host that embeds it gives its own `name` and `llm`, and as `launcher` the words with which a hook can start it.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that is not UTF-8 must still show the rest
-    app(arguments, prog_name=name, obj=Host(llm=llm, name=name))
+    try:
+        app(arguments, prog_name=name, obj=Host(llm=llm, name=name, launcher=launcher or _own_launcher()))
+    except SystemExit:
+        if not _is_a_hook(sys.argv[1:] if arguments is None else arguments):
+            raise
+        sys.exit(0)  # even for a mistake in its arguments, as status 2 would block the user's prompt
+
+
+def _own_launcher() -> list[str]:
+    script = shutil.which("vault-memory", path=sysconfig.get_path("scripts"))
+    return [script] if script else [sys.executable, "-P", "-m", "vault_memory"]
+
+
+def _is_a_hook(arguments: Sequence[str]) -> bool:
+    words = (word for before, word in pairwise(["", *arguments]) if before != "--vault" and not word.startswith("-"))
+    return next(words, "") == "hook"
 
 
 main = run_command  # the name in the scripts that pip has installed

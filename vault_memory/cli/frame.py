@@ -1,11 +1,12 @@
 """What every command shares: finding the vault, --json, progress bars, errors and the exit status."""
 
+import functools
 import inspect
 import json
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,7 +47,7 @@ class _Group(_FlagsTakeNoValue, TyperGroup): ...
 app = typer.Typer(
     cls=_Group, help="Long-term memory, kept as Markdown notes.", no_args_is_help=True, pretty_exceptions_enable=False
 )
-_Vault = Annotated[
+VaultOption = Annotated[
     Path | None,
     typer.Option("--vault", help="The vault's folder. Default: VAULT_MEMORY_VAULT, else Hermes'.", show_default=False),
 ]
@@ -60,6 +61,10 @@ class Host:
     llm: Callable[[str, str], str] | None = None
     name: str = "vault-memory"
     as_json: bool = False
+    launcher: Sequence[str] = ()  # the words with which another program starts this command
+
+    def chosen_vault(self) -> Path:
+        return self.vault or hermes_vault(active_hermes_home())
 
     def worded(self, text: str) -> str:
         """Hints name the command as this user runs it."""
@@ -83,7 +88,7 @@ def _print_version(wanted: bool) -> None:
 @app.callback()
 def _before_the_verb(
     context: typer.Context,
-    vault: _Vault = None,
+    vault: VaultOption = None,
     as_json: _Json = False,
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
@@ -102,18 +107,34 @@ def command(
     """Registers a function that takes a Memory first. `options` reach its `**` parameter; `opening`, the Memory."""
 
     def register(function: Callable[..., Outcome]) -> None:
-        def run(context: typer.Context, vault: Path | None, as_json: bool, **arguments: Any) -> None:
-            host = context.ensure_object(Host)
-            as_json |= host.as_json
+        @functools.wraps(function)
+        def run(host: Host, **arguments: Any) -> Outcome:
             if asks_model:
                 start_early(sys.stderr.isatty())
+            host.vault = arguments.pop("folder_to_open", None) or host.vault
+            with opened(host, create, **opening) as memory:
+                outcome = function(memory, **arguments)
+                if (trouble := memory.model_trouble) and (host.as_json or trouble not in outcome.text):
+                    typer.echo(host.worded(f"Warning: {trouble}"), err=True)
+            return outcome
+
+        plain_command(panel, name, options)(run)
+
+    return register
+
+
+def plain_command(
+    panel: str, name: str | None = None, options: dict[str, Any] | None = None
+) -> Callable[[Callable[..., Outcome]], None]:
+    """As `command`, for a function that takes the Host first and may open no vault."""
+
+    def register(function: Callable[..., Outcome]) -> None:
+        def run(context: typer.Context, vault: Path | None, as_json: bool, **arguments: Any) -> None:
+            host = context.ensure_object(Host)
+            host.vault = vault or host.vault
+            host.as_json = as_json = as_json or host.as_json
             try:
-                with _opened(
-                    arguments.pop("folder_to_open", None) or vault or host.vault, host, create, opening
-                ) as memory:
-                    outcome = function(memory, **arguments)
-                    if (trouble := memory.model_trouble) and (as_json or trouble not in outcome.text):
-                        typer.echo(host.worded(f"Warning: {trouble}"), err=True)
+                outcome = function(host, **arguments)
             except VaultMemoryError as error:
                 typer.echo(
                     json.dumps({"error": str(error)}) if as_json else host.worded(f"Error: {error}"), err=not as_json
@@ -129,7 +150,7 @@ def command(
             for p in list(inspect.signature(function).parameters.values())[1:]
             if p.kind != p.VAR_KEYWORD
         ]
-        added = {**(options or {}), "vault": _Vault, "as_json": _Json}
+        added = {**(options or {}), "vault": VaultOption, "as_json": _Json}
         parameters = [
             inspect.Parameter("context", keyword, annotation=typer.Context),
             *own,
@@ -146,10 +167,10 @@ def command(
 
 
 @contextmanager
-def _opened(vault: Path | None, host: Host, create: bool | None, opening: dict[str, Any]) -> Iterator["Memory"]:
+def opened(host: Host, create: bool | None, **opening: Any) -> Iterator["Memory"]:
     from vault_memory.memory import Memory  # here, so that --help needs none of it
 
-    path = vault or hermes_vault(active_hermes_home())
+    path = host.chosen_vault()
     if create is None and not path.expanduser().exists():
         typer.echo(f"There is no vault at {path} yet.", err=True)
     with (

@@ -1,15 +1,18 @@
 """Commands that add, change and remove memories."""
 
+import os
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from vault_memory.cli.frame import DryRun, Outcome, command
+from vault_memory.cli.frame import NOTHING, DryRun, Outcome, command
 from vault_memory.cli.printing import dim, harmless, reported
 from vault_memory.cli.recalling import Id
 from vault_memory.core.errors import InputError
+from vault_memory.core.hermes import project_of
 from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
 
 if TYPE_CHECKING:
@@ -61,7 +64,7 @@ def remember(
     from vault_memory.edits.inputs import checked_time
     from vault_memory.importers.records import read_text
 
-    said = sys.stdin.read().removeprefix("\ufeff").rstrip() if text == ["-"] else " ".join(text)
+    said = _from_input() if text == ["-"] else " ".join(text)
     note = memory.remember(
         said,
         title,
@@ -119,6 +122,52 @@ def forget(
 def restore(memory: "Memory", ids: Annotated[list[str], Argument(show_default=False)]) -> Outcome:
     """Bring back what was archived, merged or superseded."""
     return reported(memory.restore(ids))
+
+
+@command(PANEL, create=None)
+def handoff(
+    memory: "Memory",
+    name: Annotated[
+        str | None, Argument(help="The task's name. Without it, all are listed.", show_default=False)
+    ] = None,
+    text: Annotated[str | None, Argument(help="What to save; - reads standard input.", show_default=False)] = None,
+) -> Outcome:
+    """Save where a task stands under a name, word for word, or print what was saved."""
+    project = project_of(os.getcwd())
+    if name is None:
+        saved = memory.handoffs()
+        lines = [f"{one.at:%Y-%m-%d}  {dim(one.id)}  {harmless(one.title)}" for one in saved]
+        return Outcome(saved, "\n".join(lines) or "No handoff has been saved.", 0 if saved else NOTHING)
+    if text is None:
+        note = memory.handoff(name, project)
+        return Outcome(note, harmless(note.text))
+    note = memory.save_handoff(name, _from_input() if text == "-" else text, project)
+    return Outcome(note, f"Saved in {note.path}  {dim(note.id)}")
+
+
+@command(PANEL)
+def owner(
+    memory: "Memory",
+    user: Annotated[str, Argument(help="A gateway account, as status shows it: telegram:42.", show_default=False)],
+    remove: Annotated[bool, Option("--remove", help="Make it a guest again.")] = False,
+) -> Outcome:
+    """Say that a gateway account is yours, so that it sees all of memory."""
+    seen = {who.id: who.name for who in memory.status().identities}
+    if not re.fullmatch(r"[\w-]+:\S+", user):
+        listed = ", ".join(f"{identity} ({name})" for identity, name in seen.items()) or "none yet; write to the bot"
+        raise InputError(harmless(f"give the account as platform:id, such as telegram:42. Accounts seen: {listed}"))
+    others = [one for one in memory.settings()["owners"] if one != user]
+    memory.configure(owners=others if remove else [*others, user])
+    owners = memory.settings()["owners"]
+    if (user in owners) == remove:
+        raise InputError("vault-memory.toml was changed, but VAULT_MEMORY_OWNERS is set and wins over it")
+    who = f"{user} ({seen[user]})" if user in seen else f"{user}, who has not written yet,"
+    standing = "a guest, and sees only what it said" if remove else "an owner, and sees all of memory in direct chats"
+    return Outcome({"owners": owners}, harmless(f"{who} is now {standing}."))
+
+
+def _from_input() -> str:
+    return sys.stdin.read().removeprefix("\ufeff").rstrip()
 
 
 _Conversation = Annotated[

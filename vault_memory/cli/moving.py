@@ -1,46 +1,79 @@
-"""Commands that bring memories in, take them out, and serve them to other agents."""
+"""Commands that bring memories in and take them out."""
 
 import json
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option, echo, prompt
 
 from vault_memory.cli.frame import NOTHING, DryRun, Outcome, command
-from vault_memory.cli.printing import harmless
-from vault_memory.core.errors import FileError, InputError, VaultMemoryError
+from vault_memory.cli.host_files import home_of
+from vault_memory.cli.printing import harmless, one_line
+from vault_memory.core.errors import FileError, InputError
 from vault_memory.core.hermes import active_hermes_home
+from vault_memory.core.place import CODING_AGENTS
+from vault_memory.core.results import Imported
 
 if TYPE_CHECKING:
     from vault_memory.memory import Memory
 
 PANEL = "Move and share"
-_SHOWN_SKIPS = 20
+_SHOWN_SKIPS, _SHOWN_LINES = 20, 15
+_KINDS = "chatgpt, claude, claude-code, codex, hermes, mem0, mnemory, cashew, birkin, harnmem or jsonl."
 
 
 @command(PANEL, name="import", create=None)
 def import_from(
     memory: "Memory",
-    kind: Annotated[str, Argument(help="hermes, cashew, birkin, harnmem or jsonl.", show_default=False)],
+    kind: Annotated[str, Argument(help=_KINDS, show_default=False)],
     path: Annotated[
-        Path | None, Argument(help="What to read. For hermes, the default is the active profile.", show_default=False)
+        Path | None,
+        Argument(help="A zip, folder or file. Not needed for hermes, claude-code or codex.", show_default=False),
     ] = None,
     dry_run: DryRun = False,
+    owner: Annotated[
+        str | None, Option(help="Which user_id is you, in a file from mem0 or mnemory.", show_default=False)
+    ] = None,
 ) -> Outcome:
-    """Bring in memories from another program. The source is only read."""
-    if not path and kind != "hermes":
-        raise InputError(f"give the path to import from: vault-memory import {kind} PATH")
-    result = memory.import_from(kind, path or active_hermes_home(), dry_run)
-    lines = [f"Skipped {harmless(reason)}" for reason in result.skipped[:_SHOWN_SKIPS]]
+    """Bring in your history or memories from another program. The source is only read."""
+    asking = _ask_for_owner if sys.stdin.isatty() and sys.stderr.isatty() else None
+    result = memory.import_from(kind, path or _usual_path(kind), dry_run, owner=owner or asking)
+    lines = [f"Skipped {reason}" for reason in result.skipped[:_SHOWN_SKIPS]]
     if len(result.skipped) > _SHOWN_SKIPS:
         lines.append("and more; --json lists them all")
+    lines += [f"Note: {notice}." for notice in result.notices]
     lines.append(
         f"{'Would import' if dry_run else 'Imported'} notes: {result.notes:,}, messages: {result.messages:,}. "
         f"Already there: {result.already_there:,}. Skipped: {len(result.skipped):,}."
     )
-    return Outcome(result, "\n".join(lines), 0 if result.notes or result.messages or result.already_there else NOTHING)
+    is_done = result.notes or result.messages or result.already_there or (kind == "hermes" and not result.skipped)
+    return Outcome(result, harmless("\n".join([*lines, *_what_was_learned(result)])), 0 if is_done else NOTHING)
+
+
+def _usual_path(kind: str) -> Path:
+    if kind == "hermes":
+        return active_hermes_home()
+    if kind not in CODING_AGENTS:
+        raise InputError(f"give the path to import from: vault-memory import {kind} PATH")
+    return home_of(kind) / ("projects" if kind == "claude-code" else "")
+
+
+def _ask_for_owner(people: dict[str, int]) -> str:
+    listed = "".join(f"\n  {name}: {count:,}" for name, count in list(people.items())[:_SHOWN_SKIPS])
+    echo(harmless(f"This file has the memories of several people:{listed}"), err=True)
+    return str(prompt("Which one is you? The others come in as guests", next(iter(people)), err=True))
+
+
+def _what_was_learned(result: Imported) -> list[str]:
+    lines = []
+    if result.thoughts:
+        lines += ["", f"Thoughts learned: {result.thoughts:,}." + " New in Profile.md:" * bool(result.learned)]
+        lines += [f"  - {one_line(line, 150)}" for line in result.learned[:_SHOWN_LINES]]
+        lines += [f"  and {len(result.learned) - _SHOWN_LINES} more"] * (len(result.learned) > _SHOWN_LINES)
+    if result.to_confirm:
+        lines.append(f"Rules that wait in reports/Review.md: {result.to_confirm:,}. Tick those that still hold.")
+    return lines
 
 
 @command(PANEL)
@@ -61,17 +94,3 @@ def export(
     except OSError as error:
         raise FileError(file, error.strerror or str(error)) from error
     return Outcome({"file": str(file), "lines": len(lines)}, f"Wrote {len(lines):,} lines to {file}.")
-
-
-# Extraction is left to the process that captures, which may have an LLM for it.
-@command(PANEL, create=None, keep_going=True, extract=False)
-def mcp(memory: "Memory") -> Outcome:
-    """Serve the agent's tools over MCP on standard input and output."""
-    if not find_spec("mcp") or not find_spec("mcp_types"):
-        raise VaultMemoryError(
-            "this needs the `mcp` extra: run `pip install '.[mcp]'` in a clone, outside Hermes' environment"
-        )
-    from vault_memory.cli.mcp import serve
-
-    serve(memory)
-    return Outcome(None, "")

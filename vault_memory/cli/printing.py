@@ -1,6 +1,7 @@
 """Results as a person reads them."""
 
 import re
+import shlex
 from typing import TYPE_CHECKING
 
 from typer import style
@@ -125,7 +126,7 @@ def status_lines(status: "Status") -> str:
         standing = (
             "an owner"
             if who.owner
-            else f"a guest. To make them an owner, put in vault-memory.toml: {who.to_make_owner}"
+            else f"a guest. If that is you, run `vault-memory owner {shlex.quote(who.id)}` (or set {who.to_make_owner})"
         )
         lines.append(harmless(f"Seen     {who.id} ({who.name}) is {standing}"))
     return "\n".join(lines)

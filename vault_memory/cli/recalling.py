@@ -17,6 +17,7 @@ _FILTER_HELP = {
     "type": "Such as fact, decision or conversation.",
     "source": "conversation, hand, remember, extract, builtin or import.",
     "speaker": "A name, user or assistant.",
+    "chat": "direct or group.",
     "since": "A date, a day such as yesterday, or an age such as 24h, 7d, 2w or 3mo.",
     "until": "As --since.",
     **dict.fromkeys(("domain", "project", "folder", "platform", "profile", "channel", "user"), ""),

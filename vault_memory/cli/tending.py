@@ -52,8 +52,13 @@ def calibrate(memory: "Memory", dry_run: DryRun = False) -> Outcome:
 
 
 @command(PANEL, keep_going=True)
-def watch(memory: "Memory") -> Outcome:
+def watch(
+    memory: "Memory", once: Annotated[bool, Option("--once", help="Do what is due now, and stop.")] = False
+) -> Outcome:
     """Keep the index current, and run jobs when they are due, until Ctrl-C."""
+    if once:
+        memory.tend()
+        return Outcome({"vault": str(memory.path)}, "")
     memory.sync()
     memory.start()
     echo(f"Watching {memory.path}. Press Ctrl-C to stop.", err=True)

@@ -32,6 +32,7 @@ class Thread(Enum):
 class Guards(IntEnum):
     """What each lock guards. Those marked (file) hold across processes. Recall takes none above REFRESH."""
 
+    TENDING = auto()  # (file) the long work that a hook leaves to a process in the background
     JOB = auto()  # (file) one sleep, think, undo, erase, import, repair or rebuild at a time
     EXTRACTION = auto()  # (file) the extraction cursors
     PAGES = auto()  # (file) bringing the pages up to date

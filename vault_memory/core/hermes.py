@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,6 +13,7 @@ from vault_memory.core.errors import FileError
 from vault_memory.core.place import Place
 
 _LOCAL_PLATFORMS = ("", "cli", "tui", "desktop", "acp", "cron", "subagent", "local")
+_WORKTREE = re.compile(r"([^/\\]+?)(?:[/\\]\.git|\.git)[/\\]worktrees[/\\]")
 _RECALL = re.compile(r"<\s*memory-context\s*>.*?<\s*/\s*memory-context\s*>", re.DOTALL | re.IGNORECASE)
 
 
@@ -42,22 +44,27 @@ def place_in_hermes(session: Mapping[str, object]) -> Place:
         str(session.get(key) or "") for key in ("platform", "agent_identity", "user_id", "chat_id", "chat_type", "cwd")
     )
     if platform.lower() in _LOCAL_PLATFORMS and not chat:
-        return Place(platform, profile, project=_project_of(folder))
+        return Place(platform, profile, project=project_of(folder))
     group = kind.lower() not in ("", "dm", "private", "direct")
     channel = f"{platform}:{chat or 'unknown'}" if chat or group else ""
     # A caller of the API server has no id but the session key that it chooses, which may hold any character.
     caller = quote(str(session.get("gateway_session_key") or session.get("session_key") or ""), ":@", errors="replace")
     return Place(
-        platform, profile, f"{platform}:{user or chat or caller or 'anonymous'}", channel, group, _project_of(folder)
+        platform, profile, f"{platform}:{user or chat or caller or 'anonymous'}", channel, group, project_of(folder)
     )
 
 
-def _project_of(folder: str) -> str:
+def project_of(folder: str) -> str:
     """The repository's name, else the folder's. Working in one's home folder is no project."""
-    path = Path(folder)
+    if not folder:
+        return ""
+    path = Path(folder if os.path.exists(folder) else folder.replace("\\", "/"))  # it may be from another machine
     candidates = [parent for parent in (path, *path.parents) if parent != Path.home()]
     root = next((parent for parent in candidates if os.path.exists(parent / ".git")), path)
-    return root.name if folder and root != Path.home() else ""
+    with suppress(OSError, ValueError):  # in a worktree, .git is a file that names the repository
+        if match := _WORKTREE.search((root / ".git").read_text("utf-8")):
+            return match[1]
+    return root.name if root != Path.home() else ""
 
 
 def without_recall(text: str) -> str:

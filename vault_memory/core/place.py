@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass
 
 from vault_memory.core.errors import InputError
 
+CODING_AGENTS = {"claude-code": "Claude Code", "codex": "Codex"}  # by the platform that their turns are from
+
 
 @dataclass(frozen=True)
 class Place:

@@ -104,7 +104,10 @@ class Report:
 
 @dataclass
 class Imported:
-    """What an import added or, in a dry run, would add. `run` undoes its notes."""
+    """What an import added or, in a dry run, would add. `run` undoes its notes.
+
+    `learned` are the profile's new lines, and `to_confirm` is how many rules wait in Review.
+    """
 
     kind: str
     dry_run: bool
@@ -113,6 +116,11 @@ class Imported:
     already_there: int = 0
     run: int | None = None
     skipped: list[str] = field(default_factory=list)
+    conversations: int = 0
+    thoughts: int = 0
+    learned: list[str] = field(default_factory=list)
+    to_confirm: int = 0
+    notices: list[str] = field(default_factory=list)
 
 
 def plain(result: Any) -> Any:

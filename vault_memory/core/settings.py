@@ -30,6 +30,7 @@ class Settings:
     owners: tuple[str, ...] = ()
     read_only: bool = False
     capture: bool = True
+    capture_tools: bool = False
     extract: bool = True
     handoffs: bool = True
     auto_recall: bool = True

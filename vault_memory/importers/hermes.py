@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.core.errors import FileError
-from vault_memory.core.hermes import place_in_hermes, without_recall
+from vault_memory.core.hermes import active_hermes_home, place_in_hermes, without_recall
 from vault_memory.importers.records import (
     ImportedConversation,
     ImportedNote,
+    Notice,
     Record,
     Skipped,
     other_database,
@@ -29,7 +30,10 @@ _SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
 def read(path: Path) -> Iterator[Record]:
     home, database = (path, path / "state.db") if path.is_dir() else (path.parent, path)
     files = [home / "memories" / name for name in _BUILT_IN if (home / "memories" / name).exists()]
-    if not database.exists() and not (files and path.is_dir()):
+    is_new = not database.exists() and not (files and path.is_dir())
+    if is_new and (path == active_hermes_home() or (path / "config.yaml").exists()):
+        yield Notice("there is nothing to import yet: Hermes has no conversations or memories")
+    elif is_new:
         raise FileError(path, "has no state.db or memories folder; give a Hermes home, such as ~/.hermes")
     for file in files:
         for entry in filter(None, map(str.strip, read_text(file).split("\n§\n"))):

@@ -1,9 +1,9 @@
 """What every importer yields, whatever it reads."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -11,9 +11,10 @@ from vault_memory.core import limits
 from vault_memory.core.errors import FileError
 from vault_memory.core.place import Place
 from vault_memory.storage.database import read_only_uri
+from vault_memory.text.digest import digest
 from vault_memory.text.times import parse_time
 from vault_memory.vault import kinds, writes
-from vault_memory.vault.conversation import Message
+from vault_memory.vault.conversation import IMPORTED_ID, Message
 from vault_memory.vault.folder import decoded
 from vault_memory.vault.frontmatter import Value
 
@@ -42,19 +43,48 @@ class ImportedConversation:
     parent: str = ""
     tags: tuple[str, ...] = ()
     archived: frozenset[str | None] = frozenset()  # ids of messages
+    title: str = ""
+    is_history: bool = False  # of another assistant
 
 
 @dataclass(frozen=True)
 class Skipped:
     what: str
     why: str
+    is_empty: bool = False  # it could be read, and has nothing in it
 
 
-Record = ImportedNote | ImportedConversation | Skipped
+@dataclass(frozen=True)
+class Notice:
+    text: str
+
+
+Record = ImportedNote | ImportedConversation | Skipped | Notice
+
+
+def from_history(what: str, identity: str, messages: list[Message], place: Place, title: str) -> Record:
+    if not messages:
+        return Skipped(what, "it has no messages", is_empty=True)
+    marked = [replace(message, id=f"{IMPORTED_ID}{message.id}") for message in messages]
+    return ImportedConversation(identity, marked, place, title=title, is_history=True)
+
+
+def id_in_turn(turn: str, role: str, text: str) -> str:
+    """Of a coding agent's message: the same whether a hook captures it or it is imported."""
+    return digest(turn, role, "".join(text.split()), length=16)
+
+
+def branch_to(leaf: str, parents: Mapping[str, str]) -> list[str]:
+    """From the root. It ends at a parent that is missing, or that it has passed already."""
+    branch: dict[str, None] = {}
+    while leaf in parents and leaf not in branch:
+        branch[leaf] = None
+        leaf = parents[leaf]
+    return list(reversed(branch))
 
 
 def time_or_none(written: object) -> datetime | None:
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         return parse_time(str(int(written) if isinstance(written, float) else written))
     return None
 

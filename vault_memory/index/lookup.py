@@ -14,6 +14,7 @@ from vault_memory.index.arrays import Array, integers
 from vault_memory.index.store import hash_of
 from vault_memory.storage.database import Sql, rows, value
 from vault_memory.vault import kinds
+from vault_memory.vault.conversation import IMPORTED_ID
 from vault_memory.vault.links import name_key
 
 _EACH = "(SELECT value FROM json_each(?))"
@@ -107,6 +108,10 @@ class PassageRow(NamedTuple):
     def message_id(self) -> str | None:
         recorded: str | None = json.loads(self.message_id_json)
         return recorded
+
+    @property
+    def is_imported(self) -> bool:
+        return (self.message_id or "").startswith(IMPORTED_ID)
 
 
 @dataclass(frozen=True)
@@ -226,6 +231,16 @@ def first_passages(sql: Sql, note: int, count: int) -> list[PassageRow]:
     return sorted(passages(sql, [row for (row,) in rows(sql, first, note, count)]).values())
 
 
+def last_passages(sql: Sql, note: int, count: int = 10) -> list[PassageRow]:
+    latest = "SELECT id FROM passages WHERE note = ? ORDER BY id DESC LIMIT ?"
+    return sorted(passages(sql, [row for (row,) in rows(sql, latest, note, count)]).values())
+
+
+def notes_version(sql: Sql) -> str:
+    """Changes whenever a note does, but not when a conversation grows."""
+    return str(value(sql, "SELECT group_concat(value) FROM meta WHERE key IN ('epoch', 'notes changed')"))
+
+
 def passages_after(sql: Sql, note: int, block: str) -> list[PassageRow]:
     """The note's passages that follow this block, or all of them if it has no such block."""
     after = value(sql, "SELECT max(id) FROM passages WHERE note = ? AND block = ? AND block != ''", note, block) or 0
@@ -246,6 +261,13 @@ def said_since(sql: Sql, at: float, user: str, terms: list[str]) -> list[Passage
     in_use = "NOT p.archived AND p.note IN (SELECT id FROM notes WHERE id = p.note AND status = '')"
     condition = f"p.id IN {_EACH} AND p.at > ? AND p.user = ? AND p.role IN ('', 'user') AND {in_use}"
     return list(map(PassageRow._make, rows(sql, f"{_PASSAGE} WHERE {condition}", _listed(having), at, user)))
+
+
+def message_homes(sql: Sql, platform: str) -> dict[str, str]:
+    """By the id that a message on that platform was recorded with, the id of its conversation's note."""
+    statement = """SELECT p.message_id ->> '$', n.claimed_id FROM notes n JOIN passages p ON p.note = n.id
+                   WHERE n.platform = ? AND p.message_id != 'null'"""
+    return {name.removeprefix(IMPORTED_ID): note for name, note in rows(sql, statement, platform)}
 
 
 def text_of(sql: Sql, note: int) -> str:
@@ -288,13 +310,17 @@ def linked_pairs(sql: Sql, ids: Iterable[Any] | None = None) -> Array:
 
 
 def matching_notes(sql: Sql, field: str, wanted: str) -> Array:
-    """The notes with a tag (or one nested under it), in a folder, or whose field has a value."""
+    """The notes with a tag (or one nested under it), in a folder, from a kind of chat, or with a value."""
     if field == "tag":
         statement = "SELECT group_concat(note) FROM tags WHERE tag = ?1 OR tag > ?1 || '/' AND tag < ?1 || '0'"
         return integers(value(sql, statement, wanted))
     if field == "folder":
         found = rows(sql, "SELECT id, path FROM notes")
         return integers(",".join(str(row) for row, path in found if name_key(path).startswith(wanted + "/")))
+    if field == "chat":
+        said_in_a_chat = "(is_conversation OR platform != '' OR origin = 'extract')"
+        statement = f"SELECT group_concat(id) FROM notes WHERE in_group = ? AND (in_group OR {said_in_a_chat})"
+        return integers(value(sql, statement, wanted == "group"))
     assert field in _TEXT_FIELDS
     column = "iif(is_conversation, 'conversation', iif(origin = '', 'hand', origin))" if field == "origin" else field
     spellings = [name for (name,) in rows(sql, f"SELECT DISTINCT {column} FROM notes") if name_key(name) == wanted]

@@ -11,7 +11,7 @@ import apsw
 
 from vault_memory.storage.database import Sql, rows
 
-VERSION = 5
+VERSION = 6
 TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* Co M*")
 PARTS_PER_TEXT = 128  # a vector's id is its text's id times this, plus its number
 

@@ -150,7 +150,7 @@ class Syncer:
                     priority.give_way()
                     path, signature = work[done]
                     if signature:
-                        seen[path] = self._index_file(sql, path, names, result) or signature
+                        seen[path] = self._index_file(sql, path, signature, names, result) or signature
                     else:
                         seen[path] = None
                         names |= forget_file(sql, path)
@@ -172,7 +172,9 @@ class Syncer:
                 time.sleep(0.002)  # SQLite's lock has no queue, so leave a gap for other writers
         return result
 
-    def _index_file(self, sql: Sql, path: str, names: set[str], result: SyncResult) -> Signature | None:
+    def _index_file(
+        self, sql: Sql, path: str, swept: Signature, names: set[str], result: SyncResult
+    ) -> Signature | None:
         """Returns the file's signature, or None if it could not be read.
 
         It reads inside the transaction, so that of two processes the later one indexes the later text.
@@ -193,6 +195,8 @@ class Syncer:
             sql.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?, ?, x'', 0, 0)", (path, *_UNSURE))
             return None
         signature = scan.signature(status)
+        if not swept.inode and (swept.size, swept.mtime) == (signature.size, signature.mtime):
+            signature = swept  # Windows lists a folder without inodes, and the next sweep must find what is stored
         # Where times are whole seconds, a second quick edit may leave them as they are: look again next time.
         if status.st_mtime_ns % 10**7 == 0 and abs(time.time_ns() - status.st_mtime_ns) < _COARSE_CLOCK_NS:
             signature = Signature(signature.size, 0, 0, 0)

@@ -280,6 +280,10 @@ class Standing(NamedTuple):
     """What gives a lasting statement its place in the profile."""
 
     vital: Cue = NEVER  # health and safety
+    of_health: Cue = NEVER  # any illness, treatment or disability, however slight
+    of_family: Cue = NEVER
+    instructs: Cue = NEVER  # in a note about the user: what an assistant is to do
+    of_manner: Cue = NEVER  # how an assistant is to write or work
     who_i_am: Cue = NEVER
     constrains: Cue = NEVER
     holds_everywhere: Cue = NEVER  # a rule that is not just for the project in which it was said

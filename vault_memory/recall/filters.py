@@ -21,7 +21,9 @@ from vault_memory.vault.note import clean_tags
 
 FilterValue = str | Sequence[str] | date | None
 
-_NOTE_FIELDS = {name: name for name in ("type", "domain", "project", "folder", "platform", "profile", "channel")}
+_NOTE_FIELDS = {
+    name: name for name in ("type", "domain", "project", "folder", "platform", "profile", "channel", "chat")
+}
 _NOTE_FIELDS["source"] = "origin"
 TEXT_FILTERS = (*_NOTE_FIELDS, "speaker", "user")
 FILTERS = ("tags", "exclude_tags", *TEXT_FILTERS, "since", "until")
@@ -63,6 +65,8 @@ def parse_filters(given: Mapping[str, FilterValue], now: datetime) -> Filters:
     fields = {name: _text(name, given[name]) for name in TEXT_FILTERS if given.get(name) is not None}
     if fields.get("source", "hand") not in KINDS:
         raise InputError(f"source must be one of {', '.join(KINDS)}, not {given['source']!r}")
+    if fields.get("chat", "direct") not in ("direct", "group"):
+        raise InputError(f"chat must be direct or group, not {given['chat']!r}")
     since, until = (_moment(name, given.get(name), now) for name in ("since", "until"))
     if since is not None and until is not None and since > until:
         raise InputError("since is later than until")

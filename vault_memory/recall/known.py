@@ -22,7 +22,7 @@ class Known:
     """Nothing private, retired or taken off a page is in it."""
 
     def __init__(self, view: View, viewer: Viewer, now: datetime) -> None:
-        self.view, self.now, self._viewer = view, now, viewer
+        self.view, self.now, self.viewer = view, now, viewer
         self.seen = seeing.visible(view.catalog, viewer, now.timestamp(), unasked=True)
         self._visible = seeing.visible_notes(view.catalog, self.seen)
 
@@ -55,7 +55,7 @@ class Known:
         return [(page, line) for page in pages for line in lookup.passages_of(self.view.sql, page.row)]
 
     def is_theirs(self, note: NoteRow, speaker: str = "") -> bool:
-        return note.row in self._visible and seeing.is_own(note, speaker, self._viewer, self.view.catalog.owners)
+        return note.row in self._visible and seeing.is_own(note, speaker, self.viewer, self.view.catalog.owners)
 
 
 def fits_a_line(text: str) -> bool:

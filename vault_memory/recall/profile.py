@@ -9,11 +9,12 @@ from vault_memory.language.letters import fold
 from vault_memory.recall.known import Known, fits_a_line, in_a_line
 from vault_memory.text.languages import language_of
 from vault_memory.text.mentions import PERSON, PET, introduced, mentions
-from vault_memory.text.standing import CONFIRMED, LEAST_FOR_PROFILE, is_risky
+from vault_memory.text.standing import CONFIRMED, LEAST_FOR_PROFILE, TO_CONFIRM, is_risky
 from vault_memory.vault import kinds, links
 
 ABOUT_ME, PEOPLE, PREFERENCES, RULES = HEADINGS = "About me", "People", "Preferences", "Rules"
 _TYPES = ("fact", "person", "preference", "rule", "note")
+_PROJECT_TYPES = ("fact", "decision", "fix", "project", "note")
 _MOST_LINES = 150
 
 
@@ -45,6 +46,18 @@ def is_a_wish_in(told: Told, project: str) -> bool:
     """Whether it is a rule or preference that holds there, and is safe to act on."""
     line = _placed(told) if _is_standing(told) and not _needs_confirming(told) else None
     return bool(line and line.is_a_wish and links.name_key(line.project) in ("", links.name_key(project)))
+
+
+def of_project(known: Known, project: str) -> list[Told]:
+    """Its facts, decisions and fixes: the most important first, then the latest."""
+    found = [
+        told
+        for told in known.thoughts
+        if project and links.name_key(told.note.project) == links.name_key(project)
+        if told.note.type in _PROJECT_TYPES and not told.day and fits_a_line(told.text)
+    ]
+    found.sort(key=lambda told: (-told.importance, -told.note.at))
+    return list(islice((told for told in found if _is_sure(told) and not _needs_confirming(told)), _MOST_LINES))
 
 
 def to_be_confirmed(known: Known) -> list[Told]:
@@ -87,7 +100,8 @@ def _is_sure(told: Told) -> bool:
 
 
 def _needs_confirming(told: Told) -> bool:
-    return told.confidence != CONFIRMED and is_risky(told.text)
+    is_from_history = TO_CONFIRM in told.note.tags and not told.note.reworded
+    return told.confidence != CONFIRMED and (is_from_history or is_risky(told.text))
 
 
 def _placed(told: Told) -> Line | None:

@@ -10,7 +10,7 @@ from typing import Self
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core.concurrency import Guards, Lock
 from vault_memory.core.errors import FileError, InputError, VaultMemoryError
-from vault_memory.core.settings import Settings
+from vault_memory.core.settings import Settings, checked_setting
 from vault_memory.index.live import Index
 from vault_memory.models.backends import Embedder
 from vault_memory.models.embedder import Choice, Models
@@ -83,12 +83,14 @@ class Engine:
     def model_trouble(self) -> str:
         return (self._models and self._models[1].trouble) or ""
 
-    def choose_model(self, name: str) -> None:
+    def configure(self, given: Mapping[str, object]) -> None:
         if self.settings.read_only:
             raise InputError("the vault is read-only, so its settings are not changed")
-        if name.lower() != "none" and (fault := fault_of_name(name)):
+        checked = dict(checked_setting(name, value, "the new settings") for name, value in given.items())
+        if (model := checked.get("embedding_model", "none")).lower() != "none" and (fault := fault_of_name(model)):
             raise InputError(fault)
-        self._settings.write("embedding_model", name)
+        for name, value in checked.items():
+            self._settings.write(name, list(value) if isinstance(value, tuple) else value)
 
     @property
     def sources(self) -> Sources:

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from vault_memory.core import monitoring
 from vault_memory.core.errors import VaultMemoryError
 from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
 from vault_memory.index import embedding, lookup, schema
@@ -72,6 +73,7 @@ def status(engine: Engine) -> Status:
     found.reasons += [
         f"{part}: {trouble}" for part, trouble in engine.state.troubles().items() if trouble not in found.reasons
     ]
+    found.reasons += monitoring.troubles()
     if found.reasons and found.state == "ready":
         found.state = "degraded"
     return found

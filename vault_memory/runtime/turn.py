@@ -7,23 +7,26 @@ from threading import Event
 from vault_memory.changes.run import Run
 from vault_memory.core.errors import BusyError
 from vault_memory.core.place import Place
-from vault_memory.index import lookup, schema
+from vault_memory.index import lookup
 from vault_memory.jobs import reports
 from vault_memory.jobs.extract import Manner, extract
-from vault_memory.jobs.pages.upkeep import PAGES, update_pages
+from vault_memory.jobs.extract.waiting import waiting_conversations
+from vault_memory.jobs.pages.upkeep import PAGES, accept_corrections, update_pages
 from vault_memory.jobs.sleep import is_due, sleep
 from vault_memory.jobs.think import THINKING, think
 from vault_memory.runtime.engine import Engine
 from vault_memory.text import times
 from vault_memory.text.mentions import Mention
 from vault_memory.text.words import storable
-from vault_memory.vault import ledger, pauses
+from vault_memory.vault import kinds, ledger, pauses
 from vault_memory.vault.capture import note_id
 from vault_memory.vault.conversation import Message
 from vault_memory.vault.intake import checked_conversation_id
 
+SLEEPING = "sleeping"
 SWEEP_SECONDS = 300.0  # file events can be lost
 _SLEEP_RETRY_SECONDS = 3600.0
+_PROFILE = "profile followed"
 
 
 def capture(
@@ -48,6 +51,25 @@ def capture(
     return len(paths)
 
 
+def catch_up_briefly(engine: Engine) -> None:
+    """Steps 4 to 6 as far as they cost no LLM call, for a conversation that starts with no worker running."""
+    engine.index.refresh()
+    is_free = engine.settings.extract and not (engine.settings.read_only or engine.llm)
+    if is_free and waiting_conversations(engine.workspace):
+        extract(Run(engine.workspace, "extract"), engine.sources, None)
+    follow_profile(engine)
+
+
+def follow_profile(engine: Engine) -> None:
+    """Corrects the thoughts whose lines have been reworded in the profile."""
+    engine.index.refresh()
+    with engine.index.read() as sql:
+        edited = "".join(page.hash.hex() for page in lookup.notes_of_kind(sql, kinds.PROFILE) if page.recalled)
+    if edited and edited != engine.state.cursors.get(_PROFILE) and not engine.settings.read_only:
+        accept_corrections(engine.workspace)
+        engine.state.cursors.update({_PROFILE: edited})
+
+
 class AfterTurn:
     """Each step goes by what is on disk, so one that is missed is caught up later. Once `stopping`, none takes long.
 
@@ -66,7 +88,7 @@ class AfterTurn:
             "extraction": self._extract,  # 5. Extract
             PAGES: self._update_pages,  # 6. Bring the pages up to date
             THINKING: self._think,  # 7. Think, every so many turns
-            "sleeping": self._sleep,  # 8. Sleep, when it is overdue
+            SLEEPING: self._sleep,  # 8. Sleep, when it is overdue
         }
 
     def _index(self) -> bool:
@@ -100,7 +122,7 @@ class AfterTurn:
         """A value that changes whenever the pages may have to."""
         review = self._engine.vault.root / reports.review_path(self._engine.vault)
         with self._engine.index.read() as sql:
-            changes = lookup.position(sql), schema.meta(sql).get("notes changed")
+            changes = lookup.position(sql), lookup.notes_version(sql)
         return changes, times.now().date(), self._engine.settings, review.exists() and review.stat().st_mtime_ns
 
     def _think(self) -> bool:

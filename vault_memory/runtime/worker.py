@@ -1,17 +1,23 @@
-"""The thread that runs the steps after a turn or an edit, in a long-running process."""
+"""Running the steps after a turn or an edit: in a thread of a long-running process, or once, after a hook."""
 
 import logging
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Event
 
-from vault_memory.core.concurrency import Thread, start_thread
+from vault_memory.core.concurrency import Guards, Thread, start_thread
 from vault_memory.core.errors import BusyError, log_failure
+from vault_memory.core.monitoring import monitored
+from vault_memory.jobs.think import THINKING
 from vault_memory.runtime.engine import Engine
-from vault_memory.runtime.turn import SWEEP_SECONDS, AfterTurn
+from vault_memory.runtime.turn import SLEEPING, SWEEP_SECONDS, AfterTurn
 from vault_memory.storage.database import healing
 
 _SETTLE_SECONDS = 0.2  # an editor's save is several events
 _STOP_SECONDS = 3
+_LONG_STEPS = (THINKING, SLEEPING)
+_TRIES, _RETRY_SECONDS = 40, 0.5
 _log = logging.getLogger(__name__)
 
 
@@ -34,14 +40,14 @@ class Worker:
         self._thread.join(_STOP_SECONDS)
 
     def _loop(self) -> None:
-        self._attempt("loading the model", self._load_model)
+        _attempt(self._engine, "loading the model", self._load_model)
         if not self._engine.llm:
             self._engine.state.report("llm", "")  # one that failed may have been turned off since
         while True:
             self._wake.clear()
             last_round = self._stop.is_set()  # so that the final turn is indexed, and extracted if that is free
             for name, step in self._after_turn.steps.items():
-                self._attempt(name, step)
+                _attempt(self._engine, name, step)
             if last_round:
                 return
             if not self._stop.is_set():
@@ -52,14 +58,31 @@ class Worker:
         self._engine.index.load_model(wait=0)
         return True
 
-    def _attempt(self, name: str, step: Callable[[], bool]) -> None:
-        if self._engine.closed.is_set():
+
+def tend_once(engine: Engine) -> None:
+    """Several may run at once. Each sees to the newest turn, and one of them to what may take long."""
+    after_turn = AfterTurn(engine, Event())
+    for name, step in after_turn.steps.items():
+        if name not in _LONG_STEPS:
+            _attempt(engine, name, step, _TRIES)
+    with suppress(BusyError), engine.workspace.exclusive(Guards.TENDING):
+        _attempt(engine, "indexing", lambda: bool(engine.index.sync(sweep=False)))
+        for name in _LONG_STEPS:
+            _attempt(engine, name, after_turn.steps[name])
+
+
+def _attempt(engine: Engine, name: str, step: Callable[[], bool], tries: int = 1) -> None:
+    for tries_left in reversed(range(tries)):
+        if engine.closed.is_set():
             return
         try:
-            if healing(step)():
-                self._engine.state.report(name, "")
+            if monitored(name)(healing(step))():
+                engine.state.report(name, "")
         except BusyError:
             _log.debug("%s is left to another process", name)
+            time.sleep(_RETRY_SECONDS if tries_left else 0)
+            continue
         except Exception as error:  # noqa: BLE001 - the worker loop; status shows it
             log_failure(_log, name, error)
-            self._engine.state.report(name, f"{type(error).__name__}: {error}")
+            engine.state.report(name, f"{type(error).__name__}: {error}")
+        return

@@ -39,7 +39,7 @@ class SettingsFile:
         as_before = bool(self.current.ignore) and self._vault.has_old_ignore_syntax()
         return self._vault.ignoring(self.current.ignore, as_before)
 
-    def write(self, name: str, value: str) -> None:
+    def write(self, name: str, value: str | int | list[str]) -> None:
         """Changes that one setting in the file, and leaves its comments and the rest as they are."""
         import tomlkit
 

@@ -74,6 +74,8 @@ class State:
         self.compressed = Marks(database, "compressed")  # by conversation: when the agent last lost sight of it
         self.to_review = Marks(database, "review")  # the conversations that an LLM is still to read as a whole
         self.offered = Marks(database, "offered")  # by handoff: a hash of the text that was offered
+        self.unfinished = Marks(database, "unfinished")  # by handoff's thread: the conversation that still owes one
+        self.hooked = Marks(database, "hooked")  # by a coding agent's session: what its next hook must know, as JSON
         self.undone = Marks(database, "undone")  # the keys of decisions that were taken back
         self.restored = Marks(database, "restored")  # the ids of notes that were brought back
         self.core = Marks(database, "core")  # the ids of notes promoted to the system block

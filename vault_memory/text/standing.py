@@ -2,12 +2,14 @@
 
 from vault_memory.language import LANGUAGE
 from vault_memory.language.pack import Standing
-from vault_memory.text.languages import language_of
+from vault_memory.text.languages import has_pack, language_of
+from vault_memory.text.mentions import PERSON, mentions
 
 # Values of `confidence`. Only a person gives the highest.
 UNSURE, LEAST_FOR_PROFILE, PLAINLY_SAID, CONFIRMED = 0.5, 0.7, 0.9, 1.0
 
 WISHES = ("rule", "preference")  # types of thought
+TO_CONFIRM = "to-confirm"  # the tag of a rule from imported history, which may be years out of date
 
 _BY_TYPE = {"rule": 0.8, "preference": 0.6, "decision": 0.6}
 _USUAL = 0.5
@@ -18,6 +20,37 @@ def importance_of(text: str, type: str) -> float:
     cues, by_tie = language_of(text).standing, language_of(text).people.by_tie
     by_words = ((cues.vital, 1.0), (cues.who_i_am, 0.8), (cues.constrains, 0.7), (by_tie, 0.6))
     return max([_BY_TYPE.get(type, _USUAL), *(rating for cue, rating in by_words if cue.search(text))])
+
+
+def is_personal(text: str, is_about_a_project: bool) -> bool:
+    """Whether it may tell of someone's family or health. In a language with no pack, anything may."""
+    language = language_of(text)
+    cues = language.standing
+    if not has_pack(language) or cues.vital.search(text) or cues.of_family.search(text):
+        return True
+    if not cues.of_health.search(text):
+        return False
+    # A project may deal in illness and tell of nobody's.
+    return bool(not is_about_a_project or language.is_foreign or cues.of_myself.search(text) or _names_someone(text))
+
+
+def _names_someone(text: str) -> bool:
+    return any(one.kind == PERSON for one in mentions(text))
+
+
+def is_of_family(text: str) -> bool:
+    return bool(language_of(text).standing.of_family.search(text))
+
+
+def is_instruction(text: str) -> bool:
+    """Whether a note about the user, as another memory writes them, tells an assistant what to do."""
+    return bool(LANGUAGE.standing.instructs.search(text))
+
+
+def is_of_manner(text: str) -> bool:
+    """Whether a preference is about how an assistant writes or works, and so bears on any task."""
+    cues = language_of(text).standing
+    return bool(cues.of_manner.search(text) or cues.holds_everywhere.search(text))
 
 
 def is_risky(text: str) -> bool:

@@ -1,6 +1,6 @@
-"""What a gateway puts around a message before we get it: reply quotes, descriptions of images, notices.
+"""What a host puts around a message before we get it: reply quotes, descriptions of images, notices.
 
-The shapes are Hermes'. It escapes nothing that it inserts, so each is read up to the last place where it could end.
+Hermes escapes nothing that it inserts, so each is read up to the last place where it could end.
 """
 
 import re
@@ -39,6 +39,20 @@ _OPENING = [(voice, re.compile(shape)) for voice, shape in _OPENINGS]
 _ENDING = re.compile(rf"\n\n--- (?:Context Warnings|Attached Context) ---\n{_ANY}*|\s*\[Replied-to \w+ '{_ANY}*")
 _SENDER = re.compile(r"\[(?P<name>[^\]\n|]{1,80})(?:\|[^\]\n]{1,80}\]\n|\] )")
 _MOST_WRAPPERS = 30
+# Claude Code's and Codex's. Each opens a line or follows another, so one that the user speaks of is left alone.
+_INSERTED = re.compile(
+    r"(?:^|(?<=>))[ \t]*<(?P<tag>command-(?:name|message|args)|local-command-\w+|bash-(?:input|stdout|stderr)"
+    r"|system-reminder|ide_\w+|user-prompt-submit-hook|environment_context|user_instructions|user_shell_command"
+    rf"|turn_aborted)>(?P<inner>{_ANY}*?)(?:</(?P=tag)>|\Z)",
+    re.MULTILINE,
+)
+_SENT_BY_A_PROGRAM = re.compile(
+    r"\s*(?:<(?:task-notification|subagent_notification|teammate-message|cross-session-message|scheduled-task"
+    r"|hook_prompt)\b|\[Request interrupted by user|# AGENTS\.md instructions for "
+    r"|This session is being continued from a previous conversation|Caveat: The messages below were generated)"
+)
+_EDITOR_CONTEXT, _REQUEST = ("# Context from my IDE setup", "# Files mentioned by the user"), "## My request for Codex:"
+_BARE_COMMAND = re.compile(r"/[\w:-]+")
 
 
 def unwrapped(text: str, speaker: str = "") -> tuple[list[Part], str]:
@@ -63,3 +77,16 @@ def subject_of(text: str, speaker: str = "") -> str:
     """What a message is about, for a query or a title: what was sent, then what it replies to or came with."""
     wrappers, sent = unwrapped(text, speaker)
     return "\n".join(filter(None, [sent, *(part.text for part in wrappers)]))
+
+
+def typed_in_coding_agent(prompt: str) -> str:
+    """What the user typed of a prompt to Claude Code or Codex. Empty for one that a program sent, or a bare command."""
+    if "<command-name>" in prompt and prompt.lstrip().startswith("<command-"):
+        parts = {match["tag"]: match["inner"].strip() for match in _INSERTED.finditer(prompt)}
+        prompt = f"{parts.get('command-name', '')} {parts.get('command-args', '')}"
+    elif _SENT_BY_A_PROGRAM.match(prompt):
+        return ""
+    if prompt.lstrip().startswith(_EDITOR_CONTEXT):
+        prompt = prompt.partition(_REQUEST)[2] or prompt
+    prompt = _INSERTED.sub("", prompt).strip()
+    return "" if _BARE_COMMAND.fullmatch(prompt) else prompt

@@ -3,7 +3,7 @@
 import os
 import re
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from vault_memory.core import limits
@@ -56,9 +56,12 @@ class Recorder:
         messages: Sequence[Message],
         place: Place,
         parent: str = "",
-        tags: Sequence[str] = (),
+        head: Mapping[str, Value] | None = None,
     ) -> list[str]:
-        """Of messages that an Intake has kept. Returns, for each one written, the path it went to."""
+        """Of messages that an Intake has kept. Returns, for each one written, the path it went to.
+
+        `head` is more frontmatter, for if the note is new. A `title` in it names the file.
+        """
         fresh: dict[str, Message] = {}
         for message in messages:
             fresh.setdefault(block_of(secrets.token_hex() if message.id is None else message.id), message)
@@ -80,7 +83,7 @@ class Recorder:
                     values: dict[str, Value] = {
                         "conversation": storable(conversation_id),
                         "parent": storable(parent),
-                        "tags": [*tags],
+                        **(head or {}),
                     }
                     note = self._create(identity, values, place, [fresh[block] for block in batch], text)
                 note.blocks.update(batch)
@@ -147,7 +150,7 @@ class Recorder:
     ) -> _OpenNote:
         began = zoned(said[0].at)
         opening = next((message for message in said if message.role == "user"), said[0])
-        title = names.title_of_message(opening.text, opening.speaker) or "Conversation"
+        title = str(values.get("title") or names.title_of_message(opening.text, opening.speaker) or "Conversation")
         stem = f"{began:%Y-%m-%d %H%M} {names.file_stem(title, 40)}"
         path = self._vault.free_path(f"{kinds.CONVERSATION.folder}/{began:%Y/%m}", stem, identity, lambda name: False)
         head: dict[str, Value] = {"id": identity, "type": CONVERSATION, "created": began.isoformat(timespec="seconds")}

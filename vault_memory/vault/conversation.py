@@ -14,15 +14,15 @@ from datetime import datetime
 from urllib.parse import parse_qsl, quote, unquote
 
 from vault_memory.text.times import parse_time
-from vault_memory.vault.markdown import verbatim
+from vault_memory.vault.markdown import unfenced, verbatim
 from vault_memory.vault.passage import Passage
 
+IMPORTED_ID = "imported:"  # opens the id of a message that came from another assistant's history
 HEADER = re.compile(
     r"^\*\*(?P<speaker>[^*\n]{1,9000})\*\*(?: · (?P<role>[^·\n]{1,9000}))? · (?P<at>\d[^·\n<^]{5,40}?)"
     r"(?P<archived> · archived)?(?: <!-- (?P<details>\S+) -->)? \^(?P<block>[A-Za-z0-9-]{1,40})[ \t]*(?=\r?$)",
     re.MULTILINE,
 )
-_FENCED = re.compile(r"(`{3,})text\n(.*)\n\1", re.DOTALL)
 _UNWRITABLE = re.compile("[\0\r\ud800-\udfff]|&(?=#\\d+;)")
 _UNSAFE_IN_NAME = re.compile(r"[^\w .'@()-]|^ | $|(?<= ) ")
 
@@ -90,9 +90,7 @@ def _unquoted(written: str) -> str:
     """Lines that a person added without the quote mark count as part of the message."""
     lines = written.replace("\r\n", "\n").strip("\n").split("\n")
     text = "\n".join(line[2:] if line.startswith("> ") else line.removeprefix(">") for line in lines)
-    if fenced := _FENCED.fullmatch(text):
-        text = fenced[2]
-    return re.sub(r"&#(0|13|38|5[5-7]\d{3});", lambda match: chr(int(match[1])), text)
+    return re.sub(r"&#(0|13|38|5[5-7]\d{3});", lambda match: chr(int(match[1])), unfenced(text))
 
 
 def marked(text: str, blocks: set[str], archived: bool) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
@@ -10,6 +11,7 @@ from vault_memory.vault.folder import Vault
 from vault_memory.vault.names import CONFLICT_COPY
 
 _ID = re.compile(rb"^id: *[\"']?(\w+)", re.MULTILINE)
+_COARSE_CLOCK_NS = 3 * 10**9
 
 
 class NoteFinder:
@@ -17,6 +19,7 @@ class NoteFinder:
         self._vault, self._indexed = vault, indexed
         self._seen: set[str] = set()
         self._paths: dict[str, str] = {}
+        self._listings: dict[str, tuple[int, set[str], set[str]]] = {}  # by folder: when, its names, and its folders
 
     def add(self, path: str, identity: str) -> None:
         self._seen.add(path)
@@ -31,6 +34,7 @@ class NoteFinder:
         self._look_in(f"{self._vault.home}{kinds.CONVERSATION.folder}")
         if identity in self._paths and not os.path.isfile(self._vault.root / self._paths[identity]):
             self._seen.discard(self._paths.pop(identity))
+            self._listings.clear()
             self._look_everywhere()
         return self._paths.get(identity)
 
@@ -41,9 +45,15 @@ class NoteFinder:
     def _look_in(self, folder: str) -> None:
         """Other processes add notes here. Years and months are the only folders that we make."""
         with suppress(OSError):
-            names = os.listdir(self._vault.root / folder)
-            self._read_ids(f"{folder}/{name}" for name in names if name.endswith(".md"))
-            for name in filter(str.isdecimal, names):
+            changed = os.stat(f"{self._vault.root}/{folder}").st_mtime_ns
+            listed_at, names, inner = self._listings.get(folder, (0, set(), set()))
+            if changed > listed_at - _COARSE_CLOCK_NS:
+                listed_at, before = time.time_ns(), names
+                names = set(os.listdir(self._vault.root / folder))
+                self._read_ids(f"{folder}/{name}" for name in sorted(names - before) if name.endswith(".md"))
+                inner = inner | set(filter(str.isdecimal, names - before))
+                self._listings[folder] = listed_at, names, inner
+            for name in inner:
                 self._look_in(f"{folder}/{name}")
 
     def _read_ids(self, paths: Iterable[str]) -> None:

@@ -35,6 +35,15 @@ class Intake:
         """The text without this conversation's secrets, and those in `said`, which has not been taken in yet."""
         return mask_secrets(text, {*self._secrets, *self._plain_secrets, *secrets_in(said, self._last_reply)})
 
+    @property
+    def secrets(self) -> tuple[list[str], list[str]]:
+        """Those that are masked from now on, and those that are until the user speaks again."""
+        return self._secrets.copy(), sorted(self._plain_secrets)
+
+    def resume(self, secrets: list[str], plain_secrets: list[str], last_reply: str) -> None:
+        """For a conversation whose earlier messages another process took in."""
+        self._secrets, self._plain_secrets, self._last_reply = secrets, set(plain_secrets), last_reply
+
     def _take(self, message: Message) -> Message | None:
         text = without_blobs(message.text)
         if message.role == "user":

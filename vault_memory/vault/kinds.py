@@ -30,6 +30,7 @@ REMEMBERED = NoteKind("remember", "thoughts", _USUAL | May.BE_DRAWN_ON | May.BE_
 EXTRACTED = NoteKind("extract", "thoughts", _USUAL | May.BE_DRAWN_ON | May.BE_MERGED)
 BUILT_IN = NoteKind("builtin", "thoughts", _USUAL | May.BE_DRAWN_ON | May.BE_MERGED)
 IMPORTED = NoteKind("import", "thoughts", _USUAL | May.BE_DRAWN_ON)
+TASK = NoteKind("task", "handoffs", _USUAL)  # a handoff that was saved under a name
 ATTACHMENT = NoteKind("attachment", "attachments", _USUAL)
 INSIGHT = NoteKind("think", "thoughts", _USUAL, is_derived=True)
 DREAM = NoteKind("dream", "thoughts", _USUAL, is_derived=True)
@@ -46,7 +47,7 @@ KINDS = {
     kind.origin: kind
     for kind in (
         CONVERSATION, HAND, REMEMBERED, EXTRACTED, BUILT_IN, IMPORTED, ATTACHMENT, INSIGHT, DREAM, TOPIC, HANDOFF,
-        PROFILE, AGENDA, HOME, ENTITY,
+        TASK, PROFILE, AGENDA, HOME, ENTITY,
     )
 }  # fmt: skip
 

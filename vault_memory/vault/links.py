@@ -8,11 +8,16 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 from urllib.parse import unquote
 
-WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,500})\]\]")
+_LABEL = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,100}\](?=[^\]]|\]\])){0,500}+"  # it may hold a pair of brackets
+WIKILINK = re.compile(rf"\[\[([^\[\]\n|]{{1,500}}+(?:\|{_LABEL})?)\]\]")
 _ARCHIVED = re.compile("(Memory/)?archive/")
 _MEDIA = re.compile(
-    r"\.(png|jpe?g|gif|svg|webp|avif|bmp|ico|pdf|mp[34]|m4a|wav|ogg|webm|mov|mkv|zip|canvas|base|excalidraw)$", re.I
+    r"\.(png|jpe?g|gif|svg|webp|avif|bmp|ico|tiff?|heic|pdf|epub|mp[34]|m4[av]|wav|og[gv]|opus|flac|aac|3gp|webm|mov|mkv"
+    r"|avi|zip|gz|7z|canvas|base|excalidraw|drawio|[ct]sv|(?:doc|xls|ppt)x?|od[tsp]|rtf|ics|vcf|eml)$",
+    re.IGNORECASE,
 )
+# A note may be named after such a file, as "Node.js" is.
+_CODE_OR_TEXT = re.compile(r"\.(txt|log|json|ya?ml|toml|xml|html?|css|[jt]s|py|ipynb|sh|sql|tex|bib)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,14 @@ def from_wikilink(inner: str, kind: str = "link", line: int = 1) -> Link | None:
 def from_url(url: str, line: int) -> Link | None:
     """A relative Markdown link to a note. Web addresses and other files are no links of ours."""
     target, _, anchor = url.partition("#")
-    if re.match(r"[a-zA-Z][\w+.-]*:|//", url) or not target.lower().endswith(".md"):
+    has_no_extension = re.search(r"(?:^|/)[^./?]+$", target)
+    if re.match(r"[a-zA-Z][\w+.-]*:|//|www\.", url) or not (target.lower().endswith(".md") or has_no_extension):
         return None
     return _link(unquote(target), unquote(anchor), "link", line, "")
+
+
+def may_mean_a_file(link: Link) -> bool:
+    return bool(_CODE_OR_TEXT.search(link.target))
 
 
 def _link(target: str, anchor: str, kind: str, line: int, label: str) -> Link | None:

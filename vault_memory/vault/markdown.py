@@ -14,13 +14,21 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
 
-_TAG = re.compile(r"#(?![\d/]+(?![\w/-]))(\w[\w/-]{0,100})")
+# As in Obsidian, anything but spaces and punctuation, so emoji and combining marks are part of a tag.
+_IN_TAG = (
+    r"[^\s\0-,.:-@\[-^`{-\xa9«»¿।॥،؛؟\u2000-\u200b\u200e-\u206f"
+    r"\u2e00-\u2e7f、。\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f]"
+)
+_TAG = re.compile(rf"#(?![/-]|[\d/]+(?!{_IN_TAG}))({_IN_TAG}{{1,101}})")
+_BEFORE_TAG = re.compile(r"(?<!\S)[*=~]{0,5}\Z")  # it may open a run of bold, marked or struck text
+_MATHS = re.compile(r"(\$\$[^$]{1,5000}\$\$|\$(?!\s)[^$\n]{1,500}(?<![\s\\])\$(?!\d))")
+_PRIVATE = re.compile(r"(?<![^\s*=~$])#private(?![\w-])", re.IGNORECASE)
 _ONE_PLAIN_LINE = re.compile(r"[^\W\d_][^\n\[#]*")
 # markdown-it's time grows faster than the input on runs of brackets and on lines by the hundred thousand.
 _INLINE_CHARS = 20_000
 _PARSED_LINES = 50_000
 _SHORTEST_PART = 150  # characters; a shorter start, such as a heading, stays with what follows
-_ESCAPED = re.compile(r"\\(?=[^\w\s])|[\[\]]|(?<!\S)#|<(?=[A-Za-z/!?%])|%(?=%)|`(?=``|[=$])|(?<=``)`|~(?=~~)")
+_ESCAPED = re.compile(r"\\(?=[^\w\s])|[\[\]]|(?<![^\s*=~])#|<(?=[A-Za-z/!?%])|%(?=%)|`(?=``|[=$])|(?<=``)`|~(?=~~)")
 _ACTIVE = re.compile(r"\[\[|!\[|\][(:\[]|<[A-Za-z/!?%]|(?<!\w)#[^\s#]|%%|```|~~~|`[=$]|\^[\w-]+\s*$|^\s*\[!", re.M)
 # As in Obsidian, a comment that is never closed runs to the end.
 _CODE_OR_COMMENT = re.compile(
@@ -28,6 +36,7 @@ _CODE_OR_COMMENT = re.compile(
     r"|(?P<comment>%%[\s\S]*?(?:%%|\Z)|<!--[\s\S]*?(?:-->|\Z))",
     re.MULTILINE,
 )
+_FENCED = re.compile(r"(`{3,})text\n(.*)\n\1", re.DOTALL)
 _TABLE_RULE = re.compile(r" *\|?(?: *:?-+:? *\|)+[ :-]*")
 _TABLE_HEAD_CHARS = 300
 # What a template leaves in a note: headings, queries, placeholders, and labels and boxes with nothing after them.
@@ -71,6 +80,11 @@ def verbatim(text: str) -> str:
         return text
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence}text\n{text}\n{fence}"
+
+
+def unfenced(text: str) -> str:
+    """What `verbatim` was given."""
+    return fenced[2] if (fenced := _FENCED.fullmatch(text)) else text
 
 
 def without_embeds(text: str) -> str:
@@ -169,7 +183,10 @@ def _collect(parser: "MarkdownIt", content: str, line: int, body: Body) -> None:
             if token.type in ("softbreak", "hardbreak"):
                 line += 1
             elif token.type == "tag":
-                body.tags.append(token.content)
+                body.tags += [token.content, *_private_in(f"#{token.content}")]
+            elif token.type == "maths":
+                body.tags += _private_in(token.content)
+                line += token.content.count("\n")
             elif token.type == "wikilink":
                 link = links.from_wikilink(token.content, line=line)
             elif token.type == "link_open":
@@ -179,6 +196,11 @@ def _collect(parser: "MarkdownIt", content: str, line: int, body: Body) -> None:
         line += 1
 
 
+def _private_in(text: str) -> list[str]:
+    """`#private🔒` is another tag and `$x #private$` is none, but their writer may have meant the note to be so."""
+    return ["private"] if any(text[found.end() :][:1] != "/" for found in _PRIVATE.finditer(text)) else []
+
+
 @cache
 def _parsers() -> tuple["MarkdownIt", "MarkdownIt"]:
     from markdown_it import MarkdownIt
@@ -186,7 +208,9 @@ def _parsers() -> tuple["MarkdownIt", "MarkdownIt"]:
     # The preset's own nesting limit silently drops the rest of a note at a list ten deep.
     blocks = MarkdownIt("commonmark", {"maxNesting": 100})
     blocks.core.ruler.enableOnly(["normalize", "block"])
+    blocks.disable("reference")  # it would take a footnote that is just a link, and drop it
     inline = MarkdownIt("commonmark")
+    inline.inline.ruler.before("link", "maths", _maths_rule)
     inline.inline.ruler.before("link", "wikilink", _wikilink_rule)
     inline.inline.ruler.before("link", "tag", _tag_rule)
     return blocks, inline
@@ -197,7 +221,12 @@ def _wikilink_rule(state: "StateInline", silent: bool) -> bool:
 
 
 def _tag_rule(state: "StateInline", silent: bool) -> bool:
-    return (state.pos == 0 or state.src[state.pos - 1].isspace()) and _emit(state, silent, "tag", _TAG)
+    may_open = state.src[state.pos] == "#" and _BEFORE_TAG.search(state.src, max(state.pos - 5, 0), state.pos)
+    return bool(may_open) and _emit(state, silent, "tag", _TAG)
+
+
+def _maths_rule(state: "StateInline", silent: bool) -> bool:
+    return _emit(state, silent, "maths", _MATHS)
 
 
 def _emit(state: "StateInline", silent: bool, kind: str, pattern: re.Pattern[str]) -> bool:

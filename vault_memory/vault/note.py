@@ -93,9 +93,9 @@ class Document:
 
     @property
     def is_thought(self) -> bool:
-        """One of ours, or one that a person wrote among them or gave the type of a standing wish."""
+        """Ours or a memory server's, or one that a person wrote among them or gave the type of a standing wish."""
         if self.kind is not kinds.HAND:
-            return self.kind in kinds.THOUGHTS
+            return self.kind in kinds.THOUGHTS or (self.kind is kinds.IMPORTED and bool(self.get("imported")))
         is_among_ours = self.path.removeprefix("Memory/").startswith(f"{kinds.REMEMBERED.folder}/")
         return (is_among_ours or self.type in WISHES) and not names.is_template(self.path)
 
@@ -113,8 +113,9 @@ class Document:
 
     @property
     def other_names(self) -> list[str]:
-        """What a link may call it besides its file name. A page's title would capture links meant for others."""
-        title = "" if self.kind is kinds.TOPIC or self.kind.is_shared_page else self.title
+        """What a link may call it besides its file name. A title that a program chose would capture others' links."""
+        is_made_up = self.kind is kinds.TOPIC or (self.is_conversation and self.get("imported"))
+        title = "" if is_made_up or self.kind.is_shared_page else self.title
         in_logseq = links.stem(self.path).replace("___", "/")
         # Links to a conversation's messages find it by its time, even once that has left its name.
         is_renamed = self.is_conversation and self.created and not links.began(links.stem(self.path))
@@ -124,7 +125,7 @@ class Document:
     @property
     def properties(self) -> dict[str, list[str]]:
         """The keys that mean nothing to us, and so are part of what the note says."""
-        ours = _OUR_KEYS | _THOUGHT_KEYS if self.kind in kinds.THOUGHTS else _OUR_KEYS
+        ours = _OUR_KEYS | _THOUGHT_KEYS if self.kind is not kinds.HAND and self.is_thought else _OUR_KEYS
         return {
             key: said
             for key, said in self.values.items()

@@ -11,7 +11,7 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.policy.people import person_of
 from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
-from vault_memory.text.words import shortened
+from vault_memory.text.words import rough_stems, shortened
 from vault_memory.vault import about, conversation, frontmatter, links, names, note
 from vault_memory.vault.ledger import erased_key, extracted_key
 from vault_memory.vault.page import Page, without_record
@@ -60,6 +60,7 @@ class Rewriting:
     def _clean_conversation(self, row: NoteRow) -> None:
         text, stem = self._plan.text(row.path) or "", links.stem(row.path)
         kept_of, keys, new_stem = dict[str, str](), list[str](), ""
+        lost, plain_stem = set[str](), f"{stem[:_TIME_IN_NAME]} Conversation {row.id[:4]}"
         for said in conversation.messages(text):
             parts = self._traces.messages.get((row.path, said.block))
             kept = FORGOTTEN if parts == [] else self._traces.erased_from(self._as_said(row, said), parts or [])
@@ -68,7 +69,11 @@ class Rewriting:
                 keys += [extracted_key(row.id, said.block), erased_key(row.id, said.text)]
                 titles = names.title_of(said.text), names.title_of_message(said.text, said.speaker)
                 if stem[_TIME_IN_NAME + 1 :].startswith(tuple(names.file_stem(title, 40)[:20] for title in titles)):
-                    new_stem = f"{stem[:_TIME_IN_NAME]} Conversation {row.id[:4]}"  # it was named after this message
+                    new_stem = plain_stem  # it was named after this message
+                lost |= rough_stems(said.text) - rough_stems(kept)
+        title = self._plan.document(row.path).get("title")  # another assistant may have made it from those words
+        if self._pattern.search(title) or (self._plan.document(row.path).get("imported") and lost & rough_stems(title)):
+            text, new_stem = frontmatter.edit(text, {"title": None}, row.path), plain_stem
         emptied = {block for block, kept in kept_of.items() if kept == FORGOTTEN}
         text = conversation.marked(conversation.reworded(text, kept_of), emptied, True)
         edit = self._plan.write(row.path, text, self._renamed(row, new_stem) if kept_of or self._traces.phrase else "")

@@ -13,7 +13,7 @@ from vault_memory.policy import combining, people
 from vault_memory.text.digest import digest
 from vault_memory.text.languages import language_of
 from vault_memory.text.mentions import Mention
-from vault_memory.text.standing import importance_of
+from vault_memory.text.standing import TO_CONFIRM, importance_of
 from vault_memory.text.times import from_epoch
 from vault_memory.vault import kinds, ledger, links, names
 from vault_memory.vault.citations import citation_keys
@@ -89,6 +89,8 @@ def _said_again(plan: Plan, path: str, conversation: NoteRow, said: PassageRow) 
         return []
     sources = [*note.values.get("source", ()), plan.link_to(conversation.path, said.block)]
     values: dict[str, Value] = {"source": list(dict.fromkeys(sources))[-_MOST_SOURCES:]}
+    if not said.is_imported:
+        values |= plan.without(path, "tags", TO_CONFIRM)
     if said.at > note.created.timestamp():
         values["created"] = from_epoch(said.at).isoformat(timespec="seconds")
     return [plan.update(path, values)]
@@ -96,6 +98,7 @@ def _said_again(plan: Plan, path: str, conversation: NoteRow, said: PassageRow) 
 
 def _created(plan: Plan, identity: str, conversation: NoteRow, thought: Extracted) -> list[Edit]:
     said = thought.message
+    is_old_rule = thought.type == "rule" and said.is_imported
     sources = [plan.link_to(conversation.path, message.block) for message in (said, *thought.also_from)]
     values: dict[str, Value] = {
         "id": identity,
@@ -105,7 +108,11 @@ def _created(plan: Plan, identity: str, conversation: NoteRow, thought: Extracte
         "confidence": round(thought.confidence, 1),
         "importance": round(thought.importance or importance_of(thought.body, thought.type), 1),
         "created": from_epoch(said.at).isoformat(timespec="seconds"),
-        "tags": [*thought.tags, *combining.tags_from_conversation(conversation)],
+        "tags": [
+            *thought.tags,
+            *([TO_CONFIRM] if is_old_rule else []),
+            *combining.tags_from_conversation(conversation),
+        ],
         "speaker": said.speaker,
         "source": sources if thought.also_from else sources[0],
         "quote": thought.quote,

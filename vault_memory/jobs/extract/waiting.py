@@ -65,7 +65,8 @@ class Backlog:
             new = [said for said in lookup.passages_after(sql, row, last) if said.is_message]
             earlier = lookup.passages_before(sql, new[0], EARLIER_MESSAGES) if new else []
             messages = [said for said in (*earlier, *new) if said.is_message and not said.archived]
-            for_llm = self._has_llm and seeing.may_send_to_llm(conversation, settings)
+            is_history = not self._again and all(said.is_imported for said in new)  # years of it would cost too much
+            for_llm = self._has_llm and not is_history and seeing.may_send_to_llm(conversation, settings)
             messages = seeing.sendable_messages(sql, messages, settings) if for_llm else messages
             kept = {link.block for link, thought in lookup.citing(sql, [row]) if thought.kind is not kinds.EXTRACTED}
         kept |= {one.block for one in self._workspace.index.citations.by_conversation().get(digest(name), ())}

@@ -89,7 +89,7 @@ class NoteChecks:
                     )
                 elif (
                     not targets
-                    and not _FILLED_IN_LATER.search(link.target)
+                    and not (_FILLED_IN_LATER.search(link.target) or links.may_mean_a_file(link))
                     and not (pages_need_no_file and link.kind == "link")
                 ):
                     missing[links.name_key(link.target)].append((path, link))

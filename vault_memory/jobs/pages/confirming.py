@@ -1,14 +1,14 @@
-"""A rule that loosens a safeguard or names a payee reaches the profile only once it is ticked in Review."""
+"""A rule that loosens a safeguard, names a payee or was imported reaches the profile once it is ticked in Review."""
 
 import re
 
-from vault_memory.changes.plan import Plan
+from vault_memory.changes.plan import Edit, Plan
 from vault_memory.index.knowing import Told
 from vault_memory.jobs import reports
 from vault_memory.recall import profile
 from vault_memory.recall.known import Known, in_a_line
 from vault_memory.text.digest import digest
-from vault_memory.text.standing import CONFIRMED
+from vault_memory.text.standing import CONFIRMED, TO_CONFIRM
 from vault_memory.vault import ledger, note
 from vault_memory.vault.markdown import as_text
 
@@ -22,7 +22,7 @@ def plan_questions(plan: Plan, known: Known) -> None:
     for question in _QUESTION.finditer(plan.text(path) or ""):
         told = waiting.pop(question["key"], None)
         if not told or question["tick"] != " ":
-            edits = [plan.update(told.note.path, {"confidence": CONFIRMED})] if told else []
+            edits = [_confirmed(plan, told.note.path)] if told else []
             edits.append(plan.write(path, (plan.text(path) or "").replace(question[0], "", 1)))
             plan.add("review", "a question is settled", edits, rests_on=[told.note] if told else [])
     text, asked = plan.text(path) or reports.REVIEW_HEAD, ledger.read(plan.vault) if waiting else set()
@@ -31,6 +31,10 @@ def plan_questions(plan: Plan, known: Known) -> None:
         added = ("" if text.endswith("\n") else "\n") + "".join(_line(plan, waiting[key]) for key in keys)
         edit = plan.write(path, text + added.replace("\n", note.newline_of(text)))
         plan.add("review", "questions for you", [edit], rests_on=[waiting[key].note for key in keys], ledger=keys)
+
+
+def _confirmed(plan: Plan, path: str) -> Edit:
+    return plan.update(path, {"confidence": CONFIRMED, **plan.without(path, "tags", TO_CONFIRM)})
 
 
 def _key(told: Told) -> str:

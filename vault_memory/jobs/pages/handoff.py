@@ -1,4 +1,4 @@
-"""A note for each project on where its work stood, kept for the conversation that takes it up."""
+"""A note for each project or gateway chat on where it stood, kept for the conversation that takes it up."""
 
 import re
 from collections.abc import Iterator
@@ -57,6 +57,12 @@ class Offer(NamedTuple):
     mark: dict[str, str]
 
 
+def thread_of(place: Place) -> str:
+    """What conversations that share a handoff have in common: a person, and a project or else a chat. May be empty."""
+    subject = place.project or place.channel
+    return digest(subject, *people.author_of(place)) if subject else ""
+
+
 def write_handoff(workspace: Workspace, conversation_id: str, viewer: Viewer) -> None:
     """Writes nothing if nothing has changed, and never over a handoff that someone has edited."""
     for _ in range(_ATTEMPTS):  # the worker may be adding links to the thoughts that it rests on
@@ -92,7 +98,7 @@ def _write(run: Run, conversation_id: str, viewer: Viewer) -> None:
         "basis": basis,
         **viewer.place.frontmatter(),
     }
-    title = f"{viewer.place.project} (handoff)"
+    title = f"{viewer.place.project or f'{viewer.place.platform} chat'} (handoff)"
     edits = rewritten(plan, earlier, values, body) or [plan.create(kinds.HANDOFF, title, values, body)]
     plan.add("handoff", "where the work stood", edits, rests_on=[conversation, *cited])
     run.apply(plan.changes)
@@ -114,7 +120,8 @@ def handoff_to_offer(index: Index, offered: Marks, turn: Turn, viewer: Viewer) -
     if latest.generated:  # from the messages as they are now, so that what was forgotten or corrected stays so
         sections = _sections(_messages(index, source, viewer)) if source else {}
         text = "\n".join(f"{name}: {' | '.join(line for line, _ in own)}" for name, own in reversed(sections.items()))
-    head = f"- [{times.from_epoch(latest.at):%Y-%m-%d}, where work on this project stood, id {latest.id}]"
+    subject = "work on this project" if latest.project else "this chat"
+    head = f"- [{times.from_epoch(latest.at):%Y-%m-%d}, where {subject} stood, id {latest.id}]"
     fitting = (turn.tokens - estimated_tokens(head)) * len(text) // max(estimated_tokens(text), 1)
     said = shortened(_without_links(text), min(fitting, _OFFERED_CHARS))
     return Offer(Line(inert(f"{head} {said}"), latest.id, version), {latest.id: mark}) if said else None
@@ -140,12 +147,9 @@ def _without_links(text: str) -> str:
 
 
 def _handoffs(sql: Sql, place: Place) -> list[NoteRow]:
-    """This person's on this project, newest first."""
-    own = [
-        row
-        for row in lookup.notes_of_kind(sql, kinds.HANDOFF)
-        if row.project == place.project and people.author_of(row.place) == people.author_of(place) and not row.status
-    ]
+    """Newest first."""
+    thread = thread_of(place)
+    own = [row for row in lookup.notes_of_kind(sql, kinds.HANDOFF) if thread_of(row.place) == thread and not row.status]
     return sorted(own, key=lambda row: -row.modified)
 
 

@@ -18,7 +18,7 @@ from vault_memory.text import times
 from vault_memory.text.mentions import Mention
 
 PAGES = "pages"  # what `status` calls their trouble
-_WAIT_SECONDS = 10
+_WAIT_SECONDS, _BRIEF_WAIT_SECONDS = 10, 2
 
 
 def update_pages(run: Run, hints: Mapping[str, list[Mention]] | None = None) -> None:
@@ -53,6 +53,12 @@ def follow_change(workspace: Workspace) -> None:
         is_wanted = front.exist(sql) and not workspace.settings.read_only
     if is_wanted:
         update_pages(Run(workspace, PAGES))
+
+
+def accept_corrections(workspace: Workspace) -> None:
+    """Just the first step of `update_pages`, for when no worker is there to see that a line was reworded."""
+    with suppress(BusyError, FileError), workspace.exclusive(Guards.PAGES, _BRIEF_WAIT_SECONDS):
+        _step(Run(workspace, PAGES), lambda plan, known: lines.plan_corrections(plan, known.view.sql))
 
 
 def _step(run: Run, planner: Callable[[Plan, Known], None]) -> None:

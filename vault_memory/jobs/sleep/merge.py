@@ -11,6 +11,7 @@ from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
 from vault_memory.text.languages import may_be_foreign
 from vault_memory.text.sameness import facts_agree, swaps_one_word, wording
+from vault_memory.text.standing import TO_CONFIRM
 from vault_memory.vault.frontmatter import Value
 
 _ENTAILED = 0.8
@@ -99,6 +100,9 @@ def plan_merge(night: Night, merged: Statement, keeper: Statement, reason: str) 
     values: dict[str, Value] = {}
     for key in ("tags", "source", "supersedes", "attachment"):
         values |= plan.extend(path, key, document.values.get(key, []))
+    if (TO_CONFIRM in merged.note.tags) != (TO_CONFIRM in keeper.note.tags):  # one of them is in force already
+        tags = [*plan.document(path).values.get("tags", []), *document.values.get("tags", [])]
+        values["tags"] = [tag for tag in dict.fromkeys(tags) if tag != TO_CONFIRM]
     edits = [
         plan.update(path, values),
         plan.archive(merged.note.path, {"status": "merged", "merged_into": plan.link_to(path)}),

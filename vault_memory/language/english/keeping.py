@@ -172,6 +172,55 @@ STANDING = Standing(
         r"|insulin|warfarin|blood thinners?|pacemaker|wheelchair|dialysis|diagnosed|sober|deaf|blind)\b",
         flags=re.IGNORECASE,
     ),
+    of_health=Cue(
+        r"\b(?:\w{3,}(?:itis|a?emi[ac]|algia|ectomy|ostomy|oscopy|phobi[ac]|plegi[ac]|rrho?ea|(?<!agn)osis|opathy|noma)"
+        r"|\w{2,}(?:pril|statin|olol|sartan|prazole|cillin|mycin|oxetine|[ao]zepam|alopram|thyroxine?|triptan|glutide)"
+        r"|dys(?:lex|prax|calcul|graph|phor|autonom)\w+|hyper(?:tens|thyr|mobil|acus)\w+|hypo(?:thyr|glyc)\w+"
+        r"|neuro(?:diverg|divers|log)\w+|psych(?:iatr|olog|ot)\w+|arthrit\w+|autis\w+|asperger\w*|au?dhd|ocd|c?ptsd"
+        r"|bipolar|schizo\w+|depress(?:ed|ion|ive)|anxi(?:ety|ous)|panic attacks?|burn(?:ed |t )?out|insomnia\w*"
+        r"|anorexi\w+|bulimi\w+|disorder|syndrome|disease|illness|disabilit\w+|chronic\w*|impair(?:ed|ment)|injur\w+"
+        r"|therap(?:y|ist)|counsell?(?:or|ing)|rehab\w*|sobriety|alcoholi\w+|addict\w*|in recovery|self.harm|suicid\w+"
+        r"|cancer|tumou?rs?|chemo\w*|oncolog\w+|remission|transplant|surgery|post-op|hospi(?:tal|ce)\w*|icu|physio\w*"
+        r"|migraines?|headaches?|seizures?|tinnitus|vertigo|tremors?|dementia|alzheimer\w*|parkinson\w*|aphasia"
+        r"|(?:a|the|my|his|her) stroke|concussion|sciatica|rsi|carpal|ibs|ibd|crohn\w*|fodmap|reflux|ulcers?|gout|lupus"
+        r"|eczema|psoria\w+|copd|apno?ea|narcolep\w+|covid|hiv|pcos|(?:peri)?menopaus\w+|pmdd|cataracts?|glaucoma"
+        r"|macular|low vision|colou?r.?blind\w*|hearing (?:aids?|loss)|hard of hearing|stutter|stammer|crutches"
+        r"|brain fog|fatigue|blood (?:pressure|sugar|tests?)|cholesterol|a1c|bolus|thyroid|gall(?:bladder|stones?)"
+        r"|trimester|ivf|fertility|miscarr\w+|postpartum|breastfeed\w*|[mp]aternity|weeks along|meds|medicines?"
+        r"|prescri(?:bed|ptions?)|inhalers?|painkillers?|antidepressants?|ssris?|hrt|\d+ ?mg|lithium|sertraline"
+        r"|metformin|adderall|ritalin|vyvanse|ozempic|ibuprofen|lactose|gluten|symptoms|flare.ups?)\b",
+        r"\bmy (?:\w+ )?(?:back|neck|knees?|hips?|wrists?|hands?|shoulders?|eyes?|eyesight|vision|hearing|heart"
+        r"|kidneys?|liver|lungs?|stomach|gut|joints|disc|acl|ankle|pain|period|pills?|tablets|dose|condition|treatment|health"
+        r"|doctor|gp|ms|operation|injections?|infusions?)\b(?![- ](?:end|up|off|button|check))",
+        r"\bi(?:['’]ve got|ve got| suffer| was a patient| (?:tore|broke|sprained) my)\b",
+        r"\bi have (?!to\b|an? |no |the )",
+        flags=re.IGNORECASE,
+    ),
+    of_family=Cue(
+        r"\b(?:wife|husband|hubby|spouse|girlfr\w+|boyfr\w+|fianc[eé]e?|mum|mom|mam|dad|grand(?:ma|pa|d?ad|mother|father"
+        r"|sons?|daughters?|kids)|granny|nana|sons?|daughters?|step(?:kids?|sons?|daughters?)|aunt(?:ie|y)?|uncle|niece"
+        r"|nephew|in-laws?|toddlers?|newborn|divorc\w+|custody|marriage|married|widowed|funeral|school (?:run|pick.?up)"
+        r"|daycare|childcare)s?\b",
+        r"\b(?:my|our) (?:[\w-]+ ){0,2}?(?:partner|ex|mother|father|parents|sisters?|brothers?|siblings?|cousins?|kids?"
+        r"|child(?:ren)?|bab(?:y|ies)|twins|boys?|girls?|teen\w*|eldest|oldest|youngest|family|little ones?"
+        r"|[\w-]*year.old)\b(?! (?:process|class|component|node|theme|table|branch|api|portal|deck))",
+        r"\bthe (?:baby|kids|twins|little ones?)\b",
+        flags=re.IGNORECASE,
+    ),
+    instructs=Cue(
+        r"^\W*(?:always|never|do not|don['’]?t|please|must|should) (?![a-z]+(?<!s)s\b)",
+        r"\b(?:assistant|agent|ai|you|answers|replies|responses) (?:should|must|is to|are to|to)\b",
+        r"\b(?:asked|instructed|requested|wants?|expects?) (?:that |the assistant |to be (?:called|addressed))",
+        flags=re.IGNORECASE,
+    ),
+    of_manner=Cue(
+        r"\b(?:you|your|answers?|repl(?:y|ies)|responses?|explain\w*|explanations?|summar\w+|examples?|bullets?|lists?"
+        r"|tables?|tone|concise|terse|short|brief|spelling|english|units|metric|emojis?|format\w*|style|writ\w+|drafts?"
+        r"|emails?|slides?|docs?|cod(?:e|ing)|diffs?|commits?|prs?|tests?|comments?|functions?|variables?|scripts?"
+        r"|tabs|spaces|indent\w*|types?|librar\w+|frameworks?|editor|shell|terminal|python|typescript|javascript|rust"
+        r"|sql|git|p?npm|uv|docker|vim|linux)\b",
+        flags=re.IGNORECASE,
+    ),
     who_i_am=Cue(
         r"\b(?:my name|call me|pronouns|time ?zone|years old|retired|married|live[sd]? (?:in|with|alone)|based in"
         r"|moved to|work (?:at|as|for|in))\b|\bi(?:['’]?m| am) (?:an? |\d|(?-i:[A-Z]))",

@@ -1,26 +1,22 @@
-"""Writing what an importer read. Ids come from the source, so a second run finds everything there already."""
+"""Writing imported notes. Ids come from the source, so a second run finds everything there already."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import Run
-from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import InputError
 from vault_memory.core.results import Imported
 from vault_memory.edits.inputs import checked_label, checked_text
-from vault_memory.importers.records import ImportedConversation, ImportedNote
+from vault_memory.importers.records import ImportedNote
 from vault_memory.index import lookup
 from vault_memory.index.sync import Progress
 from vault_memory.text import times
 from vault_memory.text.digest import digest
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.words import shortened, storable
-from vault_memory.vault import conversation, kinds, ledger, links, names, note
-from vault_memory.vault.capture import Recorder, block_of, note_id
+from vault_memory.vault import kinds, ledger, links, names, note
 from vault_memory.vault.frontmatter import Value
-from vault_memory.vault.intake import Intake, checked_conversation_id
 from vault_memory.vault.ledger import erased_key
 from vault_memory.vault.markdown import without_embeds
 
@@ -32,15 +28,14 @@ def _slug(name: str) -> str:
     return re.sub(r"[\s_-]+", "-", re.sub(r"[^\w\s-]", "", links.name_key(name))).strip("-")
 
 
-class Writing:
-    def __init__(self, workspace: Workspace, recorder: Recorder, result: Imported, progress: Progress | None) -> None:
-        self._workspace, self._result, self._progress = workspace, result, progress
-        self._recorder = recorder
-        self._run, self._plan = Run(workspace, "import", result.dry_run), Plan(workspace)
+class NoteWriter:
+    def __init__(self, run: Run, result: Imported, progress: Progress | None) -> None:
+        workspace = self._workspace = run.workspace
+        self._run, self._plan, self._result, self._progress = run, Plan(workspace), result, progress
         self._done = ledger.read(workspace.vault)  # a note that was imported and then deleted stays deleted
         self._paths: dict[str, str] = {}
 
-    def write_notes(self, notes: list[ImportedNote]) -> None:
+    def write(self, notes: list[ImportedNote]) -> None:
         fresh: dict[str, tuple[str, ImportedNote]] = {}
         for imported in notes:  # all get their names first, so that links among them can be written
             try:
@@ -56,7 +51,6 @@ class Writing:
             self._result.notes += len(batch)
             if self._progress:
                 self._progress("Writing notes", start + len(batch), len(waiting))
-        self._result.run = self._run.report.run
 
     def _named(self, imported: ImportedNote) -> dict[str, tuple[str, ImportedNote]]:
         identity = digest("import", self._result.kind, imported.key, imported.body)
@@ -102,41 +96,6 @@ class Writing:
             "origin": imported.kind.origin,
         }
         return note.compose(values, links.WIKILINK.sub(relinked, imported.body))
-
-    def write_conversation(self, imported: ImportedConversation) -> None:
-        try:
-            identity = note_id(checked_conversation_id(imported.id), imported.place)
-            kept = Intake().kept(imported.messages)
-        except InputError as error:
-            self._result.skipped.append(f"conversation {shortened(imported.id, 60)}: {error}")
-            return
-        with self._workspace.index.read() as sql:
-            held = [said for row in lookup.notes_with_id(sql, identity) for said in lookup.passages_of(sql, row.row)]
-        # What was captured as it was said has other ids, so it is told by its words.
-        words, blocks = Counter((said.role, said.text.strip()) for said in held), {said.block for said in held}
-        fresh, repeats = [], Counter[tuple[str, str]]()
-        for message in kept:
-            said = message.role, storable(message.text).strip()
-            repeats[said] += 1
-            name = message.id or digest(*said, str(repeats[said]))
-            if (
-                repeats[said] > words[said]
-                and not blocks & {name, block_of(name)}
-                and self._done.isdisjoint([erased_key(identity), erased_key(identity, said[1])])
-            ):
-                fresh.append(replace(message, id=name))
-        self._result.already_there += len(kept) - len(fresh)
-        if self._result.dry_run:
-            self._result.messages += len(fresh)
-            return
-        paths = self._recorder.record(imported.id, fresh, imported.place, imported.parent, imported.tags)
-        self._result.messages += len(paths)
-        archived = {block_of(name) for name in imported.archived if name}
-        for path in set(paths) if archived else ():
-            plan = Plan(self._workspace)
-            edit = plan.write(path, conversation.marked(plan.text(path) or "", archived, True))
-            plan.add("archive", "imported as archived", [edit], rests_on=[])
-            self._run.apply(plan.changes)
 
 
 def _masked(given: Value) -> Value:
