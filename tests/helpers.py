@@ -193,7 +193,7 @@ class _Completions(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.owner.authorization = self.headers["Authorization"]
-        if not self.path.endswith(("/v1/chat/completions", "/v1/embeddings")):
+        if not self.path.partition("?")[0].endswith(("/chat/completions", "/embeddings", "/messages", "/responses")):
             return self.send_error(404)
         self.server.owner.requests.append(request)
         reply = self.server.owner.reply(request)

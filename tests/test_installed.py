@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import ROOT, edit, write
+from helpers import ROOT, edit, eventually, write
+from packaging.requirements import Requirement
 
 
 def _run(*command, **options):
@@ -83,7 +84,6 @@ def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
     }
     write(home, "config.yaml", yaml.safe_dump(config))
     write(home, ".update_check", json.dumps({"ts": time.time(), "behind": 0, "ver": "0.19.0"}))
-    write(home, "memories/USER.md", "Plays the cello on Thursdays.\n§\nDislikes long answers.")
     # Only what downloads need is passed on, so no key of the developer's can reach a real provider.
     passed = {
         name: text for name, text in os.environ.items() if name.startswith(("PIP_", "HF_HUB", "SSL_", "REQUESTS_CA"))
@@ -110,6 +110,8 @@ def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
     assert "State: ready" in hermes("memory", "setup", "vault-memory")
     _run(programs / "pip", "check")
 
+    assert "nothing to import yet" in hermes("vault-memory", "import", "hermes")
+    write(home, "memories/USER.md", "Plays the cello on Thursdays.\n§\nDislikes long answers.")
     hermes("-z", "Remember that my dog is a beagle called Biscuit.", "-t", "memory")
     assert "Biscuit" in recalled("What pet do I have?")
     edit(vault, "thoughts/Dog.md", "beagle called [[Biscuit]]", "poodle called Waffle")
@@ -123,6 +125,15 @@ def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
     imported = json.loads(hermes("vault-memory", "import", "hermes", "--json"))
     assert (imported["notes"], imported["messages"]) == (2, 0)  # the conversations were captured as they happened
     assert "cello" in recalled("Which instrument do I play?")
+
+    hermes("vault-memory", "connect", "claude-code")
+    (group,) = json.loads((home.parent / ".claude/settings.json").read_text())["hooks"]["Stop"]
+    for name, more in ("UserPromptSubmit", {"prompt": "From now on, always answer in French."}), ("Stop", {}):
+        event = json.dumps({"hook_event_name": name, "session_id": "1", "cwd": str(home.parent)} | more)
+        subprocess.run(group["hooks"][0]["command"], shell=True, input=event, text=True, env=environment, check=True)
+    eventually(lambda: "in French" in (vault / "Profile.md").read_text())
+    assert "always answer in French" in recalled("What is 17 times 23?")
+
     assert all(words in hermes("memory", "status") for words in ("ready", "llm on"))
     assert "With scripted from Hermes" in hermes("vault-memory", "llm", "on")
     assert "uses no LLM" in hermes("vault-memory", "llm", "off")
@@ -149,6 +160,13 @@ def test_the_wheel_and_a_git_url_each_run_the_main_job(tmp_path, repository):
             programs / "vault-memory", "context", "What pet do I have?", "--vault", name, cwd=tmp_path
         )
         assert (tmp_path / name / "README.md").read_text() == (ROOT / "vault_template/README.md").read_text()
+    _run(
+        programs / "pip", "uninstall", "--yes", "onnxruntime", "sqlite-vec", "tokenizers"
+    )  # as where they have no wheel
+    _run(programs / "vault-memory", "remember", "Staging runs on preprod-2.", "--vault", "wheel", cwd=tmp_path)
+    assert "preprod-2" in _run(
+        programs / "vault-memory", "context", "Where does staging run?", "--vault", "wheel", cwd=tmp_path
+    )
 
 
 def test_the_manifest_agrees_with_pyproject():
@@ -160,6 +178,24 @@ def test_the_manifest_agrees_with_pyproject():
     )
     assert manifest["pip_dependencies"] == project["dependencies"]
     assert manifest["version"] == project["version"] == __version__
+
+
+@pytest.mark.parametrize(
+    ("platform", "machine", "python", "left_out"),
+    [
+        ("linux", "aarch64", "3.14", set()),
+        ("darwin", "x86_64", "3.13", set()),
+        ("darwin", "x86_64", "3.14", {"onnxruntime"}),
+        ("win32", "ARM64", "3.12", {"sqlite-vec"}),
+        ("android", "aarch64", "3.13", {"onnxruntime", "sqlite-vec", "tokenizers"}),
+    ],
+)
+def test_nothing_is_asked_for_where_it_has_no_wheel(platform, machine, python, left_out):
+    text = (ROOT / "pyproject.toml").read_text()
+    where = {"sys_platform": platform, "platform_machine": machine, "python_version": python}
+    listed = map(Requirement, tomllib.loads(text)["project"]["dependencies"])
+    assert {one.name for one in listed if one.marker and not one.marker.evaluate(where)} == left_out
+    assert "hermes-agent" not in text  # or a newer Hermes cannot lock its environment
 
 
 def test_the_repository_is_within_the_limits_of_hermes_install_scan():

@@ -8,11 +8,14 @@ import pytest
 from helpers import (
     ATLAS,
     GROUP,
+    GUEST,
     OWNER,
     PATIENCE,
     ToyEmbedder,
+    ToyLlm,
     call,
     day,
+    edit,
     eventually,
     on_disk,
     sidecar,
@@ -358,3 +361,43 @@ def test_a_password_that_is_an_ordinary_word_is_masked_only_in_the_reply(memory,
     assert on_disk(memory, "sunflower") == []
     _say(session, "I planted a sunflower.")
     assert "I planted a sunflower." in texts(memory.search("planted"))
+
+
+HANDOFF = "  ## State\n- [ ] move [[invoices]] #private\n\n```sh\nmake test\n```\n![x](https://example.org/x.png)\n"
+
+
+def test_a_named_handoff_is_given_back_as_written_and_replaced_by_name(memory, vault):
+    first, second = memory.session("one", ATLAS), memory.session("two", ATLAS)
+    call(first, "handoff", name="Schema move", text="An early draft.")
+    saved = call(first, "handoff", name="schema move", text=HANDOFF)["saved"]
+    assert call(second, "handoff", name="Schema Move")["text"] == memory.handoff("schema move").text == HANDOFF
+    assert [one["id"] for one in call(second, "handoff")["handoffs"]] == [saved["id"]]
+    assert "schema move" in second.system_block()
+    assert "no handoff is called" in call(memory.session("three", GUEST), "handoff", name="schema move")["error"]
+    assert "error" in call(memory.session("job", can_write=False), "handoff", name="schema move", text="No.")
+    edit(vault, saved["path"], "make test", "make check")
+    call(second, "handoff", name="schema move", text="All done.")
+    assert memory.handoff("schema move").text == "All done."
+    assert "make check" in (vault / "archive" / saved["path"]).read_text()
+
+
+def test_ask_answers_from_what_the_asker_may_see_or_leaves_that_to_the_agent(open_memory, toy):
+    llm = ToyLlm(answer=lambda data: {"text": "On preprod-2 [1].", "sources": [1]})
+    memory = open_memory(embedder=toy, llm=llm)
+    note = memory.remember("Staging runs on preprod-2.")
+    memory.remember("Staging has the zebra account.", tags=["private"])
+    answer = call(memory.session("a"), "ask", question="Where does staging run?")
+    assert (answer["answer"], [one["id"] for one in answer["sources"]]) == ("On preprod-2 [1].", [note.id])
+    assert call(memory.session("b", GUEST), "ask", question="Where does staging run?")["sources"] == []
+    assert (len(llm.prompts), "zebra" in llm.prompts[0]) == (1, False)
+    unaided = call(open_memory(embedder=toy).session("c"), "ask", question="Where does staging run?")
+    assert (unaided["answer"], unaided["results"][0]["id"]) == (None, note.id)
+
+
+def test_a_search_can_be_kept_to_direct_or_group_chats(memory, vault, session):
+    memory.record("dm", [Message("user", "Tea at home.")], OWNER)
+    memory.record("group", [Message("user", "Tea at four.")], GROUP)
+    write(vault, "Tea.md", "Tea is a leaf.")
+    assert texts(memory.search("tea", chat="direct")) == ["Tea at home."]
+    assert [hit["text"] for hit in call(session, "search", query="tea", chat="group")["results"]] == ["Tea at four."]
+    assert "direct or group" in call(session, "search", query="tea", chat="dm")["error"]

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 
 import anyio
 import pytest
-from helpers import ROOT, snapshot, turn, write
+from helpers import GUEST, ROOT, snapshot, turn, write
 from mcp import Client, StdioServerParameters
 
 from vault_memory import tool_schemas
@@ -136,6 +136,7 @@ def test_the_scripts_run_from_a_checkout(run, vault, script, expected):
 
 def test_mcp_serves_the_same_tools_beside_another_process(real, vault):
     real.remember("Biscuit is our beagle.")
+    destructive = {"update", "forget", "handoff"}
     server = StdioServerParameters(
         command=sys.executable, args=["-P", "-m", "vault_memory", "mcp", "--vault", str(vault)], env=dict(os.environ)
     )
@@ -146,6 +147,10 @@ def test_mcp_serves_the_same_tools_beside_another_process(real, vault):
             assert [(tool.name, tool.input_schema) for tool in listed] == [
                 (t["name"], t["parameters"]) for t in tool_schemas()
             ]
+            hints = {tool.name.removeprefix("vault_memory_"): tool.annotations for tool in listed}
+            assert {name for name in hints if not hints[name].read_only_hint} == {"remember", *destructive}
+            assert {name for name in hints if hints[name].destructive_hint is not False} == destructive
+            assert {hint.open_world_hint for hint in hints.values()} == {False}
             assert "beagle" in (await client.call_tool("vault_memory_search", {"query": "pet"})).content[0].text
             assert not (
                 await client.call_tool("vault_memory_remember", {"text": "The boiler is in the loft."})
@@ -186,3 +191,20 @@ def test_given_shows_what_the_agent_got(run, open_memory):
     memory.remember("The boiler is in the loft.")
     memory.session("a").context("where is my boiler")
     assert "in the loft" in run("given", "--turns", 1)
+
+
+def test_one_command_makes_a_gateway_account_an_owner(run, memory):
+    memory.remember("The boiler is in the loft.")
+    session = memory.session("chat", GUEST, user_name="Ben")
+    assert "run `vault-memory owner telegram:2`" in run("status")
+    assert "Accounts seen: telegram:2 (Ben)" in run("owner", "Ben", status=2)
+    assert "telegram:2 (Ben) is now an owner" in run("owner", "telegram:2")
+    assert "loft" in session.context("Where is the boiler?")
+    assert run("owner", "telegram:2", "--remove", "--json") == {"owners": []}
+
+
+def test_a_handoff_is_saved_listed_and_printed(run):
+    run("handoff", "Schema move", "1. Add the index\n2. Drop the view")
+    assert "Schema move" in run("handoff")
+    assert run("handoff", "schema move") == "1. Add the index\n2. Drop the view\n"
+    assert "there are: Schema move" in run("handoff", "Other", status=2)

@@ -279,3 +279,121 @@ def test_days_are_those_of_the_time_zone_in_hermes_settings(chat, home, vault, m
     say(chat("one"), "Biscuit is our beagle.")
     (note,) = vault.glob("conversations/*/*/*.md")
     assert "+05:45" in note.read_text()
+
+
+def test_an_interrupted_message_is_kept_once_whichever_provider_comes_next(chat, vault):
+    thread = GROUP | {"gateway_session_key": "thread"}
+    ana, ben = chat("a", **thread), chat("a", **thread | {"user_id": "2", "user_name": "Ben"})
+    ana.prefetch_all("Interrupted by Ben.")
+    ben.prefetch_all("Answered late.")
+    ben.prefetch_all("Off the record: interrupted too.")
+    ben.sync_all("Answered late.", "OK.")
+    ben.prefetch_all("A photo")
+    ben.sync_all("[1 image] A photo", "OK.")
+    ben.flush_pending(60)
+    ben.prefetch_all("Stopped at exit.")
+    ben.shutdown_all()
+    assert conversations(vault) == {
+        "a": ["Interrupted by Ben.", "Answered late.", "[1 image] A photo", "Stopped at exit."]
+    }
+    assert tool(ana, "search", query="interrupted", speaker="Ana")["results"][0]["text"] == "Interrupted by Ben."
+
+
+def test_a_newer_hermes_says_who_wrote_a_turn_and_is_told_how_much_was_recalled(chat, vault, monkeypatch):
+    monkeypatch.setattr("agent.memory_provider.RecallStatus", dict, raising=False)
+    provider = chat("a", **DM).get_provider("vault-memory")
+    provider.sync_turn("My salary is 91000.", "OK.", session_id="earlier")
+    provider.sync_turn("I live in Oslo.", "OK.", turn_author={"id": "7", "name": "Helper", "is_bot": True})
+    provider.on_turn_start(1, "", author_id="2", author_name="Ben", author_is_bot=False)
+    assert (provider.prefetch("What is my salary?"), provider.recall_status()) == ("", None)
+    provider.on_turn_start(2, "", author_id="1", author_name="Ana", author_is_bot=False)
+    assert "91000" in provider.prefetch("What is my salary?")
+    assert provider.recall_status() == {"provider_label": "vault-memory", "count": 1}
+    with Memory(vault) as memory:
+        memory.extract()
+        assert [(hit.role, hit.guest) for hit in memory.search("Oslo", 1)] == [("bot", "telegram:7")]
+        assert "Oslo" not in str(memory.recent(source="extract"))
+
+
+def test_the_tools_of_the_last_turn_are_noted_if_asked_for(chat, monkeypatch):
+    def called(command):
+        return {
+            "role": "assistant",
+            "tool_calls": [{"function": {"name": "terminal", "arguments": json.dumps({"command": command})}}],
+        }
+
+    monkeypatch.setenv("VAULT_MEMORY_CAPTURE_TOOLS", "true")
+    manager, asked = chat("a"), {"role": "user", "content": "Test it."}
+    manager.sync_all("Test it.", "It passes.", messages=[asked, called("ls"), asked, called("make test -j2")])
+    manager.flush_pending(60)
+    assert tool(manager, "search", query="make")["results"][0]["text"] == "Tools used: terminal (make test)"
+
+
+def test_the_dashboard_shows_and_saves_the_vaults_own_settings(home, vault):
+    from hermes_cli import web_server
+
+    def shown():
+        fields = web_server._memory_provider_payload("vault-memory", provider)["fields"]
+        return {field["key"]: field["value"] for field in fields}
+
+    provider = load_memory_provider("vault-memory")
+    file = write(vault, "vault-memory.toml", "# Mine.\ncontext_tokens = 500\n")
+    assert (shown()["context_tokens"], shown()["capture"]) == ("500", True)
+    web_server._write_memory_provider_config_values(
+        "vault-memory", provider, {"owners": "telegram:1", "capture": False}
+    )
+    assert file.read_text() == '# Mine.\ncontext_tokens = 500\nowners = ["telegram:1"]\ncapture = false\n'
+    with pytest.raises(ValueError, match="context_tokens must be"):
+        web_server._write_memory_provider_config_values(
+            "vault-memory", provider, {"owners": "none", "context_tokens": 5}
+        )
+    assert shown()["owners"] == "telegram:1"
+
+
+_LOAD_AT_ONCE = """
+import runpy, sys, threading
+load = runpy.run_path(sys.argv[1])["load_engine"]
+sys.setswitchinterval(1e-6)
+for attempt in range(30):
+    sys.modules.pop("vault_memory", None)
+    found, start = [], threading.Barrier(4)
+    def work():
+        start.wait(), load(), found.append(getattr(sys.modules["vault_memory"], "_HOMES", None))
+    threads = [threading.Thread(target=work) for _ in range(4)]
+    [thread.start() for thread in threads], [thread.join() for thread in threads]
+    assert found[0] and all(one is found[0] for one in found)
+"""
+
+
+def test_threads_that_load_the_plugin_at_once_get_one_whole_engine():
+    assert subprocess.run([sys.executable, "-c", _LOAD_AT_ONCE, ROOT / "hermes_plugin/__init__.py"]).returncode == 0
+
+
+@pytest.fixture
+def absent(home, monkeypatch):
+    """The packages that are not installed. An install adds any that has a wheel."""
+    libraries = sys.modules[type(load_memory_provider("vault-memory")).__module__].libraries
+    names = {"typer", "onnxruntime", "sqlite-vec"}
+
+    def install(arguments, **ignored):
+        has_wheels = not any("onnxruntime" in word for word in arguments)
+        names.difference_update(word.partition(">")[0] for word in arguments if has_wheels)
+        return subprocess.CompletedProcess(arguments, int(not has_wheels))
+
+    monkeypatch.setattr(libraries, "_is_installed", lambda name: name not in names)
+    monkeypatch.setattr("hermes_cli.tools_config._pip_install", install)
+    return names
+
+
+def test_set_up_finishes_an_install_that_was_cut_off_as_far_as_there_are_wheels(absent, home, capsys):
+    provider = load_memory_provider("vault-memory")
+    assert provider.unavailable_reason().endswith("lacks typer. To finish it, run: hermes memory setup vault-memory")
+    provider.post_setup(str(home), {})
+    assert "onnxruntime could not be installed here" in capsys.readouterr().out
+    assert (absent, provider.is_available()) == ({"onnxruntime"}, True)
+
+
+def test_set_up_in_a_newer_hermes_asks_for_a_restart_and_installs_nothing(absent, home, monkeypatch, capsys):
+    monkeypatch.setattr("hermes_cli.memory_setup.prepare_memory_provider_dependencies", print, raising=False)
+    load_memory_provider("vault-memory").post_setup(str(home), {})
+    assert ("Restart Hermes" in capsys.readouterr().out, len(absent)) == (True, 3)

@@ -15,6 +15,8 @@ from hypothesis import strategies as st
 
 from vault_memory import Memory, VaultMemoryError
 from vault_memory.index import schema
+from vault_memory.vault import scan
+from vault_memory.vault.folder import Vault
 
 _PATHS = st.sampled_from(["A.md", "B.md", "x/A.md", "x/C.md", "archive/B.md", "y/z/D.md"])
 _PARTS = ["red fox", "blue fox runs", "[[A]]", "[[x/C]]", "[[Nick]]", "#tag", "\n# Head\n", "green tea", "\n\n"]
@@ -228,3 +230,18 @@ def test_a_note_and_an_undo_that_meet_a_ruined_index_are_made_once(memory):
     _drop(memory, "index.db", "unlinked")
     memory.undo()
     assert [memory.read(note.id).text for note in memory.recent()] == ["Eggs.\n\nMilk."]
+
+
+def test_a_sweep_that_gives_no_inodes_as_on_windows_reads_no_file_again(memory, vault, monkeypatch):
+    def without_inodes(*arguments, sweep=scan.sweep):
+        found = sweep(*arguments)
+        return scan.Sweep({path: one._replace(inode=0) for path, one in found.files.items()}, found.skipped)
+
+    monkeypatch.setattr(scan, "sweep", without_inodes)
+    write(vault, "Tea.md", "Tea is a leaf.")
+    memory.sync()
+    with monkeypatch.context() as patch:
+        patch.setattr(Vault, "read_bytes", lambda vault, path: pytest.fail(f"{path} was read again"))
+        memory.sync()
+    write(vault, "Tea.md", "Tea is a drink.")
+    assert texts(memory.search("drink", 1)) == ["Tea is a drink."]

@@ -5,7 +5,7 @@ import threading
 from datetime import date, datetime, timedelta
 
 import pytest
-from helpers import ATLAS, GUEST, ToyLlm, day, eventually, tell, texts, turn
+from helpers import ATLAS, GUEST, ToyLlm, day, eventually, tell, texts, turn, write
 
 from vault_memory import InputError, Message, ModelError
 from vault_memory.changes.run import Run
@@ -297,3 +297,10 @@ def test_extra_fields_go_into_each_request(open_memory, toy, server, monkeypatch
     server.answer()
     tell(open_memory(embedder=toy), "I live in Leeds.")
     assert [(request["think"], request["model"]) for request in server.requests] == [(False, "small")]
+
+
+def test_an_id_that_is_spelt_like_a_password_reaches_the_llm(open_memory, toy, vault):
+    memory = open_memory(embedder=toy, llm=(llm := ToyLlm()))
+    write(vault, "Home.md", "---\nid: x4pw3kq7zt\n---\nI live in Leeds.")
+    tell(memory, "I live in York now, not Leeds.")
+    assert "x4pw3kq7zt" in llm.prompts[0]

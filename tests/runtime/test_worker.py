@@ -1,9 +1,14 @@
 """Work in the background: one job at a time, and no query waits for it or for another."""
 
+import gzip
+import os
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from helpers import call, eventually, snapshot, texts, turn, write
@@ -154,3 +159,43 @@ def test_a_query_is_answered_during_long_work(memory, vault, monkeypatch, owner,
     memory.sync()
     with _held_up(monkeypatch, owner, name, lambda: work(memory)) as (answer, _):
         assert answer(lambda: texts(memory.search("boiler")))[0] == "The boiler is in the loft."
+
+
+_FAILING_TURN = """
+import shutil, sys
+from vault_memory import Memory, Message
+with Memory(sys.argv[1], embedding_model="none") as memory:
+    memory.session("zebra chat").context("Is the zebra well?")
+    shutil.rmtree(sys.argv[1])
+    memory.record("zebra chat", [Message("user", "The zebra is well.")])
+"""
+
+
+class _Collector(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.received[self.path] = gzip.decompress(body) if body[:2] == b"\x1f\x8b" else body
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, *arguments):
+        pass
+
+
+def test_spans_and_errors_are_sent_if_asked_for_and_hold_none_of_the_users_words(tmp_path):
+    with HTTPServer(("127.0.0.1", 0), _Collector) as collector:
+        collector.received, address = {}, f"127.0.0.1:{collector.server_port}"
+        threading.Thread(target=collector.serve_forever, args=[0.01], daemon=True).start()
+        asked_for = {"VAULT_MEMORY_OTEL_URL": f"http://{address}", "VAULT_MEMORY_SENTRY_DSN": f"http://a@{address}/1"}
+        command = [sys.executable, "-c", _FAILING_TURN, tmp_path / "zebra vault"]
+        assert b"zebra vault" in subprocess.run(command, env=os.environ | asked_for, capture_output=True).stderr
+        collector.shutdown()
+    spans, error = collector.received["/v1/traces"], collector.received["/api/1/envelope/"]
+    assert all(words in spans for words in (b"vault_memory.recall", b"vault_memory.capture", b"FileError"))
+    assert all(words in error for words in (b"vault_memory.capture", b"FileError", b"require_present"))
+    assert [words for words in ("zebra", str(tmp_path), "server_name") if words.encode() in spans + error] == []
+
+
+def test_status_says_why_errors_cannot_be_sent(memory, monkeypatch):
+    monkeypatch.setenv("VAULT_MEMORY_SENTRY_DSN", "nonsense")
+    assert "is not a Sentry DSN" in memory.status().reasons[0]

@@ -266,3 +266,22 @@ def test_what_the_last_sync_ignored_stays_ignored(open_memory, vault, toy):
 def test_status_says_so_when_there_are_only_the_defaults_to_go_on_with(open_memory, vault, toy):
     write(vault, "vault-memory.toml", 'ignore = ["Diary"')
     assert "the defaults are in use" in open_memory(embedder=toy, keep_going=True).status().reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "tags", "targets"),
+    [
+        ("#📚 #a📚b #हिन्दी #cafe\u0301 #1984 #标签。", ["📚", "a📚b", "हिन्दी", "café", "标签"], []),
+        ("**#bold** ==#mark== a*#no", ["bold", "mark"], []),
+        ("$a #b$ and $$ [[M]] $$ cost $5 #cheap or $6", ["cheap"], []),
+        ("#private🔒", ["private🔒", "private"], []),
+        ("$a #private$", ["private"], []),
+        ("[[data.csv]] [[a.flac]] [[r.docx]] [[Node.js]]", [], ["Node.js"]),
+        ("[a](Other%20note) [b](www.example.org) [c](#top) [d](plan.pdf)", [], ["Other note"]),
+        ("[[N|a [b] c]]\n\n[^1]: [[Source]]", [], ["N", "Source"]),
+    ],
+)
+def test_tags_and_links_are_read_as_obsidian_reads_them(text, tags, targets):
+    read, escaped = note.parse("a.md", text), note.parse("a.md", as_text(text))
+    assert (read.tags, [link.target for link in read.links]) == (tags, targets)
+    assert (set(escaped.tags) - {"private"}, escaped.links) == (set(), [])

@@ -27,7 +27,7 @@ from workbench import Workbench, add_data_arguments
 
 from vault_memory import Memory, Place
 from vault_memory.index.arrays import Array, best
-from vault_memory.index.views import View
+from vault_memory.index.catalog import View
 from vault_memory.language import LANGUAGE
 from vault_memory.policy.people import viewer_at
 from vault_memory.recall import fitted, gate, pipeline, updates

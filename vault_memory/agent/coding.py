@@ -23,11 +23,12 @@ from vault_memory.importers import claude_code, codex
 from vault_memory.importers.records import id_in_turn
 from vault_memory.index import lookup
 from vault_memory.index.lookup import PassageRow
+from vault_memory.recall.discretion import Discretion
 from vault_memory.recall.items import message_ref
 from vault_memory.recall.known import Known
 from vault_memory.recall.system_block import work_block
 from vault_memory.runtime.engine import Engine
-from vault_memory.runtime.turn import catch_up_briefly, follow_profile
+from vault_memory.runtime.turn import catch_up_briefly, follow_profile, has_work_left
 from vault_memory.text import times
 from vault_memory.text.secrets import fingerprint, recognised
 from vault_memory.text.withholding import Wish, is_request_for
@@ -88,6 +89,11 @@ class CodingAgent:
             case "SessionEnd":
                 session.end()
         return ""
+
+    @property
+    def has_work_left(self) -> bool:
+        """Whether `Memory.tend` would have anything to do."""
+        return has_work_left(self._engine)
 
     def call_tool(self, folder: str, name: str, arguments: object) -> str:
         """As `Session.call_tool`. MCP names no conversation, so it is the one last prompted in that project."""
@@ -164,7 +170,14 @@ class _CodingSession(Session):
 
     def _block(self, known: Known, settings: Settings) -> tuple[str, set[str]]:
         tokens = min(settings.system_tokens, _MOST_START_TOKENS)
-        return work_block(known, self._orders(known), tokens, self._keeping.writes, self._on_tools)
+        discretion = Discretion(known, self._engine.models)
+        return work_block(known, self._orders(known), discretion, tokens, self._keeping.writes, self._on_tools)
+
+    def _withheld(self, texts: list[str]) -> set[str]:
+        if not texts:
+            return set()
+        with self._engine.index.view() as view:
+            return Discretion(Known(view, self._viewer, times.now()), self._engine.models).personal(texts)
 
     def _catch_up(self) -> None:
         self.begin()

@@ -16,9 +16,9 @@ from vault_memory.core.errors import VaultMemoryError
 from vault_memory.core.monitoring import monitored
 from vault_memory.core.place import Place
 from vault_memory.core.settings import Settings
-from vault_memory.edits.mirror import mirror
+from vault_memory.edits.remember import mirror
 from vault_memory.index import lookup
-from vault_memory.jobs.extract import pace
+from vault_memory.jobs.extract.waiting import note_lull
 from vault_memory.jobs.pages.handoff import Offer, Turn, handoff_to_offer, thread_of, write_handoff
 from vault_memory.policy import people
 from vault_memory.policy.people import Viewer
@@ -197,7 +197,7 @@ class Session:
     def hand_off(self) -> None:
         """Notes where the project's work, or a gateway's chat, stands. Calling it again changes nothing."""
         if self._engine.llm and self._keeping.writes:
-            pace.note_lull(self._engine.state)
+            note_lull(self._engine.state)
             self._wake_worker(False)
         self._write_handoff(self._note)
         self._memory.owes_handoff = False
@@ -208,7 +208,7 @@ class Session:
         self._memory.system_block = ""
         self._engine.state.compressed.update({self._note: str(time.time())})
         if self._engine.llm and self._keeping.writes:
-            pace.note_lull(self._engine.state)
+            note_lull(self._engine.state)
             self._engine.state.to_review.update({self._note: "yes"})
             self._wake_worker(True)
 
@@ -234,6 +234,10 @@ class Session:
     def _block(self, known: Known, settings: Settings) -> tuple[str, set[str]]:
         return system_block(known, settings, self._engine.state.core.all(), self._keeping.writes)
 
+    def _withheld(self, texts: list[str]) -> set[str]:
+        """Those that this agent is not to be given unless they bear on a message."""
+        return set()
+
     def _orders(self, known: Known) -> Orders:
         return Orders(known, self._engine.vault, self._place.project)
 
@@ -250,7 +254,10 @@ class Session:
             wishes = orders.wishes()
             new = [wish for wish in wishes if wish.key not in memory.wishes and wish.key not in memory.shown]
             new = [wish for wish in new if not orders.was_just_said_in(wish, self._note)][:_MOST_NEW_WISHES]
-        return _NewWishes([wish.line() for wish in new], {wish.key for wish in wishes}, version)
+        withheld = self._withheld([wish.text for wish in new])
+        return _NewWishes(
+            [wish.line() for wish in new if wish.text not in withheld], {wish.key for wish in wishes}, version
+        )
 
     def _recalled(self, message: str, now: datetime, seconds: float, spent: int, coming: set[str]) -> list[Line]:
         engine, memory = self._engine, self._memory
@@ -286,5 +293,5 @@ class Session:
             return None
         engine.index.catch_up(time.monotonic() + _CATCH_UP_SECONDS)
         turn = Turn(self._note, message, is_first=not self._memory.has_begun, tokens=settings.context_tokens // 2)
-        offer = handoff_to_offer(engine.index, engine.state.offered, turn, self._viewer)
+        offer = handoff_to_offer(engine.index, engine.state.offered, turn, self._viewer, self._withheld)
         return offer if offer and offer.line.key not in self._memory.shown else None

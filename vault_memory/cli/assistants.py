@@ -15,7 +15,7 @@ from vault_memory.cli import host_files
 from vault_memory.cli.frame import DryRun, Host, Outcome, VaultOption, app, command, opened, plain_command
 from vault_memory.cli.moving import PANEL
 from vault_memory.core import limits
-from vault_memory.core.errors import InputError, VaultMemoryError, log_failure
+from vault_memory.core.errors import BusyError, InputError, VaultMemoryError, log_failure
 from vault_memory.core.place import CODING_AGENTS
 from vault_memory.models.process import start_early
 
@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from vault_memory.memory import Memory
 
 _Agent = Annotated[str, Argument(help="claude-code or codex.", show_default=False)]
-_LEAVES_WORK = ("SessionStart", "Stop", "SessionEnd")
+_TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit")
 _MOST_CONTEXT_BYTES = 10_000  # beyond that, Codex cuts out the middle and Claude Code shows a preview
 _UNAVAILABLE = "Long-term memory could not be read just now ({}). Do not take that to mean it holds nothing."
 _WHAT_IT_SEES = """{name}, and so its model's provider, will be given:
-  - at the start: your rules and the project's facts, but nothing on family or health
+  - at the start: your rules and the project's facts, less those that it can tell are on family or health
   - with each prompt: the notes and past chats that bear on it, of any kind, unless they are tagged private
 Your prompts and its final replies are saved in {vault}"""
 _log = logging.getLogger(__name__)
@@ -76,7 +76,7 @@ def hook(context: typer.Context, agent: _Agent = "", vault: VaultOption = None) 
     host.vault, event = vault or host.vault, dict[str, Any]()
     try:
         fault = _read_event(event)
-        if event.get("hook_event_name") == "UserPromptSubmit":
+        if event.get("hook_event_name") in _TAKES_CONTEXT:
             start_early(False)
         with opened(host, create=None, keep_going=True) as memory:
             memory.report_trouble(f"{agent} hook", fault)
@@ -102,14 +102,17 @@ def _answer(memory: "Memory", host: Host, agent: str, event: dict[str, Any]) -> 
     name, trouble = str(event.get("hook_event_name"))[:40], ""
     try:
         on_tools = "" if _has_mcp() else _on_commands(host, memory.path)
-        _tell_model(event, memory.coding_agent(agent, on_tools).handle(event))
+        served = memory.coding_agent(agent, on_tools)
+        context = served.handle(event)
+        is_work_left = name == "Stop" or (name in ("SessionStart", "SessionEnd") and served.has_work_left)
     except Exception as error:  # noqa: BLE001 - a host's hook; status shows it
         log_failure(_log, f"the {name} hook", error)
-        trouble = f"{type(error).__name__}: {error}"
-        _tell_model(event, _UNAVAILABLE.format(type(error).__name__))
+        trouble, context = f"{type(error).__name__}: {error}", _UNAVAILABLE.format(type(error).__name__)
+        is_work_left = isinstance(error, BusyError)  # the index may need more time than a hook has
+    _tell_model(event, context)
     memory.report_trouble(f"{agent} hook {name}", trouble)
-    if name in _LEAVES_WORK:
-        _tend_in_background(host, memory.path)
+    if is_work_left:
+        memory.report_trouble("work after a hook", _tend_in_background(host, memory.path))
 
 
 def _on_commands(host: Host, vault: Path) -> str:
@@ -125,21 +128,25 @@ def _tell_model(event: dict[str, Any], text: str) -> None:
     name, lines = event.get("hook_event_name"), text.split("\n")
     while len("\n".join(lines).encode("utf-8", "replace")) > _MOST_CONTEXT_BYTES:
         del lines[max((at for at, line in enumerate(lines) if line.startswith("- ")), default=-1)]
-    if text and name in ("SessionStart", "UserPromptSubmit"):
+    if text and name in _TAKES_CONTEXT:
         typer.echo(json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": "\n".join(lines)}}))
 
 
-def _tend_in_background(host: Host, vault: Path) -> None:
-    """It holds none of the host's pipes and is in no group of its, so the host neither waits for it nor stops it."""
-    subprocess.Popen(
-        [*host.launcher, "watch", "--once", "--vault", str(vault)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=vault,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
+def _tend_in_background(host: Host, vault: Path) -> str:
+    """Returns why it could not be started. It shares no pipe or group with the host, which would wait or stop it."""
+    try:
+        subprocess.Popen(
+            [*host.launcher, "watch", "--once", "--vault", str(vault)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=vault,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except OSError as error:
+        return str(error)
+    return ""
 
 
 # Extraction is left to the process that captures, which may have an LLM for it.

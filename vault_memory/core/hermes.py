@@ -59,7 +59,7 @@ def project_of(folder: str) -> str:
     if not folder:
         return ""
     path = Path(folder if os.path.exists(folder) else folder.replace("\\", "/"))  # it may be from another machine
-    candidates = [parent for parent in (path, *path.parents) if parent != Path.home()]
+    candidates = [parent for parent in (path, *path.parents) if parent != Path.home() and path.is_absolute()]
     root = next((parent for parent in candidates if os.path.exists(parent / ".git")), path)
     with suppress(OSError, ValueError):  # in a worktree, .git is a file that names the repository
         if match := _WORKTREE.search((root / ".git").read_text("utf-8")):

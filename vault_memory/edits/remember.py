@@ -1,4 +1,4 @@
-"""Writing new thoughts."""
+"""Writing new thoughts: those asked for, and copies of what the host agent writes to its own built-in memory."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -13,9 +13,11 @@ from vault_memory.core import limits
 from vault_memory.core.errors import InputError
 from vault_memory.core.place import Place
 from vault_memory.core.results import Note
+from vault_memory.edits.archive import archive
 from vault_memory.edits.inputs import checked_label, checked_text, checked_type, split_given
 from vault_memory.edits.targets import changeable
 from vault_memory.index import lookup
+from vault_memory.index.live import Index
 from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import changing, combining
 from vault_memory.policy.people import Viewer
@@ -24,10 +26,11 @@ from vault_memory.recall.reading import NoteTarget, Reader, Target
 from vault_memory.storage.database import healing
 from vault_memory.text import times
 from vault_memory.text.languages import language_of
+from vault_memory.text.secrets import mask_secrets
 from vault_memory.vault import kinds, links, names, note
 from vault_memory.vault.citations import citation_keys
 from vault_memory.vault.frontmatter import Value
-from vault_memory.vault.markdown import split_comments, verbatim
+from vault_memory.vault.markdown import as_text, split_comments, verbatim
 
 
 class Source(NamedTuple):
@@ -183,3 +186,22 @@ def _said_within_a_day(plan: Plan, text: str, tags: list[str], type: str, place:
 def _as_note(saved: note.Document) -> Note:
     at = saved.created or times.now()
     return Note(saved.get("id"), saved.path, saved.plain_body, saved.title, saved.type, saved.tags, at)
+
+
+def mirror(workspace: Workspace, text: str, replaces: str, domain: str, viewer: Viewer) -> None:
+    """`replaces` is any part of an earlier entry. With no `text`, that entry is removed."""
+    old = _entry_holding(workspace.index, as_text(mask_secrets(replaces)), domain, viewer) if replaces else None
+    if text.strip():
+        remember(workspace, [Thought(as_text(text), domain=domain, replaces=old, kind=kinds.BUILT_IN)], viewer)
+    elif old:
+        archive(workspace, [old], viewer)
+
+
+@healing
+def _entry_holding(index: Index, part: str, domain: str, viewer: Viewer) -> str | None:
+    """The id of the latest such entry."""
+    index.refresh()
+    with index.read() as sql:
+        entries = [row for row in lookup.notes_of_kind(sql, kinds.BUILT_IN) if row.domain == domain and not row.status]
+        matching = [row for row in entries if changing.may_change(viewer, row) and part in lookup.text_of(sql, row.row)]
+    return max(matching, key=lambda row: row.at).id if matching else None

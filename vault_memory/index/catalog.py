@@ -1,18 +1,22 @@
-"""The index's notes and passages as arrays in memory, so that filtering and scoring are a few numpy calls.
+"""The index's notes and passages as arrays in memory, and a view of them with the database as of one moment.
 
 A passage's or note's position in these arrays is not its row id. Removed rows stay, marked as not alive.
-Its rows never change once it is in use, so queries need no lock. An update makes another, which shares its memory.
+A catalog's rows never change once it is in use, so queries need no lock. An update makes another, in shared memory.
 """
 
 import copy
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
+from vault_memory.core.concurrency import Guards, Lock
 from vault_memory.index import descent, schema
 from vault_memory.index.arrays import Array, Growing, integers, positions_in
 from vault_memory.index.vectors import Vectors
-from vault_memory.storage.database import Sql, rows, value
+from vault_memory.storage.database import Database, Sql, rows, value
 from vault_memory.text.standing import WISHES
 from vault_memory.vault.links import name_key
 
@@ -172,3 +176,27 @@ class Catalog:
         self.passages["next"][previous[previous >= 0]] = first + np.flatnonzero(previous >= 0)
         self.vectors.make_room(max(columns["text"]))
         return True
+
+
+@dataclass(frozen=True)
+class View:
+    sql: Sql
+    catalog: Catalog
+
+
+class Views:
+    def __init__(self, database: Database, owners: Callable[[], tuple[str, ...]]) -> None:
+        self._database, self._owners, self._lock = database, owners, Lock(Guards.VIEW)
+        self.latest = Catalog()
+
+    @contextmanager
+    def open(self, for_query: bool) -> Iterator[View]:
+        """The lock is held only while the catalog is brought up to date, so any number of views can be open."""
+        owners = self._owners()
+        with ExitStack() as reading:
+            with self._lock:
+                sql = reading.enter_context(self._database.read())
+                catalog = self.latest = self.latest.updated(sql, owners)
+                if for_query:
+                    catalog.vectors.warm(sql)
+            yield View(sql, catalog)

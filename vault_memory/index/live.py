@@ -9,10 +9,10 @@ from threading import Event
 
 from vault_memory.core.errors import ModelError, VaultMemoryError
 from vault_memory.index import descent, edges, embedding, fulltext, lookup, schema, store
+from vault_memory.index.catalog import View, Views
 from vault_memory.index.filler import VectorFiller
 from vault_memory.index.refresher import Refresher
 from vault_memory.index.sync import SCRUB_WANTED, Progress, Syncer, SyncResult
-from vault_memory.index.views import View, Views
 from vault_memory.models.embedder import Models
 from vault_memory.storage.database import Database, Sql, healing
 from vault_memory.storage.settings_file import SettingsFile

@@ -14,6 +14,7 @@ from vault_memory.language.pack import combined
 from vault_memory.language.reading import PACK_FILES, safeguards_of
 
 ABROAD = Path(__file__).with_name("abroad.json")  # from tools/bench/fit_abroad.py
+PERSONAL = Path(__file__).with_name("personal.json")  # from tools/training/fit_personal.py
 # English, and every language's cues for secrets, requests not to be remembered and others' words. Those must hold
 # however a text's language is guessed.
 LANGUAGE = combined(ENGLISH, OTHERS, *map(safeguards_of, PACK_FILES))

@@ -9,8 +9,8 @@ import numpy as np
 
 from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
 from vault_memory.index.arrays import Array, best
+from vault_memory.index.catalog import View
 from vault_memory.index.vectors import unit
-from vault_memory.index.views import View
 from vault_memory.models.embedder import Floats
 from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.keywords import KeywordMatches

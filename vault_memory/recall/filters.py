@@ -11,7 +11,7 @@ from vault_memory.core import limits
 from vault_memory.core.errors import InputError
 from vault_memory.index import lookup
 from vault_memory.index.arrays import Array
-from vault_memory.index.views import View
+from vault_memory.index.catalog import View
 from vault_memory.language import LANGUAGE
 from vault_memory.text.periods import find_periods
 from vault_memory.text.times import DAY, parse_time, zoned

@@ -6,8 +6,8 @@ import numpy as np
 
 from vault_memory.index import lookup
 from vault_memory.index.arrays import Array
+from vault_memory.index.catalog import View
 from vault_memory.index.lookup import NoteRow
-from vault_memory.index.views import View
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import OVERTAKE, Item, load_items
 from vault_memory.recall.withdrawn import Withdrawn, source_sentences

@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 
 from vault_memory.core.results import Hit
 from vault_memory.index import lookup
+from vault_memory.index.catalog import View
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.index.views import View
 from vault_memory.policy import people, seeing
 from vault_memory.policy.people import Viewer
 from vault_memory.text.sentences import pieces

@@ -10,8 +10,8 @@ import numpy as np
 from vault_memory.index import fulltext
 from vault_memory.index.arrays import Array
 from vault_memory.index.associations import is_known
+from vault_memory.index.catalog import View
 from vault_memory.index.fulltext import forms_of
-from vault_memory.index.views import View
 from vault_memory.language.letters import WORD, fold, unpointed
 from vault_memory.recall.query import Query
 from vault_memory.text import traits

@@ -5,9 +5,9 @@ from datetime import datetime
 from functools import cached_property
 
 from vault_memory.index import knowing, lookup
+from vault_memory.index.catalog import View
 from vault_memory.index.knowing import Item, Told
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.index.views import View
 from vault_memory.policy import seeing
 from vault_memory.policy.people import Viewer
 from vault_memory.text.words import shortened

@@ -7,7 +7,7 @@ import numpy as np
 
 from vault_memory.index import knowing, lookup
 from vault_memory.index.arrays import Array
-from vault_memory.index.views import View
+from vault_memory.index.catalog import View
 from vault_memory.vault.links import name_key
 
 _WORDS_READ = 40

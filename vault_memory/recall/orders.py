@@ -1,22 +1,16 @@
-"""What holds for any task: the user's rules, and at work the project's facts too.
-
-A coding agent is given these unasked. Its provider sees them in every session, so family and health are left to recall.
-"""
+"""What holds for any task: the user's rules and wishes on how to work, and the project's facts."""
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
-from vault_memory.language.letters import fold
 from vault_memory.recall import profile
 from vault_memory.recall.known import Known, in_a_line
 from vault_memory.recall.lines import WISH, Line, inert, item_key
 from vault_memory.text import traits
-from vault_memory.text.mentions import introduced
-from vault_memory.text.standing import is_of_family, is_of_manner, is_personal
+from vault_memory.text.standing import is_of_manner
 from vault_memory.text.times import from_epoch
 from vault_memory.vault import kinds, links
 from vault_memory.vault.folder import Vault
@@ -54,14 +48,13 @@ class Orders:
             if line.heading == profile.RULES
             or (line.is_a_wish and (line.told.note.project or line.told.note.reworded or is_of_manner(line.text)))
         ]
-        return [order for order in (*self._written(), *told) if not self.is_personal(order.text, order.is_for_project)]
+        return [*self._written(), *told]
 
     def project_facts(self) -> list[Order]:
         """The most important first, then the latest."""
         return [
             Order(told.note, in_a_line(told.text), item_key(told.note.id, told.text), True)
             for told in profile.of_project(self._known, self._project)
-            if not self.is_personal(told.text, True)
         ]
 
     def was_just_said_in(self, order: Order, conversation: str) -> bool:
@@ -69,15 +62,6 @@ class Orders:
         sql = self._known.view.sql
         sources = lookup.notes(sql, [link.target for link in lookup.links_from(sql, [order.note.row], "source")])
         return order.note.generated and any(source.id == conversation for source in sources.values())
-
-    def is_personal(self, text: str, is_about_a_project: bool) -> bool:
-        return is_personal(text, is_about_a_project) or not self._family.isdisjoint(re.findall(r"\w+", fold(text)))
-
-    @cached_property
-    def _family(self) -> set[str]:
-        """First names."""
-        told = (one.text for one in self._known.thoughts if is_of_family(one.text))
-        return {fold(person.name).partition(" ")[0] for text in told for person in introduced(text)}
 
     def _written(self) -> Iterator[Order]:
         """The lines that the user added under a heading for wishes, or worded as a rule under one of their own."""

@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from vault_memory.index import lookup
+from vault_memory.index.catalog import View
 from vault_memory.index.live import Index
-from vault_memory.index.views import View
 from vault_memory.policy import seeing
 from vault_memory.policy.people import Viewer
 from vault_memory.vault import kinds

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from vault_memory.core import priority
 from vault_memory.index.arrays import Array
+from vault_memory.index.catalog import View
 from vault_memory.index.live import Index
-from vault_memory.index.views import View
 from vault_memory.policy import seeing
 from vault_memory.recall.candidates import gather
 from vault_memory.recall.completing import complete_answers

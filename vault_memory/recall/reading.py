@@ -13,9 +13,9 @@ import numpy as np
 from vault_memory.core.errors import InputError, NotFoundError
 from vault_memory.core.results import Given, Note
 from vault_memory.index import lookup
+from vault_memory.index.catalog import View
 from vault_memory.index.live import Index
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.index.views import View
 from vault_memory.policy import people, seeing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import Filters

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from vault_memory.core.errors import InputError
 from vault_memory.core.settings import Settings
 from vault_memory.index.arrays import Array
+from vault_memory.index.catalog import View
 from vault_memory.index.live import Index
-from vault_memory.index.views import View
 from vault_memory.models.embedder import Models
 from vault_memory.policy.people import OWNER, Viewer
 from vault_memory.recall.filters import Filters, FilterValue, parse_filters

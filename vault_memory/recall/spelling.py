@@ -7,7 +7,7 @@ from jellyfish import damerau_levenshtein_distance, metaphone
 from vault_memory.index import associations, fulltext, lookup
 from vault_memory.index.arrays import Array
 from vault_memory.index.associations import is_known
-from vault_memory.index.views import View
+from vault_memory.index.catalog import View
 from vault_memory.language import LANGUAGE
 from vault_memory.language.letters import fold
 from vault_memory.recall.keywords import uses_of

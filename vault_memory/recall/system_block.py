@@ -1,5 +1,6 @@
 """What the agent always knows: how to use its memory, the user's profile and next days, and what there is to ask."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import seeing
 from vault_memory.recall import agenda, profile
+from vault_memory.recall.discretion import Discretion
 from vault_memory.recall.known import Known, fits_a_line
 from vault_memory.recall.lines import inert, item_key
 from vault_memory.recall.orders import Order, Orders
@@ -39,6 +41,8 @@ _PINNED_CHARS = 400
 _NOTES_SHARE = 0.9  # of the budget; the rest is kept for the names of topics, tags and folders
 _MAP_ENTRIES = 25
 _TASK_LINES = 5
+_FIRST_WISHES, _FIRST_FACTS = 15, 5  # so that neither kind crowds out the other
+_LEAST_LINE_TOKENS = 8
 _SOON_DAYS, _SOON_LINES = 7, 5
 _VITAL = 0.9  # a line this important comes before the agenda
 
@@ -48,6 +52,11 @@ class _Line(NamedTuple):
     text: str
     key: str = ""  # of the item that it shows whole, which need not be recalled as well
     age: float = 0  # within its section, a later statement stands above what it may have changed
+
+    @property
+    def words(self) -> str:
+        """Without its date."""
+        return re.sub(r"^\[[^\]]*\] ", "", self.text)
 
 
 def system_block(known: Known, settings: Settings, core_ids: Iterable[str], can_write: bool) -> tuple[str, set[str]]:
@@ -67,17 +76,21 @@ def system_block(known: Known, settings: Settings, core_ids: Iterable[str], can_
     return inert("\n".join(lines)), {line.key for line in chosen if line.key}
 
 
-def work_block(known: Known, orders: Orders, tokens: int, can_write: bool, on_tools: str) -> tuple[str, set[str]]:
+def work_block(
+    known: Known, orders: Orders, discretion: Discretion, tokens: int, can_write: bool, on_tools: str
+) -> tuple[str, set[str]]:
     """As `system_block`, for a coding agent. `on_tools` says how it reaches memory, if not by the usual tools."""
     opening = _HOW_TO_READ + (_HOW_TO_WRITE if can_write else "") + on_tools
     allowed = seeing.speaking_for(known.view.catalog, known.viewer, known.seen)
+    wishes = [_from_order(_WISHES, order) for order in orders.wishes()]
+    facts = [_from_order(_PROJECT, order) for order in orders.project_facts()]
     pinned = _whole_notes(known, lookup.pinned_notes(known.view.sql), allowed)
-    wanted = [
-        *(_from_order(_WISHES, order) for order in orders.wishes()),
-        *(line for line in (*pinned, *_tasks(known, allowed)) if not orders.is_personal(line.text, False)),
-        *(_from_order(_PROJECT, order) for order in orders.project_facts()),
-    ]
-    chosen = _fitting(opening, wanted, tokens + estimated_tokens(on_tools))
+    wanted = [*wishes[:_FIRST_WISHES], *pinned, *_tasks(known, allowed), *facts[:_FIRST_FACTS]]
+    wanted = [*wanted, *wishes[_FIRST_WISHES:], *facts[_FIRST_FACTS:]][: tokens // _LEAST_LINE_TOKENS]
+    personal = discretion.personal([line.words for line in wanted])
+    chosen = _fitting(
+        opening, (line for line in wanted if line.words not in personal), tokens + estimated_tokens(on_tools)
+    )
     return inert("\n".join([opening, *_laid_out(chosen)])), {line.key for line in chosen if line.key}
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from vault_memory.index import lookup
+from vault_memory.index.catalog import View
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.index.views import View
 from vault_memory.text.digest import digest
 from vault_memory.text.sameness import sentences_saying
 from vault_memory.text.sentences import sentences

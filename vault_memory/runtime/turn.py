@@ -7,7 +7,7 @@ from threading import Event
 from vault_memory.changes.run import Run
 from vault_memory.core.errors import BusyError
 from vault_memory.core.place import Place
-from vault_memory.index import lookup
+from vault_memory.index import embedding, lookup
 from vault_memory.jobs import reports
 from vault_memory.jobs.extract import Manner, extract
 from vault_memory.jobs.extract.waiting import waiting_conversations
@@ -56,8 +56,17 @@ def catch_up_briefly(engine: Engine) -> None:
     engine.index.refresh()
     is_free = engine.settings.extract and not (engine.settings.read_only or engine.llm)
     if is_free and waiting_conversations(engine.workspace):
-        extract(Run(engine.workspace, "extract"), engine.sources, None)
+        run = Run(engine.workspace, "extract")
+        update_pages(run, extract(run, engine.sources, None))
     follow_profile(engine)
+
+
+def has_work_left(engine: Engine) -> bool:
+    """By the index as it stands."""
+    with engine.index.read() as sql:
+        lacks_vectors = engine.index.uses_vectors and embedding.is_behind(sql, engine.models.name)
+    is_unread = engine.settings.extract and waiting_conversations(engine.workspace)
+    return bool(lacks_vectors or is_unread or is_due(engine.settings, engine.state))
 
 
 def follow_profile(engine: Engine) -> None:

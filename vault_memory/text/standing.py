@@ -2,8 +2,7 @@
 
 from vault_memory.language import LANGUAGE
 from vault_memory.language.pack import Standing
-from vault_memory.text.languages import has_pack, language_of
-from vault_memory.text.mentions import PERSON, mentions
+from vault_memory.text.languages import language_of
 
 # Values of `confidence`. Only a person gives the highest.
 UNSURE, LEAST_FOR_PROFILE, PLAINLY_SAID, CONFIRMED = 0.5, 0.7, 0.9, 1.0
@@ -20,26 +19,6 @@ def importance_of(text: str, type: str) -> float:
     cues, by_tie = language_of(text).standing, language_of(text).people.by_tie
     by_words = ((cues.vital, 1.0), (cues.who_i_am, 0.8), (cues.constrains, 0.7), (by_tie, 0.6))
     return max([_BY_TYPE.get(type, _USUAL), *(rating for cue, rating in by_words if cue.search(text))])
-
-
-def is_personal(text: str, is_about_a_project: bool) -> bool:
-    """Whether it may tell of someone's family or health. In a language with no pack, anything may."""
-    language = language_of(text)
-    cues = language.standing
-    if not has_pack(language) or cues.vital.search(text) or cues.of_family.search(text):
-        return True
-    if not cues.of_health.search(text):
-        return False
-    # A project may deal in illness and tell of nobody's.
-    return bool(not is_about_a_project or language.is_foreign or cues.of_myself.search(text) or _names_someone(text))
-
-
-def _names_someone(text: str) -> bool:
-    return any(one.kind == PERSON for one in mentions(text))
-
-
-def is_of_family(text: str) -> bool:
-    return bool(language_of(text).standing.of_family.search(text))
 
 
 def is_instruction(text: str) -> bool:

@@ -12,11 +12,11 @@ from vault_memory.core import priority
 from vault_memory.core.concurrency import Guards
 from vault_memory.core.errors import ModelError
 from vault_memory.index.sync import Progress
-from vault_memory.jobs.extract import pace, prompt
+from vault_memory.jobs.extract import prompt
 from vault_memory.jobs.extract.calls import Calls, may_tell_something
 from vault_memory.jobs.extract.thoughts import cite_older_thoughts
 from vault_memory.jobs.extract.turns import Turn
-from vault_memory.jobs.extract.waiting import Backlog, Waiting
+from vault_memory.jobs.extract.waiting import Backlog, Waiting, is_due
 from vault_memory.jobs.extract.without_llm import thoughts_in
 from vault_memory.jobs.extract.writing import Stopped, Writer
 from vault_memory.models.llm import DATA_TOKENS, Llm, tokens_of
@@ -84,7 +84,7 @@ class _Extraction:
 
     def _read_with_llm(self, calls: Calls, conversations: list[Waiting]) -> None:
         turns = [turn for waiting in conversations for turn in waiting.unread]
-        if self._manner.in_background and not pace.is_due(self._state, turns):
+        if self._manner.in_background and not is_due(self._state, turns):
             calls.unfinished.update(waiting.conversation.id for waiting in conversations)
             return
         for done, batch in enumerate(batches := _batches(conversations), 1):

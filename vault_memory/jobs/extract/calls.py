@@ -6,10 +6,10 @@ from dataclasses import replace
 from vault_memory.changes.run import Run
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
-from vault_memory.jobs.extract import pace, prompt, proposals
+from vault_memory.jobs.extract import prompt, proposals
 from vault_memory.jobs.extract.proposals import Reading
 from vault_memory.jobs.extract.turns import Turn, turns_of
-from vault_memory.jobs.extract.waiting import read_key
+from vault_memory.jobs.extract.waiting import note_call, read_key
 from vault_memory.jobs.extract.without_llm import thoughts_in
 from vault_memory.jobs.extract.writing import Writer
 from vault_memory.language import LANGUAGE
@@ -101,7 +101,7 @@ class Calls:
                 ]
             self._state.to_review.update({name: ""})  # one try: each turn has been read, so nothing is lost
             if len(turns) >= prompt.LEAST_TURNS:
-                pace.note_call(self._state, 0)
+                note_call(self._state, 0)
                 self._writer.write(read_whole(self._llm, self._sources, turns).kept)
 
     def _call(self, turns: list[Turn], is_bare: bool = False) -> None:
@@ -118,7 +118,7 @@ class Calls:
                 self._run.report.failures.append(f"extraction will be tried again: {error}")
             return
         self._failures = 0
-        pace.note_call(self._state, len(turns))
+        note_call(self._state, len(turns))
         self._keep(turns, reading)
 
     def _narrow_down(self, turns: list[Turn], refusal: RefusedError, was_bare: bool) -> None:

@@ -1,9 +1,10 @@
-"""Which turns are still to be read.
+"""Which turns are still to be read, and when the background may have the LLM read them.
 
 A cursor in state.db says where to go on from. The vault's ledger says which messages gave a thought or went to the
 LLM, so losing the sidecar neither repeats a call nor brings back a thought that was deleted.
 """
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +14,14 @@ from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.extract.turns import EARLIER_MESSAGES, Turn, turns_of
 from vault_memory.policy import seeing
+from vault_memory.storage.state import State
 from vault_memory.text.digest import digest
 from vault_memory.vault import kinds, ledger
+
+_PAUSE_SECONDS = 240
+_TURNS_PER_CALL = 8
+_LONGEST_BACKLOG = 48  # turns; a conversation that never pauses is read all the same
+_OWED, _LULL = "turns owed for LLM calls", "lull"
 
 
 @dataclass(frozen=True)
@@ -78,3 +85,20 @@ class Backlog:
     @cached_property
     def _ledger(self) -> set[str]:
         return ledger.read(self._workspace.vault)
+
+
+def note_lull(state: State) -> None:
+    """A conversation has ended or is being compressed."""
+    state.note_time(_LULL)
+
+
+def is_due(state: State, turns: list[Turn]) -> bool:
+    """At a lull. A call may go ahead for a few turns, but the next then waits until those have been made up."""
+    last = max(turn.said.at for turn in turns)
+    is_lull = last <= max(state.time_of(_LULL), time.time() - _PAUSE_SECONDS)
+    return len(turns) >= (state.count(_OWED) if is_lull else _LONGEST_BACKLOG)
+
+
+def note_call(state: State, turns: int) -> None:
+    owed = state.count(_OWED)
+    state.count(_OWED, add=min(max(owed + _TURNS_PER_CALL - turns, 0), 2 * _TURNS_PER_CALL) - owed)

@@ -1,7 +1,7 @@
 """A note for each project or gateway chat on where it stood, kept for the conversation that takes it up."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from vault_memory.changes.plan import Plan
@@ -104,8 +104,13 @@ def _write(run: Run, conversation_id: str, viewer: Viewer) -> None:
     run.apply(plan.changes)
 
 
-def handoff_to_offer(index: Index, offered: Marks, turn: Turn, viewer: Viewer) -> Offer | None:
-    """The project's latest handoff, if this turn asks for it or is the first to take up its work."""
+def handoff_to_offer(
+    index: Index, offered: Marks, turn: Turn, viewer: Viewer, withheld: Callable[[list[str]], set[str]]
+) -> Offer | None:
+    """The project's latest handoff, if this turn asks for it or is the first to take up its work.
+
+    `withheld` picks the lines that this agent is not to be given.
+    """
     with index.read() as sql:
         latest = next(iter(_handoffs(sql, viewer.place)), None)
         if not latest or not seeing.may_offer_handoff(latest, viewer):
@@ -119,7 +124,9 @@ def handoff_to_offer(index: Index, offered: Marks, turn: Turn, viewer: Viewer) -
         return None
     if latest.generated:  # from the messages as they are now, so that what was forgotten or corrected stays so
         sections = _sections(_messages(index, source, viewer)) if source else {}
-        text = "\n".join(f"{name}: {' | '.join(line for line, _ in own)}" for name, own in reversed(sections.items()))
+        left_out = withheld([line for own in sections.values() for line, _ in own])
+        kept = {name: [line for line, _ in own if line not in left_out] for name, own in reversed(sections.items())}
+        text = "\n".join(f"{name}: {' | '.join(lines)}" for name, lines in kept.items() if lines)
     subject = "work on this project" if latest.project else "this chat"
     head = f"- [{times.from_epoch(latest.at):%Y-%m-%d}, where {subject} stood, id {latest.id}]"
     fitting = (turn.tokens - estimated_tokens(head)) * len(text) // max(estimated_tokens(text), 1)

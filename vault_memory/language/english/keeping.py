@@ -193,7 +193,7 @@ STANDING = Standing(
         r"|kidneys?|liver|lungs?|stomach|gut|joints|disc|acl|ankle|pain|period|pills?|tablets|dose|condition|treatment|health"
         r"|doctor|gp|ms|operation|injections?|infusions?)\b(?![- ](?:end|up|off|button|check))",
         r"\bi(?:['’]ve got|ve got| suffer| was a patient| (?:tore|broke|sprained) my)\b",
-        r"\bi have (?!to\b|an? |no |the )",
+        r"(?:^|, |\b(?:because|since|as) )i have (?!to\b|an? |no |the )",
         flags=re.IGNORECASE,
     ),
     of_family=Cue(

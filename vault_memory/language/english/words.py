@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from vault_memory.language.english.calendar import MONTHS, NUMBERS, WEEKDAYS
-from vault_memory.language.english.rewordings import REWORDINGS
+from vault_memory.language.english.claims import REWORDINGS
 from vault_memory.language.pack import Cue, Grammar, Words, words
 
 
