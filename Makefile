@@ -1,5 +1,8 @@
 PYTHON ?= python3
 
+# The tests start many processes, and each would compile the same modules again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test
 
 demo: .venv-demo/installed
@@ -21,6 +24,6 @@ test: .venv/installed
 # torch comes first and alone, so that a CPU build which pip can see is preferred to the CUDA one.
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet torch==2.13.0
-	.venv/bin/pip install --quiet --editable '.[models,mcp,otel,sentry,dev]' hermes-agent==0.19.0
+	.venv/bin/pip install --quiet --no-compile torch==2.13.0
+	.venv/bin/pip install --quiet --no-compile --editable '.[models,mcp,otel,sentry,dev]' hermes-agent==0.19.0
 	touch $@

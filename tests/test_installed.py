@@ -15,6 +15,8 @@ import yaml
 from helpers import ROOT, edit, eventually, write
 from packaging.requirements import Requirement
 
+UV = Path(sys.executable).with_name("uv")
+
 
 def _run(*command, **options):
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=600, **options)
@@ -69,7 +71,10 @@ def _remembering(request):
 
 
 def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
-    programs, home = _environment(tmp_path / "venv", "hermes-agent==0.19.0"), tmp_path / "home/.hermes"
+    programs, home = tmp_path / "venv/bin", tmp_path / "home/.hermes"
+    _run(UV, "venv", "--python", sys.executable, programs.parent)  # as Hermes' own installer does
+    _run(UV, "pip", "install", "--python", programs / "python", "hermes-agent==0.19.0")
+    (programs / "uv").symlink_to(UV)
     config = {
         "model": {
             "provider": "custom",
@@ -86,11 +91,11 @@ def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
     write(home, ".update_check", json.dumps({"ts": time.time(), "behind": 0, "ver": "0.19.0"}))
     # Only what downloads need is passed on, so no key of the developer's can reach a real provider.
     passed = {
-        name: text for name, text in os.environ.items() if name.startswith(("PIP_", "HF_HUB", "SSL_", "REQUESTS_CA"))
+        name: text for name, text in os.environ.items() if name.startswith(("UV_", "HF_HUB", "SSL_", "REQUESTS_CA"))
     }
     caches = {
         "HF_HOME": os.environ.get("HF_HOME", f"{Path.home()}/.cache/huggingface"),
-        "PIP_CACHE_DIR": _run(programs / "pip", "cache", "dir").strip(),
+        "UV_CACHE_DIR": _run(UV, "cache", "dir").strip(),
     }
     environment = (
         passed | caches | {"PATH": f"{programs}:/usr/bin:/bin", "HOME": str(home.parent), "HERMES_HOME": str(home)}
@@ -108,7 +113,7 @@ def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
 
     hermes("plugins", "install", repository.as_uri(), "--enable")
     assert "State: ready" in hermes("memory", "setup", "vault-memory")
-    _run(programs / "pip", "check")
+    _run(UV, "pip", "check", "--python", programs / "python")
 
     assert "nothing to import yet" in hermes("vault-memory", "import", "hermes")
     write(home, "memories/USER.md", "Plays the cello on Thursdays.\n§\nDislikes long answers.")

@@ -165,6 +165,8 @@ def test_the_tools_are_few_and_plain():
         "update",
         "forget",
         "list",
+        "ask",
+        "handoff",
         "status",
     ]
     assert not {"anyOf", "oneOf", "$ref"} & set(json.dumps(tool_schemas()).split('"'))
