@@ -403,3 +403,15 @@ def test_a_search_can_be_kept_to_direct_or_group_chats(memory, vault, session):
     assert texts(memory.search("tea", chat="direct")) == ["Tea at home."]
     assert [hit["text"] for hit in call(session, "search", query="tea", chat="group")["results"]] == ["Tea at four."]
     assert "direct or group" in call(session, "search", query="tea", chat="dm")["error"]
+
+
+def test_rules_told_since_the_system_block_all_arrive_even_if_the_host_has_made_a_new_session(open_memory, toy):
+    memory = open_memory(embedder=toy, context_tokens=200)
+    memory.session("chat").system_block()
+    rules = [f"Always sign your {thing} with my initials." for thing in ("emails", "commits", "letters", "reviews")]
+    for rule in rules:
+        memory.remember(rule, type="rule")
+    recalled = [memory.session("chat").context("What is 17 times 23?") for _ in range(5)]
+    assert [str(recalled).count(rule) for rule in rules] == [1, 1, 1, 1]
+    assert max(map(estimated_tokens, recalled)) <= 200
+    assert memory.session("chat", GUEST).context("What is 17 times 23?") == recalled[-1] == ""

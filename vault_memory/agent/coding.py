@@ -48,11 +48,9 @@ _SEARCHED_CHARS = 50_000  # for a secret that was said earlier
 class _Saved:
     """No words of the conversation, so that nothing which is forgotten lives on here."""
 
+    at: float  # of its last prompt. It is first, so that sessions sort by their JSON
     project: str
-    at: float = 0
     in_system_block: list[str] = field(default_factory=list)
-    wishes: list[str] | None = None
-    notes_version: str = ""
     shown: list[str] = field(default_factory=list)
     has_begun: bool = False
     is_subject_private: bool = False
@@ -97,14 +95,14 @@ class CodingAgent:
 
     def call_tool(self, folder: str, name: str, arguments: object) -> str:
         """As `Session.call_tool`. MCP names no conversation, so it is the one last prompted in that project."""
-        project = project_of(folder)
-        here = {key: saved.at for key, saved in _all_saved(self._engine).items() if saved.project == project}
-        own = [key.partition(" ")[2] for key in sorted(here, key=here.__getitem__) if key.startswith(f"{self._name} ")]
+        project, saved = project_of(folder), self._engine.state.hooked.all()
+        here = [key for key in sorted(saved, key=saved.__getitem__) if json.loads(saved[key])["project"] == project]
+        own = [key.removeprefix(f"{self._name} ") for key in here if key.startswith(f"{self._name} ")]
         return self._session(own[-1] if own else "mcp", folder).call_tool(name, arguments)
 
     def _session(self, conversation_id: str, folder: str) -> "_CodingSession":
         """It stays in the project in which it began, wherever the agent's shell has gone since."""
-        saved = _Saved(project_of(folder))
+        saved = _Saved(time.time(), project_of(folder))
         with suppress(VaultMemoryError, ValueError, TypeError):  # there is none yet, or it cannot be read
             saved = _Saved(**json.loads(self._engine.state.hooked.get(f"{self._name} {conversation_id}")))
         return _CodingSession(self._engine, self._name, conversation_id, saved, self._on_tools)
@@ -117,13 +115,12 @@ class _CodingSession(Session):
         self._key, self._saved, self._on_tools = f"{agent} {conversation_id}", saved, on_tools
         memory = self._memory
         memory.in_system_block, memory.shown = set(saved.in_system_block), set(saved.shown)
-        memory.wishes, memory.notes_version = None if saved.wishes is None else set(saved.wishes), saved.notes_version
         memory.has_begun, memory.is_subject_private = saved.has_begun, saved.is_subject_private
 
     def start(self, source: str) -> str:
         if source in ("compact", "clear"):
             self.compressed()
-        if source == "resume" and self._memory.wishes is not None:
+        if source == "resume" and self._engine.state.wishes.get(self._note):
             return ""  # the host still holds the block, and the next prompt brings what has changed
         with suppress(BusyError):
             result_within(_CATCH_UP_SECONDS, Thread.RECALL, self._catch_up)
@@ -152,8 +149,7 @@ class _CodingSession(Session):
     def end(self) -> None:
         self._saved.secrets, self._saved.plain_secrets = [], []
         self._save()
-        sessions = sorted(_all_saved(self._engine).items(), key=lambda pair: pair[1].at)
-        self._engine.state.hooked.update({key: "" for key, _ in sessions[:-_SESSIONS_KEPT]})
+        self._engine.state.hooked.keep_latest(_SESSIONS_KEPT)
         self.hand_off()
 
     def call_tool(self, name: str, arguments: object) -> str:
@@ -234,19 +230,12 @@ class _CodingSession(Session):
         memory = self._memory
         saved = replace(
             self._saved,
-            at=self._saved.at or time.time(),
             in_system_block=sorted(memory.in_system_block),
-            wishes=None if memory.wishes is None else sorted(memory.wishes),
-            notes_version=memory.notes_version,
             shown=sorted(memory.shown),
             has_begun=memory.has_begun,
             is_subject_private=memory.is_subject_private,
         )
         self._engine.state.hooked.update({self._key: json.dumps(asdict(saved))})
-
-
-def _all_saved(engine: Engine) -> dict[str, _Saved]:
-    return {key: _Saved(**json.loads(saved)) for key, saved in engine.state.hooked.all().items()}
 
 
 def _text(event: Mapping[str, Any], key: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
 
 from vault_memory.agent.keeping import Keeping
 from vault_memory.agent.tools import Tools
@@ -27,7 +26,7 @@ from vault_memory.recall.context import Held, Recall
 from vault_memory.recall.items import Item
 from vault_memory.recall.known import Known
 from vault_memory.recall.lines import Line, block_of, item_key
-from vault_memory.recall.orders import Orders
+from vault_memory.recall.orders import Orders, WishesGiven
 from vault_memory.recall.request import request_for
 from vault_memory.recall.system_block import system_block
 from vault_memory.runtime.engine import Engine
@@ -42,7 +41,6 @@ from vault_memory.vault.conversation import Message
 
 _SYSTEM_BLOCK_SECONDS = 3
 _CATCH_UP_SECONDS = 1
-_MOST_NEW_WISHES = 4
 
 
 @dataclass
@@ -51,20 +49,12 @@ class SessionMemory:
 
     system_block: str = ""
     in_system_block: set[str] = field(default_factory=set)
-    wishes: set[str] | None = None  # all that stood when the block was made, and those told since
-    notes_version: str = ""  # of the index, when they were last compared
     shown: set[str] = field(default_factory=set)
     subject: str = ""  # the latest message that could be understood alone
     is_subject_private: bool = False
     has_begun: bool = False
     held_since: float = 0  # of its own conversation, the model holds only what is later
     owes_handoff: bool = False
-
-
-class _NewWishes(NamedTuple):
-    lines: list[Line]
-    keys: set[str]  # of all that stand now
-    notes_version: str
 
 
 class Session:
@@ -119,8 +109,8 @@ class Session:
             with engine.index.view() as view:
                 known = Known(view, self._viewer, times.now())
                 memory.system_block, memory.in_system_block = self._block(known, engine.settings)
-                memory.wishes = {wish.key for wish in self._orders(known).wishes()}
-                memory.notes_version = lookup.notes_version(view.sql)
+                given = self._orders(known).all_given()
+            given.save(engine.state.wishes, self._note)
         return memory.system_block
 
     @monitored("recall")
@@ -135,15 +125,15 @@ class Session:
         asked = message if len(message) <= 2 * half else message[:half] + message[-half:]
 
         @healing
-        def find() -> tuple[list[Line], Offer | None, _NewWishes | None]:
-            handoff, new = self._handoff(asked), self._new_wishes(now)
-            first = new.lines if new else []
-            spent = sum(estimated_tokens(line.text) + 1 for line in (*first, *([handoff.line] if handoff else [])))
-            return [*first, *self._recalled(asked, now, seconds, spent, {line.key for line in first})], handoff, new
+        def find() -> tuple[list[Line], Offer | None, WishesGiven | None]:
+            handoff, (wishes, given) = self._handoff(asked), self._new_wishes(now)
+            spent = sum(estimated_tokens(line.text) + 1 for line in (*wishes, *([handoff.line] if handoff else [])))
+            recalled = self._recalled(asked, now, seconds, spent, {line.key for line in wishes})
+            return [*wishes, *recalled], handoff, given
 
-        lines, handoff, new = find() if give_up_after is None else result_within(give_up_after, Thread.RECALL, find)
-        if new:
-            memory.wishes, memory.notes_version = new.keys, new.notes_version
+        lines, handoff, given = find() if give_up_after is None else result_within(give_up_after, Thread.RECALL, find)
+        if given:
+            given.save(state.wishes, self._note)
         memory.shown.update(line.key for line in lines)
         memory.has_begun = True
         if not questions.is_follow_up(asked):
@@ -241,23 +231,19 @@ class Session:
     def _orders(self, known: Known) -> Orders:
         return Orders(known, self._engine.vault, self._place.project)
 
-    def _new_wishes(self, now: datetime) -> "_NewWishes | None":
-        """Those told to another assistant, or written by hand, since the system block was made."""
-        engine, memory = self._engine, self._memory
-        if memory.wishes is None or not engine.settings.auto_recall:
-            return None
+    def _new_wishes(self, now: datetime) -> tuple[list[Line], WishesGiven | None]:
+        """Those that are newer than the system block, and what to store once they have reached the agent."""
+        engine, settings = self._engine, self._engine.settings
+        if not (settings.auto_recall and (given := WishesGiven.load(engine.state.wishes, self._note))):
+            return [], None
         engine.index.catch_up(time.monotonic() + _CATCH_UP_SECONDS)
         with engine.index.view() as view:
-            if (version := lookup.notes_version(view.sql)) == memory.notes_version:
-                return None
+            if lookup.notes_version(view.sql) == given.notes_version:
+                return [], None
             orders = self._orders(Known(view, self._viewer, now))
-            wishes = orders.wishes()
-            new = [wish for wish in wishes if wish.key not in memory.wishes and wish.key not in memory.shown]
-            new = [wish for wish in new if not orders.was_just_said_in(wish, self._note)][:_MOST_NEW_WISHES]
+            new, given = orders.new_since(given, self._note, settings.context_tokens // 3)
         withheld = self._withheld([wish.text for wish in new])
-        return _NewWishes(
-            [wish.line() for wish in new if wish.text not in withheld], {wish.key for wish in wishes}, version
-        )
+        return [wish.line() for wish in new if wish.text not in withheld and wish.key not in self._memory.shown], given
 
     def _recalled(self, message: str, now: datetime, seconds: float, spent: int, coming: set[str]) -> list[Line]:
         engine, memory = self._engine, self._memory

@@ -90,6 +90,7 @@ def _note(kind: str, item: Fields, guest: str) -> ImportedNote:
     text = re.sub(r"(?m)^\\#", "#", text) if kind == "mnemory" else text
     tags = [tag for tag in clean_tags(map(as_string, as_list(item.get("categories")))) if tag not in _NOT_THEIRS_TO_SET]
     type, speaker, event = _type(item, text), _speaker(item), time_or_none(item.get("event_date"))
+    last_day = time_or_none(item.get("expiration_date"))
     is_a_rule = type == "rule" and not speaker
     values: dict[str, Value] = {
         "type": type,
@@ -97,7 +98,7 @@ def _note(kind: str, item: Fields, guest: str) -> ImportedNote:
         "speaker": speaker,
         "pinned": item.get("pinned") is True and not (is_a_rule or speaker),
         "when": str(event.date()) if event and type not in ("fact", *WISHES) else "",
-        "expires": as_string(item.get("expiration_date"))[:10] or stamp(time_or_none(item.get("expires_at"))),
+        "expires": str(last_day.date()) if last_day else stamp(time_or_none(item.get("expires_at"))),
         "confidence": PLAINLY_SAID,
         "importance": _IMPORTANCE.get(as_string(item.get("importance"))),
         "imported": kind,

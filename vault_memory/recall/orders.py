@@ -1,20 +1,28 @@
 """What holds for any task: the user's rules and wishes on how to work, and the project's facts."""
 
 import re
+import time
 from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import suppress
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple, Self
 
+from vault_memory.core.errors import VaultMemoryError
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.recall import profile
 from vault_memory.recall.known import Known, in_a_line
 from vault_memory.recall.lines import WISH, Line, inert, item_key
+from vault_memory.storage.state import Marks
 from vault_memory.text import traits
 from vault_memory.text.standing import is_of_manner
 from vault_memory.text.times import from_epoch
+from vault_memory.text.words import estimated_tokens
 from vault_memory.vault import kinds, links
 from vault_memory.vault.folder import Vault
 
+_CONVERSATIONS_KEPT = 500
 _HEADING = re.compile(r"#{2,6} +(.*?)[\s#]*")
 
 
@@ -36,10 +44,29 @@ class Order(NamedTuple):
         return Line(inert(f"- [{head}] {self.text}"), self.note.id, self.key, is_a_wish=True)
 
 
+class WishesGiven(NamedTuple):
+    """What a conversation has been told. It is stored, as a host may keep one system prompt for months."""
+
+    notes_version: str  # of the index, when nothing was left to tell
+    keys: frozenset[str]
+
+    @classmethod
+    def load(cls, marks: Marks, conversation: str) -> Self | None:
+        """None if it has had no system block."""
+        words = marks.get(conversation).split(" ")
+        return cls(words[1], frozenset(words[2:])) if len(words) > 1 else None
+
+    def save(self, marks: Marks, conversation: str) -> None:
+        with suppress(VaultMemoryError):  # recall goes on, and may repeat a wish
+            marks.update({conversation: " ".join([f"{time.time():.0f}", self.notes_version, *self.keys])})
+            marks.keep_latest(_CONVERSATIONS_KEPT)
+
+
 class Orders:
     def __init__(self, known: Known, vault: Vault, project: str) -> None:
         self._known, self._vault, self._project = known, vault, project
 
+    @cached_property
     def wishes(self) -> list[Order]:
         """The most important first."""
         told = [
@@ -57,7 +84,19 @@ class Orders:
             for told in profile.of_project(self._known, self._project)
         ]
 
-    def was_just_said_in(self, order: Order, conversation: str) -> bool:
+    def all_given(self) -> WishesGiven:
+        return WishesGiven(lookup.notes_version(self._known.view.sql), frozenset(wish.key for wish in self.wishes))
+
+    def new_since(self, given: WishesGiven, conversation: str, tokens: int) -> tuple[list[Order], WishesGiven]:
+        """Those told elsewhere or written by hand, and what the conversation then has. More than fit wait a turn."""
+        new = [wish for wish in self.wishes if wish.key not in given.keys and not self._said_in(wish, conversation)]
+        costs = accumulate(estimated_tokens(wish.line().text) + 1 for wish in new)
+        count = max(sum(cost <= tokens for cost in costs), 1)
+        version, keys = self.all_given()
+        waiting = {wish.key for wish in new[count:]}
+        return new[:count], WishesGiven(given.notes_version if waiting else version, keys - waiting)
+
+    def _said_in(self, order: Order, conversation: str) -> bool:
         """Whether it stands as the user said it in that conversation."""
         sql = self._known.view.sql
         sources = lookup.notes(sql, [link.target for link in lookup.links_from(sql, [order.note.row], "source")])

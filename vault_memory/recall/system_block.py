@@ -82,7 +82,7 @@ def work_block(
     """As `system_block`, for a coding agent. `on_tools` says how it reaches memory, if not by the usual tools."""
     opening = _HOW_TO_READ + (_HOW_TO_WRITE if can_write else "") + on_tools
     allowed = seeing.speaking_for(known.view.catalog, known.viewer, known.seen)
-    wishes = [_from_order(_WISHES, order) for order in orders.wishes()]
+    wishes = [_from_order(_WISHES, order) for order in orders.wishes]
     facts = [_from_order(_PROJECT, order) for order in orders.project_facts()]
     pinned = _whole_notes(known, lookup.pinned_notes(known.view.sql), allowed)
     wanted = [*wishes[:_FIRST_WISHES], *pinned, *_tasks(known, allowed), *facts[:_FIRST_FACTS]]

@@ -64,6 +64,12 @@ class Marks:
                 if text:
                     sql.execute("INSERT INTO marks VALUES (?, ?, ?)", (self._kind, key, storable(text)))
 
+    def keep_latest(self, count: int) -> None:
+        """Of marks whose texts open with a time."""
+        older = "SELECT key FROM marks WHERE kind = ?1 ORDER BY value DESC LIMIT -1 OFFSET ?2"
+        with self._database.write() as sql:
+            sql.execute(f"DELETE FROM marks WHERE kind = ?1 AND key IN ({older})", (self._kind, count))
+
 
 class State:
     def __init__(self, sidecar: Path) -> None:
@@ -75,6 +81,7 @@ class State:
         self.to_review = Marks(database, "review")  # the conversations that an LLM is still to read as a whole
         self.offered = Marks(database, "offered")  # by handoff: a hash of the text that was offered
         self.unfinished = Marks(database, "unfinished")  # by handoff's thread: the conversation that still owes one
+        self.wishes = Marks(database, "wishes")  # by conversation: which of the user's wishes its model has
         self.hooked = Marks(database, "hooked")  # by a coding agent's session: what its next hook must know, as JSON
         self.undone = Marks(database, "undone")  # the keys of decisions that were taken back
         self.restored = Marks(database, "restored")  # the ids of notes that were brought back
