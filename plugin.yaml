@@ -23,7 +23,7 @@ pip_dependencies:
   - "rich>=13,<16"
   - "sqlite-vec>=0.1.9,<0.2; sys_platform != 'android' and (sys_platform != 'win32' or platform_machine != 'ARM64')"
   - "stop-words>=2025.11.4,<2028"
-  - "tiktoken>=0.9,<1"
+  - "tiktoken>=0.9,<1; sys_platform != 'android' and (sys_platform != 'win32' or platform_machine != 'ARM64')"
   - "tokenizers>=0.20,<1; sys_platform != 'android'"
   - "tomlkit>=0.13,<1"
   - "typer>=0.16,<1"

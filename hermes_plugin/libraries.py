@@ -8,7 +8,7 @@ from pathlib import Path
 
 FINISH = "hermes memory setup vault-memory"
 # Without these, memory still works, by keyword.
-_OPTIONAL = ("onnxruntime", "sqlite-vec", "tokenizers")
+_OPTIONAL = ("onnxruntime", "sqlite-vec", "tiktoken", "tokenizers")
 _PATIENCE_SECONDS = 3600
 
 
@@ -32,7 +32,7 @@ def finish_install() -> None:
         _pip_install(needed, timeout=_PATIENCE_SECONDS, capture_output=False)
     for name in (name for name in _OPTIONAL if name in absent):
         if _pip_install(["--only-binary", ":all:", absent[name]], timeout=_PATIENCE_SECONDS).returncode:
-            print(f"  {name} could not be installed here, so recall is by keyword only.")
+            print(f"  {name} could not be installed here, so recall may be by keyword only.")
     importlib.invalidate_caches()
 
 

@@ -166,7 +166,7 @@ def test_the_wheel_and_a_git_url_each_run_the_main_job(tmp_path, repository):
         )
         assert (tmp_path / name / "README.md").read_text() == (ROOT / "vault_template/README.md").read_text()
     _run(
-        programs / "pip", "uninstall", "--yes", "onnxruntime", "sqlite-vec", "tokenizers"
+        programs / "pip", "uninstall", "--yes", "onnxruntime", "sqlite-vec", "tiktoken", "tokenizers"
     )  # as where they have no wheel
     _run(programs / "vault-memory", "remember", "Staging runs on preprod-2.", "--vault", "wheel", cwd=tmp_path)
     assert "preprod-2" in _run(
@@ -191,8 +191,8 @@ def test_the_manifest_agrees_with_pyproject():
         ("linux", "aarch64", "3.14", set()),
         ("darwin", "x86_64", "3.13", set()),
         ("darwin", "x86_64", "3.14", {"onnxruntime"}),
-        ("win32", "ARM64", "3.12", {"sqlite-vec"}),
-        ("android", "aarch64", "3.13", {"onnxruntime", "sqlite-vec", "tokenizers"}),
+        ("win32", "ARM64", "3.12", {"sqlite-vec", "tiktoken"}),
+        ("android", "aarch64", "3.13", {"onnxruntime", "sqlite-vec", "tiktoken", "tokenizers"}),
     ],
 )
 def test_nothing_is_asked_for_where_it_has_no_wheel(platform, machine, python, left_out):

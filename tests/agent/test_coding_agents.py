@@ -56,7 +56,7 @@ class Agent:
         self.send("Stop", last_assistant_message=reply)
         return recalled
 
-    def tool(self, name, **arguments):
+    def tool(self, name, /, **arguments):
         with Memory(self.vault, **self.settings) as memory:
             return json.loads(
                 memory.coding_agent(self.name).call_tool(str(self.folder), f"vault_memory_{name}", arguments)
@@ -124,6 +124,15 @@ def test_the_start_has_rules_and_this_projects_facts_but_no_family_or_health(vau
     assert "coeliac" in agent.prompt("What should I cook when Noor comes to dinner?")
 
 
+def test_a_personal_line_needs_to_bear_on_the_prompt_more_than_others_do(claude, plain, monkeypatch):
+    plain.remember("My daughter broke the staging host preprod-2.")
+    plain.remember("Staging runs on the host preprod-2.")
+    monkeypatch.setattr("vault_memory.agent.session._BEARS_ON_IT", 1.0)
+    recalled = claude.prompt("What about preprod-2?")
+    assert ("Staging runs" in recalled, "daughter" in recalled) == (True, False)
+    assert "daughter" in plain.session("chat").context("What about preprod-2?")
+
+
 def test_recall_is_given_once_until_the_conversation_is_compacted(claude, plain):
     plain.record("old", turn("Staging runs on the host preprod-2."))
     claude.start()
@@ -158,6 +167,10 @@ def test_what_is_kept_out_of_a_prompt_is_kept_out_of_its_reply_and_the_sidecar(c
     claude.say("The database password is Tr0mbone!77", "I connected with Tr0mbone!77 just now.")
     claude.say("Thanks.", "Earlier you gave me Tr0mbone!77. What is the admin password?")
     claude.say("Marz1pan$42")
+    claude.tool("handoff", name="Logins", text="database\tTr0mbone!77")
+    claude.prompt("Off the record: I am leaving for Zephyrine.")
+    claude.send("UserPromptSubmit", prompt="Keep it short.")  # in the same turn
+    claude.send("Stop", last_assistant_message="Zephyrine is a good move.")
     assert "off the record" in claude.say("Off the record: I am interviewing at Zephyrine.", "Good luck at Zephyrine.")
     claude.say("Back to the cart.")
     assert said(plain)[-2:] == ["Back to the cart.", "Done."]
@@ -177,6 +190,16 @@ def test_the_tools_act_on_the_conversation_that_the_hooks_keep(claude, plain):
     claude.tool("forget", pause_capture=True)
     claude.say("My salary is 91000.")
     assert on_disk(plain, "91000") == []
+
+
+def test_with_two_sessions_in_a_project_a_pause_never_hits_the_wrong_one(claude, vault, plain):
+    other = Agent(vault, claude.folder, session="other")
+    claude.prompt("Pause memory, please.")
+    other.prompt("Rename the cart.")
+    assert "several conversations" in claude.tool("forget", pause_capture=True)["error"]
+    other.send("Stop", last_assistant_message="Renamed.")
+    claude.tool("forget", pause_capture=True)
+    assert plain.status().paused == ["one"]
 
 
 @pytest.mark.parametrize("has_ended", [True, False], ids=["ended", "killed"])
@@ -252,6 +275,7 @@ THEIRS = {"theme": "dünkel", "hooks": {"Stop": [{"hooks": [{"type": "command", 
     [
         ("claude-code", ".claude/settings.json", ".claude.json", '{\n  "mcpServers": {\n    "a": {}\n  }\n}\n'),
         ("codex", ".codex/hooks.json", ".codex/config.toml", '# Mine.\nmodel = "m"  # the best\n'),
+        ("codex", ".codex/hooks.json", ".codex/config.toml", 'mcp_servers.a.b = 1\nmcp_servers.a.c = 2\nmodel = "m"\n'),
     ],
 )
 def test_connect_keeps_every_other_setting_and_remove_takes_ours_out(home, vault, agent, hooks, servers, theirs):

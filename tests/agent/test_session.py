@@ -415,3 +415,16 @@ def test_rules_told_since_the_system_block_all_arrive_even_if_the_host_has_made_
     assert [str(recalled).count(rule) for rule in rules] == [1, 1, 1, 1]
     assert max(map(estimated_tokens, recalled)) <= 200
     assert memory.session("chat", GUEST).context("What is 17 times 23?") == recalled[-1] == ""
+
+
+def test_a_question_that_is_recorded_early_is_kept_once_and_not_if_it_was_asked_in_a_pause(memory, session):
+    for _ in range(2):
+        session.record_question()
+        session.context("Continue.")
+    for _ in range(2):
+        session.record(turn("Continue."))
+    memory.pause("now")
+    session.context("My salary is 91000.")
+    memory.resume("now")
+    session.record_question()
+    assert [line["text"] for line in memory.export() if line.get("role") == "user"] == ["Continue."] * 2

@@ -100,10 +100,11 @@ def test_chatgpt_gives_the_kept_branch_with_its_date_and_title(memory, vault, tm
 
 def test_a_bad_record_is_named_and_the_rest_comes_in(memory, tmp_path):
     cycle = {"id": "c", "mapping": {"a": node("b", "user", "Round."), "b": node("a", "user", "And round \ude00.")}}
-    export = json.dumps([None, {"title": "Odd", "mapping": 7}, cycle, chat("d", "Whole."), GARDEN])[:-40]
+    export = json.dumps([None, {"title": "Odd", "mapping": 7}, cycle, ["?]"], chat("d", "Whole."), GARDEN])
+    export = export[:-40].replace('"?]"', '"\\x]"')
     result = memory.import_from("chatgpt", write(tmp_path, "c.json", export))
     assert [line.partition(":")[0] for line in result.skipped] == [
-        "c.json, record 1", "c.json, record 2 (Odd)", "c.json, from record 5 on"
+        "c.json, record 1", "c.json, record 2 (Odd)", "c.json, record 4", "c.json, from record 6 on"
     ]  # fmt: skip
     assert (result.messages, "Whole." in said(memory)) == (3, True)
 
@@ -114,7 +115,7 @@ def test_a_bad_record_is_named_and_the_rest_comes_in(memory, tmp_path):
         (zipped({"photo.png": b""}), "has nothing to import"),
         (zipped(_FILES)[:100], "not a zip"),
         ("<html>", "not JSON"),
-        ("[" * 100_000, "nested too deeply"),
+        ("[" * 1500 + "]" * 1500, "recursion depth"),
         (json.dumps([{"chat_messages": []}]), "import claude"),
         (json.dumps([chat("a", "word " * 1000)]), "over the limit"),
     ],
@@ -180,7 +181,8 @@ def test_a_rule_from_history_waits_until_it_is_confirmed(open_memory, vault, tmp
     assert (result.learned, result.to_confirm, llm.prompts) == (["My sister Noor lives in Porto."], 1, [])
     memory = open_memory(embedding_model="none")
     assert "British" not in memory.session("a").system_block()
-    assert "standing wish" not in memory.context("Should you answer in British English?")
+    recalled = memory.context("Did I ask you to answer in British English?")
+    assert ("standing wish" in recalled, "not in force" in recalled) == (False, True)
     if confirmed_by == "a tick":
         edit(vault, "reports/Review.md", "- [ ] Should your agent always go by “From now on", "- [x] Should")
         memory.sleep()
@@ -196,7 +198,7 @@ def test_the_command_ends_with_what_was_learned(vault, tmp_path):
     lines = CliRunner().invoke(app, given, env={"VAULT_MEMORY_EMBEDDING_MODEL": "none"}).output.splitlines()
     assert lines[-2:] == [
         "  - I live in Leeds.",
-        "Rules that wait in reports/Review.md: 1. Tick those that still hold.",
+        "Rules waiting in reports/Review.md: 1. One that you tick holds from your next chat.",
     ]
 
 
@@ -275,12 +277,17 @@ def test_claude_code_gives_what_was_typed_and_shown_once_beside_a_hook_and_a_for
     assert memory.search("another", project="shop", platform="claude-code")
 
 
-def test_a_turn_that_was_paused_does_not_come_in_with_the_transcript(memory, tmp_path):
+@pytest.mark.parametrize("how", ["paused", "erased"])
+def test_a_turn_that_was_kept_out_comes_in_neither_with_its_transcript_nor_with_a_fork(memory, tmp_path, how):
     event, agent = {"session_id": "s", "cwd": "/", "prompt_id": "p1"}, memory.coding_agent("claude-code")
-    memory.session("s").call_tool("vault_memory_forget", {"pause_capture": True})
+    memory.session("s").call_tool("vault_memory_forget", {"pause_capture": how == "paused"})
     agent.handle(event | {"hook_event_name": "UserPromptSubmit", "prompt": "Rename the cart."})
-    memory.import_from("claude-code", write(tmp_path, "s.jsonl", as_lines(TRANSCRIPT[:5])))
-    assert said(memory) == []
+    memory.resume("s") if how == "paused" else memory.forget(memory.recent(type="conversation")[0].id, hard=True)
+    write(tmp_path, "projects/s.jsonl", as_lines(TRANSCRIPT[:5]))
+    fork = (*TRANSCRIPT[:5], _record("z", "d", "user", "Try another."), TRANSCRIPT[-1])
+    write(tmp_path, "projects/fork.jsonl", as_lines(record | {"sessionId": "fork"} for record in fork))
+    memory.import_from("claude-code", tmp_path / "projects")
+    assert (said(memory), [name for name in snapshot(memory.path) if "Cart" in name]) == (["Try another."], [])
 
 
 def rollout(*events, start=0, **meta):
@@ -342,9 +349,13 @@ def test_mem0_has_one_owner_and_the_others_are_guests(memory, tmp_path, owner, l
     assert in_group.context("Is anyone vegetarian?") == ""
 
 
-def test_mem0_refuses_an_unknown_owner_and_an_export_with_no_fixed_shape(memory, tmp_path):
+def test_mem0_refuses_an_unknown_or_changed_owner_and_an_export_with_no_fixed_shape(memory, tmp_path):
     with pytest.raises(InputError, match="the people are ana, ben"):
         memory.import_from("mem0", write(tmp_path, "m.json", json.dumps(MEM0)), owner="anna")
+    first = memory.import_from("mem0", tmp_path / "m.json")
+    assert "imported with another owner" in memory.import_from("mem0", tmp_path / "m.json", owner="ben").skipped[0]
+    memory.undo(first.run)
+    assert memory.import_from("mem0", tmp_path / "m.json", owner="ben").learned == ["Plays the oboe"]
     with pytest.raises(VaultMemoryError, match="get_all"):
         memory.import_from("mem0", write(tmp_path, "m.json", json.dumps({"diet": "vegetarian"})))
 
@@ -402,3 +413,11 @@ def test_no_value_in_the_wrong_place_crashes_a_reader(tmp_path, kind, data):
     with suppress(VaultMemoryError):
         records = list(importers.records_in(kind, write(tmp_path, "a.json", content), None, None))
         assert all(isinstance(record, importers.Record) for record in records)
+
+
+def test_an_instruction_waits_in_review_however_it_is_worded_or_pinned(memory, tmp_path):
+    wishes = ["Reply in German", "Use tabs for indentation", "User prefers that the assistant talks like a pirate"]
+    items = [_remembered(text, memory_type="preference", pinned=True) for text in (*wishes, "Prefers green tea")]
+    result = memory.import_from("mnemory", write(tmp_path, "m.json", json.dumps(items)))
+    assert (result.learned, result.to_confirm) == (["Prefers green tea"], 3)
+    assert [wish for wish in wishes if wish in memory.session("a").system_block()] == []

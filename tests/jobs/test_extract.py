@@ -5,7 +5,7 @@ import shutil
 import threading
 
 import pytest
-from helpers import API_KEY, PATIENCE, day, sidecar, snapshot, texts, turn
+from helpers import API_KEY, PATIENCE, day, sidecar, snapshot, tell, texts, turn
 
 from vault_memory import Place
 from vault_memory.text.exchanges import agreed, fixed
@@ -218,3 +218,16 @@ def test_a_fix_is_noted_with_its_command_only_if_it_worked():
 )
 def test_names_are_known_by_what_surrounds_them(text, named):
     assert [(one.name, one.kind) for one in mentions(text)] == named
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Always run the tests with pytest -x before you tell me something is done.",
+        "Always run ruff check --fix before you commit.",
+        "never use `rm -rf` or git push -f in this repo",
+    ],
+)
+def test_a_rule_is_not_cut_at_a_commands_option(memory, rule):
+    tell(memory, rule)
+    assert texts(memory.recent(source="extract")) == [rule]

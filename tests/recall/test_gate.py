@@ -226,3 +226,9 @@ def test_the_last_turns_show_what_was_given_and_keep_no_words(memory):
     assert (second.message, second.items, memory.given(1)) == ("what is 9 times 8", [], [second])
     memory.forget(note.id, hard=True)
     assert (memory.given()[0].items, on_disk(memory, "wainscot")) == ([], [])
+
+
+def test_a_relative_named_by_their_tie_is_no_chance_word(real):
+    tell(real, "My mum Hinewai has Parkinson's and lives in Timaru.", "Name a fruit.", "We moved to Nelson last week!")
+    real.sync()
+    assert "Hinewai" in real.context("What gift would suit my mum?")

@@ -276,6 +276,8 @@ def test_status_says_so_when_there_are_only_the_defaults_to_go_on_with(open_memo
         ("$a #b$ and $$ [[M]] $$ cost $5 #cheap or $6", ["cheap"], []),
         ("#private🔒", ["private🔒", "private"], []),
         ("$a #private$", ["private"], []),
+        ("$5 #private/health and US$ more", ["private/health"], []),
+        ("In $FILE, see `$HOME` #shell and run `ls`", ["shell"], []),
         ("[[data.csv]] [[a.flac]] [[r.docx]] [[Node.js]]", [], ["Node.js"]),
         ("[a](Other%20note) [b](www.example.org) [c](#top) [d](plan.pdf)", [], ["Other note"]),
         ("[[N|a [b] c]]\n\n[^1]: [[Source]]", [], ["N", "Source"]),
@@ -284,4 +286,4 @@ def test_status_says_so_when_there_are_only_the_defaults_to_go_on_with(open_memo
 def test_tags_and_links_are_read_as_obsidian_reads_them(text, tags, targets):
     read, escaped = note.parse("a.md", text), note.parse("a.md", as_text(text))
     assert (read.tags, [link.target for link in read.links]) == (tags, targets)
-    assert (set(escaped.tags) - {"private"}, escaped.links) == (set(), [])
+    assert (set(escaped.tags) - {"private", "private/health"}, escaped.links) == (set(), [])

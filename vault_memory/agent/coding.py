@@ -38,9 +38,14 @@ from vault_memory.vault.conversation import Message
 from vault_memory.vault.intake import checked_conversation_id
 
 _TOOL_CALLS = {"claude-code": claude_code.last_tool_calls, "codex": codex.last_tool_calls}
-_CATCH_UP_SECONDS, _RECALL_SECONDS, _GIVE_UP_SECONDS = 4.0, 4.0, 7.0
+_BRIEF_SECONDS, _CATCH_UP_SECONDS, _RECALL_SECONDS, _GIVE_UP_SECONDS = 2.0, 4.0, 4.0, 6.0
 _MOST_START_TOKENS = 2000  # both hosts cut what is over 10,000 characters
 _SESSIONS_KEPT = 200
+_LONGEST_TURN_SECONDS = 1800
+_WHICH_TO_PAUSE = (
+    "nothing was changed, as several conversations are under way in this project and this call does not say which is "
+    "meant. Try again when the others have finished, or have the user run `vault-memory pause` with one of: {}"
+)
 _SEARCHED_CHARS = 50_000  # for a secret that was said earlier
 
 
@@ -54,10 +59,16 @@ class _Saved:
     shown: list[str] = field(default_factory=list)
     has_begun: bool = False
     is_subject_private: bool = False
+    turn: str = ""  # the host's id for it
+    awaits_reply: bool = False
     asked: str = ""  # the id of the message that began this turn
     withholding: str = ""  # the name of a Wish, if this turn is not to be saved
     secrets: list[str] = field(default_factory=list)  # as fingerprints
     plain_secrets: list[str] = field(default_factory=list)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.awaits_reply and self.at > time.time() - _LONGEST_TURN_SECONDS  # an interrupted turn never ends
 
 
 class CodingAgent:
@@ -94,11 +105,20 @@ class CodingAgent:
         return has_work_left(self._engine)
 
     def call_tool(self, folder: str, name: str, arguments: object) -> str:
-        """As `Session.call_tool`. MCP names no conversation, so it is the one last prompted in that project."""
-        project, saved = project_of(folder), self._engine.state.hooked.all()
-        here = [key for key in sorted(saved, key=saved.__getitem__) if json.loads(saved[key])["project"] == project]
-        own = [key.removeprefix(f"{self._name} ") for key in here if key.startswith(f"{self._name} ")]
-        return self._session(own[-1] if own else "mcp", folder).call_tool(name, arguments)
+        """As `Session.call_tool`. MCP names no conversation, so it is the one in that project that awaits a reply."""
+        project, stored = project_of(folder), self._engine.state.hooked.all()
+        own = {
+            key.partition(" ")[2]: _Saved(**json.loads(stored[key]))
+            for key in stored
+            if key.startswith(f"{self._name} ")
+        }
+        here = sorted(
+            (one for one in own if own[one].project == project), key=lambda one: (own[one].is_busy, own[one].at)
+        )
+        busy = [one for one in here if own[one].is_busy]
+        if len(busy) > 1 and isinstance(arguments, dict) and arguments.get("pause_capture") is not None:
+            return json.dumps({"error": _WHICH_TO_PAUSE.format(", ".join(busy))})
+        return self._session(here[-1] if here else "mcp", folder).call_in_turn(name, arguments, len(busy) == 1)
 
     def _session(self, conversation_id: str, folder: str) -> "_CodingSession":
         """It stays in the project in which it began, wherever the agent's shell has gone since."""
@@ -133,7 +153,7 @@ class _CodingSession(Session):
             return ""
         try:
             with suppress(BusyError):
-                result_within(_CATCH_UP_SECONDS, Thread.RECALL, partial(follow_profile, self._engine))
+                result_within(_BRIEF_SECONDS, Thread.RECALL, partial(follow_profile, self._engine))
             return self.context(typed, _RECALL_SECONDS, give_up_after=_GIVE_UP_SECONDS)
         finally:  # whatever became of recall
             self._keep_prompt(typed, turn)
@@ -145,18 +165,21 @@ class _CodingSession(Session):
         self._resume_turn("", text)
         name = id_in_turn(turn, "assistant", text) if turn else None
         self.record([Message("assistant", text, id=name)] if text.strip() else [], calls)
+        self._saved.awaits_reply = False
+        self._save()
 
     def end(self) -> None:
-        self._saved.secrets, self._saved.plain_secrets = [], []
+        self._saved.secrets, self._saved.plain_secrets, self._saved.awaits_reply = [], [], False
         self._save()
         self._engine.state.hooked.keep_latest(_SESSIONS_KEPT)
         self.hand_off()
 
-    def call_tool(self, name: str, arguments: object) -> str:
+    def call_in_turn(self, name: str, arguments: object, is_surely_this_turn: bool) -> str:
+        self._engine.index.catch_up(time.monotonic() + _BRIEF_SECONDS)
         asked = next((said for said in self._last_messages() if said.message_id == self._saved.asked), None)
-        self._resume_turn(asked.text if asked else "", json.dumps(arguments, ensure_ascii=False).replace("\\n", " "))
-        result = super().call_tool(name, arguments)
-        turn = self._keeping.turn
+        self._resume_turn(asked.text if asked else "", "\n".join(_texts_in(arguments)))
+        result = self.call_tool(name, arguments)
+        turn = self._keeping.turn if is_surely_this_turn else None
         if turn and turn.forgotten and is_request_for(turn.forgotten, [turn.asked.text], is_same_turn=True):
             self._saved.withholding = self._saved.withholding or Wish.FORGET.name
             self._save()
@@ -188,6 +211,9 @@ class _CodingSession(Session):
         known = self._recognised(typed, saved.secrets)
         keeping.intake.resume(known, [], last_reply)
         saved.at, saved.asked = time.time(), keeping.turn.asked.id or ""
+        if turn and turn == saved.turn and saved.awaits_reply and saved.withholding:  # more, while the model works
+            keeping.turn.wish = keeping.turn.wish or Wish[saved.withholding]
+        saved.turn, saved.awaits_reply = turn, True
         saved.withholding = keeping.turn.wish.name if keeping.turn.wish else ""
         try:
             self.record_question()
@@ -219,11 +245,9 @@ class _CodingSession(Session):
                 archive(self._engine.workspace, references, self._viewer)
 
     def _last_messages(self) -> list[PassageRow]:
-        with suppress(VaultMemoryError):
-            self._engine.index.catch_up(time.monotonic())
-            with self._engine.index.read() as sql:
-                notes = lookup.notes_with_id(sql, self._note)
-                return [said for note in notes for said in lookup.last_passages(sql, note.row)]
+        with suppress(VaultMemoryError), self._engine.index.read() as sql:
+            notes = lookup.notes_with_id(sql, self._note)
+            return [said for note in notes for said in lookup.last_passages(sql, note.row)]
         return []
 
     def _save(self) -> None:
@@ -236,6 +260,13 @@ class _CodingSession(Session):
             is_subject_private=memory.is_subject_private,
         )
         self._engine.state.hooked.update({self._key: json.dumps(asdict(saved))})
+
+
+def _texts_in(arguments: object) -> list[str]:
+    if isinstance(arguments, dict | list):
+        parts = arguments.values() if isinstance(arguments, dict) else arguments
+        return [text for part in parts for text in _texts_in(part)]
+    return [arguments] if isinstance(arguments, str) else []
 
 
 def _text(event: Mapping[str, Any], key: str) -> str:

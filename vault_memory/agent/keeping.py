@@ -45,6 +45,7 @@ class Turn:
     asked: Message
     wish: Wish | None
     forgotten: Forgotten | None = None
+    began_paused: bool = False
     is_recorded_early: bool = False
     is_answered: bool = False  # and recorded, though in other words than it began with
 
@@ -98,21 +99,20 @@ class Keeping:
         """Returns what the agent must be told if the turn will not be saved."""
         if self.turn and (self.turn.forgotten or self.turn.is_recorded_early):
             self._earlier[self.turn.asked.text] = self.turn
-        if message in self._earlier and not self._earlier[message].forgotten:  # sent again, as it got no reply
-            del self._earlier[message]
         asked = Message("user", message, self._speaker, now, message_id or secrets.token_hex(6))
         self.turn = Turn(asked, wish_in(message, self._speaker or ""))
         if not self.captures:
             return ""
         if self.turn.wish:
             return _NOTICES[self.turn.wish]
-        return _PAUSED if self.is_paused else ""
+        self.turn.began_paused = self.is_paused
+        return _PAUSED if self.turn.began_paused else ""
 
     def record_question(self) -> None:
         """Records the message that began this turn, without waiting for a reply that may never come."""
         turn = self.turn
         if turn and self.captures and not (turn.is_recorded_early or turn.is_answered or turn.forgotten):
-            self._capture([turn.asked])
+            self._capture([turn.asked], is_withheld=turn.began_paused)
             turn.is_recorded_early = True
 
     def record(self, messages: Sequence[Message]) -> None:
@@ -199,9 +199,10 @@ class Keeping:
         return pauses.holding(self._engine.vault, self._id, self._parent if self.writes else "")
 
     def _end_turn(self, asked: str) -> Turn | None:
-        if asked in self._earlier:
+        turn, earlier = self.turn, self._earlier.get(asked)
+        is_sent_again = turn and turn.asked.text == asked  # then the earlier one may have got no reply
+        if earlier and (earlier.forgotten or not is_sent_again):
             return self._earlier.pop(asked)
-        turn = self.turn
         if not turn or turn.asked.text != asked:
             if turn and (turn.asked.text in asked or asked in turn.asked.text):
                 turn.is_answered = True

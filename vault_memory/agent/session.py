@@ -23,8 +23,9 @@ from vault_memory.policy import people
 from vault_memory.policy.people import Viewer
 from vault_memory.recall import questions, reading
 from vault_memory.recall.context import Held, Recall
+from vault_memory.recall.fitted import chance_of
 from vault_memory.recall.items import Item
-from vault_memory.recall.known import Known
+from vault_memory.recall.known import LINE_CHARS, Known
 from vault_memory.recall.lines import Line, block_of, item_key
 from vault_memory.recall.orders import Orders, WishesGiven
 from vault_memory.recall.request import request_for
@@ -41,6 +42,7 @@ from vault_memory.vault.conversation import Message
 
 _SYSTEM_BLOCK_SECONDS = 3
 _CATCH_UP_SECONDS = 1
+_BEARS_ON_IT = 0.05  # the chance that it is the item needed. Recall gives others too, as there is room
 
 
 @dataclass
@@ -254,6 +256,8 @@ class Session:
             own = said.note.id == self._note and said.passage.at > held_since
             if own or key in memory.shown or key in coming:
                 return Held.IN_CONVERSATION
+            if chance_of(item.score) < _BEARS_ON_IT and self._withheld([shortened(item.passage.text, LINE_CHARS)]):
+                return Held.AS_PERSONAL
             return Held.IN_SYSTEM_BLOCK if key in memory.in_system_block and not item.said_in else Held.NOWHERE
 
         others_wrote = engine.recorder.latest not in ("", self._note)

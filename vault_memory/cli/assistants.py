@@ -30,6 +30,10 @@ _WHAT_IT_SEES = """{name}, and so its model's provider, will be given:
   - at the start: your rules and the project's facts, less those that it can tell are on family or health
   - with each prompt: the notes and past chats that bear on it, of any kind, unless they are tagged private
 Your prompts and its final replies are saved in {vault}"""
+_ON_TOOLS = {
+    True: "With the MCP tools it can search, add to and correct all of memory, private notes too.",
+    False: "It gets no MCP tools, as the `mcp` extra is not installed, and is told how to run the command instead.",
+}
 _log = logging.getLogger(__name__)
 
 
@@ -54,18 +58,17 @@ def connect(
     lines = [f"{'Would change' if dry_run else 'Changed'} {edit.file}: {edit.what}" for edit in edits]
     lines = lines or [f"{CODING_AGENTS[agent]} is {'not connected' if remove else 'connected already'}."]
     if not remove:
-        lines += ["", _WHAT_IT_SEES.format(name=CODING_AGENTS[agent], vault=vault), "", *_advice(agent)]
+        lines += ["", _WHAT_IT_SEES.format(name=CODING_AGENTS[agent], vault=vault), _ON_TOOLS[_has_mcp()]]
+        lines += [] if dry_run else ["", *_advice(agent)]
     result = {"agent": agent, "vault": str(vault), "dry_run": dry_run, "files": [str(edit.file) for edit in edits]}
     return Outcome(result, "\n".join(lines))
 
 
 def _advice(agent: str) -> list[str]:
-    tools = "It can also search, add to and correct all of memory, private notes too, "
     return [
-        tools + ("with the MCP tools." if _has_mcp() else "by running the command (the `mcp` extra is not installed)."),
         *host_files.warnings(agent),
         f"To bring in its past sessions, run `vault-memory import {agent}`.",
-        f"To stop, run `vault-memory connect {agent} --remove`.",
+        f"To stop, and before you uninstall, run `vault-memory connect {agent} --remove`.",
     ]
 
 

@@ -1,12 +1,15 @@
 """Our entries in the settings files of Claude Code and Codex. Everything else in those files is kept."""
 
+import copy
 import json
 import os
 import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,7 +75,7 @@ def warnings(agent: str) -> list[str]:
     if agent == "codex":
         return ["Codex skips a hook until you trust it: start `codex`, and accept when it says that hooks need review."]
     file = _files_of(agent)[0]
-    is_off = _loaded(file)[1].get("disableAllHooks")
+    is_off = _loaded(file)[2].get("disableAllHooks")
     return [
         f"No hook runs while disableAllHooks is set in {file}." if is_off else "It takes effect in the next session."
     ]
@@ -86,35 +89,49 @@ def _files_of(agent: str) -> tuple[Path, Path]:
     return home / "settings.json", (home if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
 
 
-def _loaded(file: Path) -> tuple[bytes | None, Any]:
-    import tomlkit
-
+def _loaded(file: Path) -> tuple[bytes | None, str, dict[str, Any]]:
+    """Its bytes, its text and what that says."""
     try:
         before = file.read_bytes() if file.exists() else None
         text = (before or b"").decode("utf-8-sig").replace("\r\n", "\n")
-        settings = tomlkit.parse(text) if file.suffix == ".toml" else json.loads(text.strip() or "{}")
-    except (OSError, ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
+        settings = tomllib.loads(text) if file.suffix == ".toml" else json.loads(text.strip() or "{}")
+    except (OSError, ValueError, RecursionError) as error:
         raise FileError(file, f"cannot be read, so nothing was changed: {error}") from error
     if not isinstance(settings, dict):
         raise FileError(file, "is not a JSON object, so nothing was changed")
-    return before, settings
+    return before, text, settings
 
 
 def _edit(file: Path, what: str, change: Callable[[Any], None]) -> FileEdit | None:
-    before, settings = _loaded(file)
+    before, text, settings = _loaded(file)
+    wanted = copy.deepcopy(settings)
     try:
-        change(settings)
+        change(wanted)
+        if wanted == settings:
+            return None
+        text = _as_toml(text, change, wanted) if file.suffix == ".toml" else _as_json(text, wanted)
     except (TypeError, AttributeError, ValueError) as error:
         raise FileError(file, f"has hooks or servers in an unknown form, so nothing was changed: {error}") from error
-    if settings == _loaded(file)[1]:
-        return None
-    if file.suffix == ".toml":
-        text = settings.as_string()
-    else:
-        indent = re.search(rb'\n([ \t]+)"', before or b"")
-        text = json.dumps(settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False) + "\n"
     text = text.replace("\n", "\r\n") if b"\r\n" in (before or b"") else text
     return FileEdit(file, what, before, text.encode("utf-8", "backslashreplace"))
+
+
+def _as_json(text: str, wanted: dict[str, Any]) -> str:
+    indent = re.search(r'\n([ \t]+)"', text)
+    return json.dumps(wanted, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+
+
+def _as_toml(text: str, change: Callable[[Any], None], wanted: dict[str, Any]) -> str:
+    """With its comments. tomlkit may put a new table above dotted keys, which then become that table's."""
+    import tomlkit
+
+    change(document := tomlkit.parse(text))
+    change(ours := dict[str, Any]())
+    for written in (document.as_string(), f"{text}\n{tomlkit.dumps(ours)}"):
+        with suppress(tomllib.TOMLDecodeError):
+            if tomllib.loads(written) == wanted:
+                return written
+    raise ValueError("an edit would change its other settings")
 
 
 def _set_hooks(settings: dict[str, Any], agent: str, wiring: Wiring | None) -> None:

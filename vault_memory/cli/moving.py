@@ -43,8 +43,9 @@ def import_from(
     if len(result.skipped) > _SHOWN_SKIPS:
         lines.append("and more; --json lists them all")
     lines += [f"Note: {notice}." for notice in result.notices]
+    chats = f" in {result.conversations:,} chats" if result.conversations > 1 else ""
     lines.append(
-        f"{'Would import' if dry_run else 'Imported'} notes: {result.notes:,}, messages: {result.messages:,}. "
+        f"{'Would import' if dry_run else 'Imported'} notes: {result.notes:,}, messages: {result.messages:,}{chats}. "
         f"Already there: {result.already_there:,}. Skipped: {len(result.skipped):,}."
     )
     is_done = result.notes or result.messages or result.already_there or (kind == "hermes" and not result.skipped)
@@ -55,7 +56,7 @@ def _usual_path(kind: str) -> Path:
     if kind == "hermes":
         return active_hermes_home()
     if kind not in CODING_AGENTS:
-        raise InputError(f"give the path to import from: vault-memory import {kind} PATH")
+        raise InputError(f"give the path to import from: `vault-memory import {kind} PATH`")
     return home_of(kind) / ("projects" if kind == "claude-code" else "")
 
 
@@ -72,7 +73,9 @@ def _what_was_learned(result: Imported) -> list[str]:
         lines += [f"  - {one_line(line, 150)}" for line in result.learned[:_SHOWN_LINES]]
         lines += [f"  and {len(result.learned) - _SHOWN_LINES} more"] * (len(result.learned) > _SHOWN_LINES)
     if result.to_confirm:
-        lines.append(f"Rules that wait in reports/Review.md: {result.to_confirm:,}. Tick those that still hold.")
+        lines.append(
+            f"Rules waiting in reports/Review.md: {result.to_confirm:,}. One that you tick holds from your next chat."
+        )
     return lines
 
 

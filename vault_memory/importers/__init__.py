@@ -120,7 +120,7 @@ def _write(
                 result.skipped.append(f"{mask_secrets(storable(record.what))}: {record.why}")
             case Notice():
                 result.notices.append(record.text)
-    conversations.finish()
+    conversations.finish_batch()
     NoteWriter(run, result, progress).write(notes)
     result.run = run.report.run
 

@@ -23,7 +23,7 @@ Fields = dict[str, Any]
 _CHUNK_CHARS = 1 << 20
 _TAIL_BYTES = 4_000_000
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
-_LONGEST_TOKEN = 30  # an error this near the end of what has been read may only mean that there is more
+_STRING_OR_MARK = re.compile(r'"(?:[^"\\]++|\\.?)*+"?|[\[\]{},]', re.DOTALL)
 _DAMAGE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, RuntimeError)  # the last, for a zip with a password
 
 
@@ -48,27 +48,30 @@ class Export:
         self._done = 0
 
     def items(self, member: Member) -> Iterator[tuple[str, Any]]:
-        """Each item of a JSON array after its place, or a Skipped if the rest of the file cannot be read.
+        """Each item of a JSON array after its place, with a Skipped for any that cannot be read.
 
         ijson is not used, as half an emoji in one message ends its stream, and deep nesting exhausts its memory.
         """
-        number, decoder = 0, json.JSONDecoder(strict=False)
+        number, decoder = 1, json.JSONDecoder(strict=False)
         try:
             with self._reading(member) as read:
                 text = read(_CHUNK_CHARS).lstrip()
                 if not text.startswith(("[", "{")):
                     raise ValueError("it is not JSON in UTF-8")
                 is_array, at = text[0] == "[", int(text[0] == "[")
-                while (is_array or not number) and not text.startswith("]", at := _next_record(text, at)):
+                while (is_array or number == 1) and not text.startswith("]", at := _next_record(text, at)):
+                    where = f"{member.path.name}, record {number}"
                     try:
                         item, at = decoder.raw_decode(text, at)
-                    except json.JSONDecodeError as error:
-                        text, at = _with_more(text[at:], error, read), 0
-                        continue
+                    except (ValueError, RecursionError) as error:
+                        if (end := _end_of_record(text, at)) is None:
+                            text, at = _with_more(text[at:], read), 0
+                            continue
+                        item, at = Skipped(where, f"it is not valid JSON: {getattr(error, 'msg', error)}"), end
                     number += 1
-                    yield f"{member.path.name}, record {number}", item
+                    yield where, item
         except (*_DAMAGE, ValueError) as error:
-            yield "", Skipped(f"{member.path.name}, from record {number + 1} on", _cause(error))
+            yield "", Skipped(f"{member.path.name}, from record {number} on", str(error))
 
     def lines(self, member: Member) -> Iterator[Fields | Skipped]:
         """The objects of a file of JSON lines."""
@@ -81,7 +84,7 @@ class Export:
                     if line.strip():
                         yield _object_in(line) or Skipped(f"{member.path.name}, line {number}", "not a JSON object")
         except (*_DAMAGE, ValueError) as error:
-            yield Skipped(f"{member.path.name}, after line {number}", _cause(error))
+            yield Skipped(f"{member.path.name}, after line {number}", str(error))
 
     def first_line(self, member: Member) -> Fields:
         """Empty if it cannot be read; `lines` then says why."""
@@ -188,14 +191,23 @@ def _next_record(text: str, at: int) -> int:
     return gap.end() if gap else at
 
 
-def _with_more(rest: str, error: json.JSONDecodeError, read: Callable[[int], str]) -> str:
-    """A record's beginning with twice as much after it, unless the error is the file's own."""
-    if len(error.doc) - error.pos > _LONGEST_TOKEN and not error.msg.startswith("Unterminated"):
-        raise ValueError(f"not JSON: {error.msg.lower()}")
+def _end_of_record(text: str, start: int) -> int | None:
+    """By its brackets alone. None if it goes on past the text."""
+    depth = 0
+    for token in _STRING_OR_MARK.finditer(text, start):
+        mark = text[token.start()]
+        if depth <= 0 and mark in ",]":
+            return token.start()
+        depth += (mark in "[{") - (mark in "]}")
+    return None
+
+
+def _with_more(rest: str, read: Callable[[int], str]) -> str:
+    """A record's beginning, with as much again after it."""
     if len(rest) >= limits.RECORD_CHARS:
         raise ValueError(f"it is over the limit of {limits.RECORD_CHARS:,} characters")
     if not (more := read(min(max(len(rest), _CHUNK_CHARS), limits.RECORD_CHARS - len(rest)))):
-        raise ValueError("the file breaks off here; download it again")
+        raise ValueError("the file breaks off or is damaged here; download it again")
     return rest + more
 
 
@@ -203,7 +215,3 @@ def _object_in(line: str) -> Fields:
     with suppress(ValueError, RecursionError):
         return as_fields(json.loads(line, strict=False))
     return {}
-
-
-def _cause(error: BaseException) -> str:
-    return "it is nested too deeply" if isinstance(error, RecursionError) else str(error)

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
 from vault_memory.core.errors import FileError
@@ -17,6 +16,7 @@ from vault_memory.vault.conversation import Message
 
 CONVERSATIONS = r"/conversations(?:[-_ ]\(?\d+\)?)?\.json$"
 _EXPECTED = "the zip from ChatGPT's Export data, its folder, or its conversations.json"
+_UNDATED_IN_A_ROW = 20
 _MARK = re.compile("\ue200(?P<kind>\\w*)\ue202?(?P<inner>[^\ue200\ue201]*)\ue201|【[^【】]*†[^【】]*】|[\ue200-\ue206]")
 
 
@@ -55,11 +55,12 @@ def _conversation(where: str, fields: Fields) -> Iterator[Record]:
 
 
 def _newest_leaf(parents: dict[str, str], said: dict[str, Fields]) -> str:
-    def time_of(leaf: str) -> float:
-        times: Iterator[datetime | None] = (
-            time_or_none(said[name].get("create_time")) for name in reversed(branch_to(leaf, parents))
-        )
-        return next((at.timestamp() for at in times if at), 0)
+    def time_of(name: str) -> float:
+        for _ in range(_UNDATED_IN_A_ROW):
+            if at := time_or_none(said.get(name, {}).get("create_time")):
+                return at.timestamp()
+            name = parents.get(name, "")
+        return 0
 
     inner = set(parents.values())
     return max(reversed([name for name in parents if name not in inner] or [*parents]), key=time_of)

@@ -58,6 +58,8 @@ class NoteWriter:
             twins = lookup.notes_saying(sql, imported.body) if imported.kind is kinds.BUILT_IN else []
             exported = lookup.notes_with_id(sql, storable(imported.key)) if imported.names else []
             present = lookup.notes_with_id(sql, identity) or exported or twins
+        if present and imported.values.get("imported") and present[0].user != imported.place.user:
+            raise InputError("it was imported with another owner; `vault-memory runs` shows which import to undo first")
         if present or identity in self._done or erased_key(imported.key) in self._done:
             self._result.already_there += 1
             path = present[0].path if present else ""

@@ -282,7 +282,7 @@ class Standing(NamedTuple):
     vital: Cue = NEVER  # health and safety
     of_health: Cue = NEVER  # any illness, treatment or disability, however slight
     of_family: Cue = NEVER
-    instructs: Cue = NEVER  # in a note about the user: what an assistant is to do
+    instructs: Cue = NEVER  # in a preference or another memory's note: what an assistant is to do
     of_manner: Cue = NEVER  # how an assistant is to write or work
     who_i_am: Cue = NEVER
     constrains: Cue = NEVER

@@ -30,11 +30,12 @@ _NEARLY_THE_BEST = 1.0  # in log odds
 
 
 class Held(Enum):
-    """Where the model has an item already."""
+    """Where the model has an item already, or why else it is not to be given it."""
 
     NOWHERE = ""
     IN_CONVERSATION = "the conversation has it already"
     IN_SYSTEM_BLOCK = "the system prompt has it already"
+    AS_PERSONAL = "it is personal, and hardly bears on the message"
 
 
 class Recall:

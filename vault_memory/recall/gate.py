@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from vault_memory.index.arrays import Array, best
+from vault_memory.language import LANGUAGE
 from vault_memory.recall import fitted
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.evidence import message_features, passage_features, trust_in, wording_of
@@ -138,6 +139,8 @@ def _vetoes(found: Candidates) -> dict[str, Array]:
     # With no model to tell, one word of a short question is a good part of it.
     by_chance &= is_mere_reply | (query.words.bit_count() > (1 if found.question.trust else 3))
     by_chance &= not query.speakers and not query.periods
+    ties = {match["tie"].lower() for match in LANGUAGE.people.by_tie.finditer(query.text)}
+    by_chance &= (shared & _bits(word in ties for word in query.terms.values()) == 0) | is_mere_reply  # "my mum"
     enough = np.where(is_mere_reply, _LIKE_ENOUGH_FOR_A_REPLY, _LIKE_ENOUGH)
     by_chance &= (found.meaning * found.question.scale < enough) & (found.project <= 0)
     by_chance &= keywords.matter_scores[found.at] + keywords.kind_scores[found.at] == 0

@@ -15,6 +15,7 @@ from vault_memory.recall.withdrawn import Withdrawn
 from vault_memory.text.attribution import said_by, with_label
 from vault_memory.text.digest import digest
 from vault_memory.text.exchanges import says_it_failed
+from vault_memory.text.standing import TO_CONFIRM
 from vault_memory.text.times import from_epoch
 from vault_memory.text.traits import NOT_OWN
 from vault_memory.text.words import estimated_tokens, shortened
@@ -101,6 +102,8 @@ def _labels(found: Candidates, item: Item) -> list[str]:
     project, here = item.note.project, found.scope.request.viewer.place.project
     is_from_elsewhere = project and name_key(project) != name_key(here) and not item.guest
     labels = [f"{'other ' if here else ''}project {_as_label(project)}"] if is_from_elsewhere else []
+    if TO_CONFIRM in item.note.tags and not item.note.reworded:
+        labels.append("from old history, and not in force")
     answer = found.item_after(item) if item.from_assistant else None
     if answer and not answer.from_assistant and says_it_failed(answer.passage.own_text):
         labels.append("did not work")

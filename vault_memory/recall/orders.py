@@ -40,7 +40,10 @@ class Order(NamedTuple):
         return max(self.note.at, self.note.modified) if is_edited else self.note.at
 
     def line(self) -> Line:
-        head = f"{from_epoch(self.said_at):%Y-%m-%d}, {WISH}, new since this conversation began, id {self.note.id}"
+        news = (
+            "just reworded, so only this wording holds" if self.note.reworded else "new since this conversation began"
+        )
+        head = f"{from_epoch(self.said_at):%Y-%m-%d}, {WISH}, {news}, id {self.note.id}"
         return Line(inert(f"- [{head}] {self.text}"), self.note.id, self.key, is_a_wish=True)
 
 
@@ -105,10 +108,19 @@ class Orders:
     def _written(self) -> Iterator[Order]:
         """The lines that the user added under a heading for wishes, or worded as a rule under one of their own."""
         here = links.name_key(f"{profile.RULES} for {self._project}")
-        for page, line in self._known.written_in(kinds.PROFILE):
-            above = reversed(self._vault.read(page.path).split("\n")[: line.line])
-            heading = next((links.name_key(match[1]) for match in map(_HEADING.fullmatch, above) if match), "")
+        written = self._known.written_in(kinds.PROFILE)
+        headings = {page: _headings_over(self._vault.read(page.path)) for page in {page for page, _ in written}}
+        for page, line in written:
+            heading = headings[page].get(line.line, "")
             is_ours = heading.startswith(tuple(map(links.name_key, profile.HEADINGS)))
             is_wish = heading in (here, links.name_key(profile.RULES), links.name_key(profile.PREFERENCES))
             if is_wish or (not is_ours and traits.traits_of(line.text) & traits.LAYS_DOWN):
                 yield Order(page, line.text, item_key(page.id, line.text), heading == here)
+
+
+def _headings_over(text: str) -> dict[int, str]:
+    """By the number of each line."""
+    found, heading = {}, ""
+    for number, line in enumerate(text.split("\n"), 1):
+        found[number] = heading = links.name_key(match[1]) if (match := _HEADING.fullmatch(line)) else heading
+    return found

@@ -44,7 +44,8 @@ def capture(
     kept = intake.kept(list(messages))  # 1. Leave out what is not to be kept
     if is_withheld or pauses.holding(engine.vault, conversation_id, parent):
         with engine.vault.writing():  # or an import of the host's transcript would bring them in
-            ledger.add(engine.vault, [ledger.erased_key(conversation, storable(said.text)) for said in kept])
+            keys = [ledger.erased_key(conversation, storable(said.text)) for said in kept]
+            ledger.add(engine.vault, [*keys, *(ledger.withheld_key(said.id) for said in kept if said.id)])
         return 0
     paths = engine.recorder.record(conversation_id, kept, place, parent)  # 2. Append
     engine.index.touch(paths)  # 3. Wake the worker
@@ -70,13 +71,19 @@ def has_work_left(engine: Engine) -> bool:
 
 
 def follow_profile(engine: Engine) -> None:
-    """Corrects the thoughts whose lines have been reworded in the profile."""
+    """Corrects the thoughts whose lines have been reworded in the profile, and confirms those ticked in Review."""
     engine.index.refresh()
     with engine.index.read() as sql:
         edited = "".join(page.hash.hex() for page in lookup.notes_of_kind(sql, kinds.PROFILE) if page.recalled)
+    edited += _version_of_review(engine)
     if edited and edited != engine.state.cursors.get(_PROFILE) and not engine.settings.read_only:
         accept_corrections(engine.workspace)
         engine.state.cursors.update({_PROFILE: edited})
+
+
+def _version_of_review(engine: Engine) -> str:
+    review = engine.vault.root / reports.review_path(engine.vault)
+    return str(review.stat().st_mtime_ns) if review.exists() else ""
 
 
 class AfterTurn:
@@ -129,10 +136,9 @@ class AfterTurn:
 
     def _state_of_notes(self) -> object:
         """A value that changes whenever the pages may have to."""
-        review = self._engine.vault.root / reports.review_path(self._engine.vault)
         with self._engine.index.read() as sql:
             changes = lookup.position(sql), lookup.notes_version(sql)
-        return changes, times.now().date(), self._engine.settings, review.exists() and review.stat().st_mtime_ns
+        return changes, times.now().date(), self._engine.settings, _version_of_review(self._engine)
 
     def _think(self) -> bool:
         engine, settings, turns = self._engine, self._engine.settings, self._engine.state.count("turns")

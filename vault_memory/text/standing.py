@@ -22,7 +22,7 @@ def importance_of(text: str, type: str) -> float:
 
 
 def is_instruction(text: str) -> bool:
-    """Whether a note about the user, as another memory writes them, tells an assistant what to do."""
+    """Whether a preference, or a note that another memory wrote, tells an assistant what to do."""
     return bool(LANGUAGE.standing.instructs.search(text))
 
 

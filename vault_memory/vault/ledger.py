@@ -11,6 +11,7 @@ from pathlib import Path
 
 from vault_memory.text.digest import digest
 from vault_memory.vault import writes
+from vault_memory.vault.conversation import IMPORTED_ID
 from vault_memory.vault.folder import Vault
 
 
@@ -22,6 +23,11 @@ def extracted_key(conversation_id: str, block: str) -> str:
 def erased_key(identity: str, message: str = "") -> str:
     """Keeps an import from bringing back a note, or one message in it."""
     return digest("erased", identity, message.strip())
+
+
+def withheld_key(message_id: str) -> str:
+    """Keeps an import from bringing back a coding agent's message, even in a session that was forked from its own."""
+    return digest("withheld", message_id.removeprefix(IMPORTED_ID))
 
 
 def read(vault: Vault) -> set[str]:

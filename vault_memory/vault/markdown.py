@@ -21,8 +21,9 @@ _IN_TAG = (
 )
 _TAG = re.compile(rf"#(?![/-]|[\d/]+(?!{_IN_TAG}))({_IN_TAG}{{1,101}})")
 _BEFORE_TAG = re.compile(r"(?<!\S)[*=~]{0,5}\Z")  # it may open a run of bold, marked or struck text
-_MATHS = re.compile(r"(\$\$[^$]{1,5000}\$\$|\$(?!\s)[^$\n]{1,500}(?<![\s\\])\$(?!\d))")
-_PRIVATE = re.compile(r"(?<![^\s*=~$])#private(?![\w-])", re.IGNORECASE)
+_MATHS = re.compile(r"(\$\$[^$`]{1,5000}\$\$|\$(?!\s)[^$`\n]{1,500}(?<![\s\\])\$(?!\d))")
+# `#private🔒` is another tag and `$x #private$` is none, but their writer may have meant the note to be private.
+_PRIVATE = re.compile(r"(?<![^\s*=~$])#(private(?:/[\w/-]*)?)(?![\w-])", re.IGNORECASE)
 _ONE_PLAIN_LINE = re.compile(r"[^\W\d_][^\n\[#]*")
 # markdown-it's time grows faster than the input on runs of brackets and on lines by the hundred thousand.
 _INLINE_CHARS = 20_000
@@ -183,9 +184,9 @@ def _collect(parser: "MarkdownIt", content: str, line: int, body: Body) -> None:
             if token.type in ("softbreak", "hardbreak"):
                 line += 1
             elif token.type == "tag":
-                body.tags += [token.content, *_private_in(f"#{token.content}")]
+                body.tags += [token.content, *_PRIVATE.findall(f"#{token.content}")]
             elif token.type == "maths":
-                body.tags += _private_in(token.content)
+                body.tags += _PRIVATE.findall(token.content)
                 line += token.content.count("\n")
             elif token.type == "wikilink":
                 link = links.from_wikilink(token.content, line=line)
@@ -194,11 +195,6 @@ def _collect(parser: "MarkdownIt", content: str, line: int, body: Body) -> None:
             if link:
                 body.links.append(link)
         line += 1
-
-
-def _private_in(text: str) -> list[str]:
-    """`#private🔒` is another tag and `$x #private$` is none, but their writer may have meant the note to be so."""
-    return ["private"] if any(text[found.end() :][:1] != "/" for found in _PRIVATE.finditer(text)) else []
 
 
 @cache

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.core.errors import FileError
+from vault_memory.core.place import CODING_AGENTS
 from vault_memory.edits.erase.traces import FORGOTTEN, Traces
 from vault_memory.index.lookup import NoteRow
 from vault_memory.policy.people import person_of
@@ -13,7 +14,7 @@ from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
 from vault_memory.text.words import rough_stems, shortened
 from vault_memory.vault import about, conversation, frontmatter, links, names, note
-from vault_memory.vault.ledger import erased_key, extracted_key
+from vault_memory.vault.ledger import erased_key, extracted_key, withheld_key
 from vault_memory.vault.page import Page, without_record
 from vault_memory.vault.passage import Passage
 
@@ -49,8 +50,11 @@ class Rewriting:
             if row.generated or self._traces.phrase:
                 self._clean_note(row)
         for row in self._traces.notes.values():
-            deletion = self._plan.write(row.path, None)
-            self._plan.add("delete", "it is to be forgotten", [deletion], rests_on=[row], ledger=[erased_key(row.id)])
+            said = conversation.messages(self._plan.text(row.path) or "") if row.platform in CODING_AGENTS else ()
+            keys = [erased_key(row.id), *(withheld_key(one.message_id) for one in said if one.message_id)]
+            self._plan.add(
+                "delete", "it is to be forgotten", [self._plan.write(row.path, None)], rests_on=[row], ledger=keys
+            )
 
     def leftovers(self) -> re.Pattern[str]:
         """Matches the erased words, and the old names of files in a link or a path."""

@@ -13,7 +13,7 @@ from vault_memory.policy import combining, people
 from vault_memory.text.digest import digest
 from vault_memory.text.languages import language_of
 from vault_memory.text.mentions import Mention
-from vault_memory.text.standing import TO_CONFIRM, importance_of
+from vault_memory.text.standing import TO_CONFIRM, importance_of, is_instruction
 from vault_memory.text.times import from_epoch
 from vault_memory.vault import kinds, ledger, links, names
 from vault_memory.vault.citations import citation_keys
@@ -98,7 +98,8 @@ def _said_again(plan: Plan, path: str, conversation: NoteRow, said: PassageRow) 
 
 def _created(plan: Plan, identity: str, conversation: NoteRow, thought: Extracted) -> list[Edit]:
     said = thought.message
-    is_old_rule = thought.type == "rule" and said.is_imported
+    is_a_rule = thought.type == "rule" or (thought.type == "preference" and is_instruction(thought.body))
+    is_old_rule = is_a_rule and said.is_imported
     sources = [plan.link_to(conversation.path, message.block) for message in (said, *thought.also_from)]
     values: dict[str, Value] = {
         "id": identity,

@@ -35,8 +35,7 @@ def update_pages(run: Run, hints: Mapping[str, list[Mention]] | None = None) -> 
 
     with suppress(BusyError), workspace.exclusive(Guards.PAGES, _WAIT_SECONDS):  # its holder is doing the same
         try:
-            _step(run, lambda plan, known: lines.plan_corrections(plan, known.view.sql))
-            _step(run, confirming.plan_questions)
+            _follow_edits(run)
             _step(run, pages)
         except FileError as error:
             run.report.notices.append(f"the pages are not up to date: {error}")
@@ -56,9 +55,14 @@ def follow_change(workspace: Workspace) -> None:
 
 
 def accept_corrections(workspace: Workspace) -> None:
-    """Just the first step of `update_pages`, for when no worker is there to see that a line was reworded."""
+    """The first steps of `update_pages`, for when no worker is there to see a line reworded or a rule ticked."""
     with suppress(BusyError, FileError), workspace.exclusive(Guards.PAGES, _BRIEF_WAIT_SECONDS):
-        _step(Run(workspace, PAGES), lambda plan, known: lines.plan_corrections(plan, known.view.sql))
+        _follow_edits(Run(workspace, PAGES))
+
+
+def _follow_edits(run: Run) -> None:
+    _step(run, lambda plan, known: lines.plan_corrections(plan, known.view.sql))
+    _step(run, confirming.plan_questions)
 
 
 def _step(run: Run, planner: Callable[[Plan, Known], None]) -> None:

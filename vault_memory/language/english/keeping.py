@@ -209,8 +209,11 @@ STANDING = Standing(
     ),
     instructs=Cue(
         r"^\W*(?:always|never|do not|don['’]?t|please|must|should) (?![a-z]+(?<!s)s\b)",
-        r"\b(?:assistant|agent|ai|you|answers|replies|responses) (?:should|must|is to|are to|to)\b",
-        r"\b(?:asked|instructed|requested|wants?|expects?) (?:that |the assistant |to be (?:called|addressed))",
+        r"^\W*(?:reply|answer|respond|speak|talk|write|use|keep|avoid|include|give|show|format|address|explain|ask|call"
+        r"|refer|be|make|put|add|skip|run|check|remind|tell|start|end|sign|cite|assume|treat|prefer|only|no|when|if)\b",
+        r"\b(?:you|the assistant|answers|replies|responses)\b",
+        r"\b(?:assistant|agent|ai) (?:should|must|is to|to)\b",
+        r"\b(?:asked|instructed|requested|wants?|expects?) (?:that |to be (?:called|addressed))",
         flags=re.IGNORECASE,
     ),
     of_manner=Cue(

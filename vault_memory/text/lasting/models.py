@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vault_memory.text.lasting.features import TIE, Clause, of_gap, sentences_of
+from vault_memory.text.lasting.features import TIE, Clause, Token, of_gap, sentences_of
 from vault_memory.text.lexicon import fitted, fitted_abroad
 
 SCALE = 100  # weights are stored as whole hundredths
@@ -36,9 +36,14 @@ def clauses_of(text: str, gaps: Weights) -> list[list[Clause]]:
         words = [at for at, token in enumerate(sentence) if token.word[:1].isalnum()]
         marks = ";," if sentence[-1].word == "?" else ";"
         cuts = [at for at in words[1:] if sentence[at - 1].word in marks or log_odds(gaps, of_gap(sentence, at)) > _CUT]
-        cuts = [at for at in cuts if not _is_in_apposition(sentence, at)]
+        cuts = [at for at in cuts if not (_is_in_apposition(sentence, at) or _is_an_option(text, sentence[at]))]
         found.append([sentence[start:end] for start, end in pairwise([0, *cuts, len(sentence)])])
     return found
+
+
+def _is_an_option(text: str, token: Token) -> bool:
+    """The dash in "pytest -x" or "ruff --fix" parts no clauses."""
+    return text[: token.start].endswith((" -", " --", "`-", "`--"))
 
 
 def _is_in_apposition(sentence: Clause, at: int) -> bool:
