@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -189,14 +189,15 @@ class _CodingSession(Session):
 
     def _block(self, known: Known, settings: Settings) -> tuple[str, set[str]]:
         tokens = min(settings.system_tokens, _MOST_START_TOKENS)
-        discretion = Discretion(known, self._engine.models)
-        return work_block(known, self._orders(known), discretion, tokens, self._keeping.writes, self._on_tools)
+        return work_block(known, self._orders(known), self._discretion, tokens, self._keeping.writes, self._on_tools)
 
     def _withheld(self, texts: list[str]) -> set[str]:
-        if not texts:
-            return set()
+        return self._discretion.personal(texts) if texts else set()
+
+    @cached_property
+    def _discretion(self) -> Discretion:
         with self._engine.index.view() as view:
-            return Discretion(Known(view, self._viewer, times.now()), self._engine.models).personal(texts)
+            return Discretion(Known(view, self._viewer, times.now()), self._engine.models)
 
     def _catch_up(self) -> None:
         self.begin()

@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from vault_memory.core.errors import ModelError
-from vault_memory.language import PERSONAL
+from vault_memory.language import LANGUAGE, PERSONAL
 from vault_memory.language.letters import fold
 from vault_memory.models.embedder import Floats, Models
 from vault_memory.recall.known import Known
@@ -22,7 +22,9 @@ _SHORTEST_CLAUSE = 8  # characters
 
 class Discretion:
     def __init__(self, known: Known, models: Models) -> None:
-        self._known, self._models = known, models
+        self._models = models
+        of_family = (told.text for told in known.thoughts if LANGUAGE.standing.of_family.search(told.text))
+        self._family = {fold(one.name).partition(" ")[0] for text in of_family for one in introduced(text)}
 
     def personal(self, texts: Sequence[str]) -> set[str]:
         """Those that tell of someone's family or health, by their words, a relative's name, or their meaning."""
@@ -43,12 +45,6 @@ class Discretion:
 
     def _names_family(self, text: str) -> bool:
         return not self._family.isdisjoint(re.findall(r"\w+", fold(text)))
-
-    @cached_property
-    def _family(self) -> set[str]:
-        """First names."""
-        told = (one.text for one in self._known.thoughts if language_of(one.text).standing.of_family.search(one.text))
-        return {fold(person.name).partition(" ")[0] for text in told for person in introduced(text)}
 
 
 def has_personal_words(text: str) -> bool:
