@@ -24,6 +24,6 @@ test: .venv/installed
 # torch comes first and alone, so that a CPU build which pip can see is preferred to the CUDA one.
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-compile torch==2.13.0
-	.venv/bin/pip install --quiet --no-compile --editable '.[models,mcp,otel,sentry,dev]' hermes-agent==0.19.0
+	.venv/bin/pip install --quiet --no-compile torch==2.13.0 uv
+	.venv/bin/uv pip install --quiet --python .venv --editable '.[models,mcp,otel,sentry,dev]' hermes-agent==0.19.0
 	touch $@

@@ -47,8 +47,9 @@ def repository(tmp_path):
 
 
 def _environment(folder, *packages):
-    _run(sys.executable, "-m", "venv", folder)
-    _run(folder / "bin/pip", "install", "--quiet", "--no-compile", *packages)
+    """By uv, as Hermes' own installer makes one."""
+    _run(UV, "venv", "--python", sys.executable, folder)
+    _run(UV, "pip", "install", "--python", folder, *packages)
     return folder / "bin"
 
 
@@ -71,9 +72,7 @@ def _remembering(request):
 
 
 def test_hermes_remembers_through_a_vault(tmp_path, repository, server):
-    programs, home = tmp_path / "venv/bin", tmp_path / "home/.hermes"
-    _run(UV, "venv", "--python", sys.executable, programs.parent)  # as Hermes' own installer does
-    _run(UV, "pip", "install", "--python", programs / "python", "hermes-agent==0.19.0")
+    programs, home = _environment(tmp_path / "venv", "hermes-agent==0.19.0"), tmp_path / "home/.hermes"
     (programs / "uv").symlink_to(UV)
     config = {
         "model": {
@@ -156,7 +155,7 @@ def test_the_wheel_and_a_git_url_each_run_the_main_job(tmp_path, repository):
         assert "vault_memory/py.typed" in archive.namelist()
         points = archive.read(next(name for name in archive.namelist() if name.endswith("entry_points.txt"))).decode()
     assert "[hermes_agent.memory_providers]\nvault-memory = hermes_plugin" in points
-    programs = _environment(tmp_path / "venv", wheel)
+    programs = _environment(tmp_path / "venv", wheel, "pip")
     for name in ("wheel", "git"):
         if name == "git":
             _run(programs / "pip", "install", "--quiet", "--no-deps", "--force-reinstall", f"git+{repository.as_uri()}")
