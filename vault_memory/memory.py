@@ -1,7 +1,7 @@
 """Memory: the public face of a vault. It wires the parts and holds no logic. See docs/python.md."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -18,10 +18,9 @@ from vault_memory.core.monitoring import monitored
 from vault_memory.core.place import Place
 from vault_memory.core.results import Explanation, Given, Hit, Imported, Note, Report
 from vault_memory.edits import task_handoffs
-from vault_memory.edits.archive import archive, restore
+from vault_memory.edits.archive import archive, pause, restore, resume
 from vault_memory.edits.erase import erase
 from vault_memory.edits.inputs import checked_label
-from vault_memory.edits.pause import pause, resume
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.update import Revision, update
 from vault_memory.importers.export import export
@@ -39,7 +38,7 @@ from vault_memory.models.backends import Embedder
 from vault_memory.models.endpoint import endpoint_from_environment
 from vault_memory.models.llm import Chat
 from vault_memory.policy.people import OWNER, Viewer
-from vault_memory.recall import agenda, graph, overview, profile, reading
+from vault_memory.recall import agenda, graph, profile, reading
 from vault_memory.recall.context import Recall
 from vault_memory.recall.filters import FilterValue, parse_filters
 from vault_memory.recall.known import Known
@@ -219,9 +218,16 @@ class Memory:
         type: str | None = None,
         pinned: bool | None = None,
         version: str | None = None,
+        properties: Mapping[str, Any] | None = None,
+        add_tags: Sequence[str] | None = None,
+        remove_tags: Sequence[str] | None = None,
     ) -> Note:
+        """Among `properties`, None takes one away."""
         self._pages_are_behind = True
-        return update(self._engine.workspace, id, Revision(text, old_text, append, tags, type, pinned, version), OWNER)
+        revision = Revision(
+            text, old_text, append, tags, type, pinned, version, None, properties, add_tags, remove_tags
+        )
+        return update(self._engine.workspace, id, revision, OWNER)
 
     def forget(self, id: str | Sequence[str], hard: bool = False, *, dry_run: bool = False) -> Report:
         """Archives, or with `hard` erases for good."""
@@ -303,8 +309,9 @@ class Memory:
         with self._engine.index.current() as view:
             return agenda.as_markdown(Known(view, OWNER, request_for(now, {}).now), days)
 
-    def read(self, id: str) -> Note:
-        return reading.read(self._engine.index, self._engine.vault, id, OWNER, times.now())
+    def read(self, id: str, *, unwritten: bool = False) -> Note:
+        """With `unwritten`, a name that is only linked to gives an empty note with those backlinks."""
+        return reading.read(self._engine.index, self._engine.vault, id, OWNER, times.now(), unwritten)
 
     @healing
     def recent(
@@ -315,7 +322,7 @@ class Memory:
 
     @healing
     def topics(self) -> dict[str, dict[str, int]]:
-        return overview.topics(self._engine.index, OWNER, times.now())
+        return graph.topics(self._engine.index, OWNER, times.now())
 
     @healing
     def graph(self, id: str, format: str = "mermaid", depth: int = 1) -> str:

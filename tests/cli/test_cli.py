@@ -1,5 +1,6 @@
 """The command, and the MCP server that it starts."""
 
+import io
 import json
 import os
 import subprocess
@@ -208,3 +209,48 @@ def test_a_handoff_is_saved_listed_and_printed(run):
     assert "Schema move" in run("handoff")
     assert run("handoff", "schema move") == "1. Add the index\n2. Drop the view\n"
     assert "there are: Schema move" in run("handoff", "Other", status=2)
+
+
+def test_commands_use_the_vault_that_they_are_in(run, tmp_path, monkeypatch):
+    notes = write(tmp_path, "notes/Books/Dune.md", "---\ntags: [a, b]\n---\nSpice.").parents[1]
+    write(notes, "Diary/Monday.md", "Secret.")
+    monkeypatch.delenv("VAULT_MEMORY_VAULT")
+    monkeypatch.chdir(notes)
+    before = snapshot(tmp_path)
+    assert "init ." in run("init", "--dry-run")
+    assert run("init", ".", "--ignore", notes / "Diary", "--dry-run", "--json")["folders"] == {"Books/": 1}
+    assert snapshot(tmp_path) == before
+    assert "To use it" in run("init", ".", "--ignore", "Diary")
+    for folder in (notes, notes / "Books", notes / "Memory"):
+        monkeypatch.chdir(folder)
+        assert [note["path"] for note in run("list", "--json")] == ["Books/Dune.md"]
+    assert "Dune  Books/Dune.md" in run("list")
+    assert "these went: a, b" in run("update", "Dune", "--tag", "c", "--set", "rating=8")
+    assert "--old-text" in run("update", "Dune", "Sand.", status=2)
+    run("update", "Dune", "Sand.", "--replace-all")
+    assert (notes / "Books/Dune.md").read_text() == "---\ntags: [c]\nrating: 8\n---\nSand.\n"
+    monkeypatch.chdir(tmp_path)
+    assert "NEW VAULT" in run("remember", "Elsewhere.")
+    assert "NEW VAULT" not in run("remember", "Again.")
+
+
+def test_vaults_lists_sidecars_and_removes_one(run, vault):
+    run("init")
+    run("remember", "Kept.")
+    (known,) = run("vaults", "--json")
+    assert known["vault"] == str(vault)
+    run("vaults", "--remove", vault.parent, status=2)
+    run("vaults", "--remove", vault)
+    assert not os.path.exists(known["sidecar"])
+    assert "Kept." in run("list")
+
+
+@pytest.mark.parametrize("how", [["Locker", "--hard"], ["--matching", "behind the gym"]])
+def test_on_a_terminal_erasing_quotes_what_goes_and_asks(run, vault, monkeypatch, how):
+    run("remember", "The locker is behind the gym.", "--title", "Locker")
+    monkeypatch.setattr("vault_memory.cli.keeping.can_ask", lambda: True)
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\ny\n"))
+    assert "“The locker is behind the gym.”" in run("forget", *how, status=1)
+    assert (vault / "thoughts/Locker.md").exists()
+    run("forget", *how)
+    assert not (vault / "thoughts/Locker.md").exists()

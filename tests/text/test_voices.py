@@ -3,7 +3,7 @@
 import pytest
 
 from vault_memory.text.attribution import Voice
-from vault_memory.text.blobs import without_blobs
+from vault_memory.text.layout import without_blobs
 from vault_memory.text.secrets import MASK, mask_secrets
 from vault_memory.text.voices import Carry, read_voices
 

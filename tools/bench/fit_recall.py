@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
@@ -159,7 +159,7 @@ def vaults(bench: Workbench, every: int = 1) -> Iterator[Vault]:
 
 @dataclass(frozen=True)
 class _Only(Filters):
-    kept: Array
+    kept: Array = field(kw_only=True)
 
     def narrow(self, view: View, passages: Array) -> None:
         passages &= np.isin(np.arange(len(passages)), self.kept)
@@ -177,7 +177,7 @@ def _as_in_a_new_vault(case: Case, found: Candidates, chance: random.Random) -> 
     kept = np.array([*(chance.choice(some) for some in needed if some), *others], np.intp)
     if chance.random() < 0.5:
         kept = np.append(kept, found.view.catalog.passages["next"][kept])
-    return _Only([], [], {}, None, None, kept if needed[0] or not case.is_wanted else kept[:0])
+    return _Only([], [], {}, None, None, kept=kept if needed[0] or not case.is_wanted else kept[:0])
 
 
 def rankings(bench: Workbench, by_words: bool, all_cases: bool, source: Source) -> Iterator[tuple[Case, Ranking]]:

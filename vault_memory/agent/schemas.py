@@ -35,6 +35,7 @@ _FILTERS = {
     "type": _text("Such as fact, decision, conversation or handoff."),
     "project": _text(),
     "folder": _text(),
+    "where": _texts("Conditions on properties, such as rating>=7, author=Le Guin, last<2024-06 or url~github."),
     "since": _text("A date, a day such as yesterday, or an age such as 24h, 7d, 2w, 3mo."),
     "until": _text("As since."),
     "history": _flag("Include superseded, expired and archived items."),
@@ -59,7 +60,7 @@ _TOOLS: dict[str, tuple[str, Schema]] = {
         "Search long-term memory: notes and past conversations. The query may name a time, such as 'last week'.",
         _object(
             {
-                "query": _text("A question or keywords."),
+                "query": _text('A question or keywords. It takes tag:, path: and an "exact phrase".'),
                 "queries": _texts("Other phrasings, searched in the same call."),
                 "limit": _whole("Default 8.", 1, 50),
                 "deep": _flag("Slower, and better at ordering."),
@@ -98,6 +99,9 @@ _TOOLS: dict[str, tuple[str, Schema]] = {
                 "old_text": _text("The exact part to replace."),
                 "append": _text("A paragraph to add."),
                 "tags": _texts("Replaces the tags."),
+                "add_tags": _texts("Keeps the others."),
+                "remove_tags": _texts("Keeps the others."),
+                "set": _texts("Properties, such as rating=8. rating= removes it."),
                 "type": _text(),
                 "pinned": _flag("Keep it in your prompt always."),
                 "version": _text("From read. Needed to replace all of a note that the user has edited."),

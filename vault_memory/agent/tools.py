@@ -13,13 +13,14 @@ from vault_memory.edits import task_handoffs
 from vault_memory.edits.archive import archive
 from vault_memory.edits.erase import erase
 from vault_memory.edits.inputs import checked_time
+from vault_memory.edits.properties import parse_assignments
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.targets import attachable
 from vault_memory.edits.update import Revision, update
 from vault_memory.jobs.pages.upkeep import follow_change
 from vault_memory.policy import seeing
 from vault_memory.policy.people import Viewer
-from vault_memory.recall import overview, reading
+from vault_memory.recall import graph, reading
 from vault_memory.recall.filters import parse_filters
 from vault_memory.recall.request import request_for
 from vault_memory.recall.search import search
@@ -34,14 +35,19 @@ from vault_memory.vault.markdown import without_embeds
 
 Result = dict[str, Any]
 _WRITTEN = ("text", "title", "append", "attachment", "name")
+_WRITTEN_LISTS = ("tags", "add_tags", "set")
 _HIT_CHARS = 1000
 _PAGE_CHARS = 8000
 _SEARCH_SECONDS = 20.0
 _ANSWER_YOURSELF = "Memory has no LLM for this. Answer from these records; if they do not hold the answer, say so."
 
 
+def _date(dated: Hit | Note) -> str:
+    return f"{dated.at:%Y-%m-%d}" + (" (a guess)" if dated.is_date_guessed else "")
+
+
 def _listed(note: Note) -> Result:
-    shown = {"id": note.id, "date": f"{note.at:%Y-%m-%d}", "type": note.type, "path": note.path, "text": note.text}
+    shown = {"id": note.id, "date": _date(note), "type": note.type, "path": note.path, "text": note.text}
     whose = f"guest {note.guest}" if note.guest else ""
     optional = {"from": whose, "holds": note.others, "tags": note.tags, "status": note.status}
     return shown | {key: item for key, item in optional.items() if item}
@@ -49,7 +55,7 @@ def _listed(note: Note) -> Result:
 
 def _found(hit: Hit) -> Result:
     who = said_by(hit.role, hit.speaker, hit.guest) or hit.path or f"{hit.type} note"
-    shown = {"id": hit.id, "date": f"{hit.at:%Y-%m-%d}", "from": who, "text": shortened(hit.text, _HIT_CHARS)}
+    shown = {"id": hit.id, "date": _date(hit), "from": who, "text": shortened(hit.text, _HIT_CHARS)}
     return shown | {key: item for key, item in (("holds", hit.others), ("status", hit.status)) if item}
 
 
@@ -74,7 +80,7 @@ class Tools:
 
     def _masked(self, arguments: Result) -> Result:
         texts = {key: self.keeping.masked(arguments[key]) for key in _WRITTEN if key in arguments}
-        tags = {"tags": list(map(self.keeping.masked, arguments["tags"]))} if "tags" in arguments else {}
+        tags = {key: list(map(self.keeping.masked, arguments[key])) for key in _WRITTEN_LISTS if key in arguments}
         items = {"items": list(map(self._masked, arguments["items"]))} if "items" in arguments else {}
         return arguments | texts | tags | items
 
@@ -96,7 +102,10 @@ class Tools:
         hits = search(self.engine.sources, [query, *(queries or ())], request, limit, deep)
         self.engine.state.record_use([hit.id for hit in hits[:1] if hit.type != "message"], now.timestamp())
         trouble = self.engine.state.troubles().get("model")
-        return {"results": list(map(_found, hits))} | ({"warning": trouble} if trouble else {})
+        result: Result = {"results": list(map(_found, hits))}
+        if hits and not any(hit.is_close for hit in hits):
+            result["hint"] = "Nothing matched closely; these are only the nearest."
+        return result | ({"warning": trouble} if trouble else {})
 
     @healing
     def _ask(self, question: str) -> Result:
@@ -124,7 +133,7 @@ class Tools:
         return {"saved": {"id": note.id, "path": note.path}}
 
     def _read(self, id: str, page: int = 1) -> Result:
-        note = reading.read(self.engine.index, self.engine.vault, id, self.viewer, times.now())
+        note = reading.read(self.engine.index, self.engine.vault, id, self.viewer, times.now(), unwritten=True)
         pages = max(-(-len(note.text) // _PAGE_CHARS), 1)
         if page > pages:
             raise InputError(f"page must be from 1 to {pages}")
@@ -156,6 +165,8 @@ class Tools:
         changes |= {key: without_embeds(changes[key]) for key in ("text", "append") if key in changes}
         if written := " ".join(changes[key] for key in ("text", "append") if key in changes):
             changes["confidence"] = self.keeping.confidence_in(written)
+        if assignments := changes.pop("set", None):
+            changes["properties"] = parse_assignments(assignments)
         note = update(self.engine.workspace, id, Revision(**changes), self.viewer, by_agent=True)
         return {"updated": {"id": note.id, "path": note.path, "version": note.version}}
 
@@ -198,7 +209,7 @@ class Tools:
         if topics:
             return {
                 kind: dict(list(counts.items())[:limit])
-                for kind, counts in overview.topics(self.engine.index, self.viewer, now).items()
+                for kind, counts in graph.topics(self.engine.index, self.viewer, now).items()
             }
         notes = reading.recent(self.engine.index, self.viewer, now, parse_filters(filters, now), limit, history, topic)
         return {"notes": [_listed(note) for note in notes]}

@@ -1,22 +1,71 @@
 """A list of changes with their reasons. Planning reads the vault and writes nothing."""
 
+import hashlib
 import os
 import posixpath
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from vault_memory.changes.versions import Version
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core import priority
+from vault_memory.core.errors import ConflictError, FileError, InputError
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import combining, people
 from vault_memory.text.digest import digest
 from vault_memory.vault import links, names, note
+from vault_memory.vault.folder import Vault
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.kinds import NoteKind
 from vault_memory.vault.note import Document
+
+
+@dataclass(frozen=True)
+class Version:
+    path: str
+    size: int
+    hash: bytes
+    may_grow: bool = field(default=False, compare=False)  # a conversation that has gone on still says what it said
+
+    @classmethod
+    def indexed(cls, note: NoteRow) -> Self:
+        return cls(note.path, note.size, note.hash, may_grow=bool(note.is_conversation))
+
+    @classmethod
+    def of(cls, path: str, data: bytes) -> Self:
+        return cls(path, len(data), hashlib.sha256(data).digest())
+
+    def matches(self, data: bytes | None) -> bool:
+        return data is not None and hashlib.sha256(data[: self.size] if self.may_grow else data).digest() == self.hash
+
+
+class Preconditions:
+    """Checks versions for one run. What the run has written itself does not count as a change."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._rewritten: dict[Version, Version] = {}  # to what the run has made of it
+        self._earlier: dict[Version, list[Version]] = defaultdict(list)
+
+    def check(self, required: Version) -> None:
+        version = self._rewritten.get(required, required)
+        with suppress(FileError):  # a file that cannot be read may have changed
+            if version.matches(current(self._vault, version.path)):
+                return
+        raise ConflictError(f"{required.path} was edited or forgotten meanwhile, so nothing was done with it")
+
+    def wrote(self, before: Version, after: Version) -> None:
+        for version in (before, *self._earlier.pop(before, ())):
+            self._rewritten[version] = after
+            self._earlier[after].append(version)
+
+
+def current(vault: Vault, path: str) -> bytes | None:
+    return vault.read_bytes(path)[0] if os.path.lexists(vault.file(path)) else None
 
 
 @dataclass(frozen=True)
@@ -90,6 +139,8 @@ class Plan:
         return note.parse(path, self.text(path) or "")
 
     def write(self, path: str, text: str | None, new_path: str = "") -> Edit:
+        if links.is_canvas(path) and text is not None and self.text(path) is not None:
+            raise InputError(f"{path} is a canvas, which is only read; change it in your editor, or add it to ignore")
         edit = Edit(path, None if path in self._drafts else self.text(path), text, new_path or path)
         self._drafts.discard(path)
         self._texts[path] = None
@@ -119,10 +170,14 @@ class Plan:
 
     def create(self, kind: NoteKind, title: str, values: Mapping[str, Value], body: str, head: str = "") -> Edit:
         values = {"id": new_id(), **values, "origin": kind.origin}
-        if people.is_guest(str(values.get("user") or ""), self.workspace.settings.owners) and not self.vault.is_synced:
+        path = self.path_for(kind, title, str(values["id"]), str(values.get("user") or ""))
+        return self.write(path, note.compose(values, body, head))
+
+    def path_for(self, kind: NoteKind, title: str, identity: str, user: str) -> str:
+        if people.is_guest(user, self.workspace.settings.owners) and not self.vault.is_synced:
             # A name ending in " 2" would tell a guest that such a note exists.
-            title = f"{names.file_stem(title, 65)} {str(values['id'])[:4]}"
-        return self.write(self.free_path(kind.folder, title, str(values["id"])), note.compose(values, body, head))
+            title = f"{names.file_stem(title, 65)} {identity[:4]}"
+        return self.free_path(kind.folder, title, identity)
 
     def update(self, path: str, values: Mapping[str, Value], body: str | None = None, new_path: str = "") -> Edit:
         return self.write(path, note.revised(path, self.text(path) or "", values, body), new_path)

@@ -5,12 +5,12 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from vault_memory.changes.plan import Change
-from vault_memory.changes.versions import Preconditions, Version, current
+from vault_memory.changes.plan import Change, Preconditions, Version, current
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core import priority
 from vault_memory.core.errors import ConflictError
 from vault_memory.core.results import Changed, Report
+from vault_memory.index import lookup
 from vault_memory.storage.journal import Step
 from vault_memory.vault import ledger, writes
 from vault_memory.vault.folder import Vault
@@ -77,6 +77,7 @@ class Run:
             touched |= {edit.path, edit.new_path}
         for version in change.requires:
             self._preconditions.check(version)
+        self._keep_dates(change)
         if journal:
             self._record(change)
         try:
@@ -89,6 +90,18 @@ class Run:
                 ledger.add(vault, change.ledger)
         finally:
             self.workspace.index.touch(touched)
+
+    def _keep_dates(self, change: Change) -> None:
+        """An undated note must grow no younger by an edit of ours. Undoing that edit does not take this back."""
+        edited = {
+            edit.path: edit.new_path for edit in change.edits if edit.before is not None and edit.after is not None
+        }
+        if edited:
+            with self.workspace.index.read() as sql:
+                guessed = lookup.guessed_dates(sql, edited)
+            keys = {ledger.dated_key(where, at) for path, at in guessed.items() for where in (path, edited[path])}
+            if keys and (keys := keys - ledger.read(self.workspace.vault)):
+                ledger.add(self.workspace.vault, sorted(keys))
 
     def _record(self, change: Change) -> None:
         """Journals it before the write, so that whatever a crash leaves half done can still be undone."""

@@ -1,7 +1,7 @@
 """Taking a run back, from the journal."""
 
+from vault_memory.changes.plan import current
 from vault_memory.changes.run import write_edit
-from vault_memory.changes.versions import current
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import ConflictError, NotFoundError
 from vault_memory.core.results import Changed, Report

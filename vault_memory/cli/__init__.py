@@ -10,7 +10,7 @@ import sysconfig
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from vault_memory.cli import assistants, keeping, moving, recalling, tending  # noqa: F401 - each adds its commands
+from vault_memory.cli import assistants, keeping, moving, recalling, tending, vaults  # noqa: F401 - each adds its commands
 from vault_memory.cli.frame import Host, app
 
 
@@ -26,10 +26,13 @@ def run_command(
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that is not UTF-8 must still show the rest
+    is_a_hook = _is_a_hook(sys.argv[1:] if arguments is None else arguments)
+    looks_around = name == "vault-memory" and not is_a_hook  # a host has a vault of its own
+    host = Host(llm=llm, name=name, launcher=launcher or _own_launcher(), looks_around=looks_around)
     try:
-        app(arguments, prog_name=name, obj=Host(llm=llm, name=name, launcher=launcher or _own_launcher()))
+        app(arguments, prog_name=name, obj=host)
     except SystemExit:
-        if not _is_a_hook(sys.argv[1:] if arguments is None else arguments):
+        if not is_a_hook:
             raise
         sys.exit(0)  # even for a mistake in its arguments, as status 2 would block the user's prompt
 

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import json
+import os
 import re
 import sys
 import time
@@ -25,6 +26,18 @@ if TYPE_CHECKING:
     from vault_memory.memory import Memory
 
 NOTHING, ERROR, INCOMPLETE = 1, 2, 3
+_CREATED = (
+    "There is no vault at {path} yet, so a NEW VAULT is being created there.\n"
+    "If you meant another, give --vault or set VAULT_MEMORY_VAULT; `vault-memory vaults` lists those on this machine."
+)
+_AS_OPTIONS = {
+    "old_text": "--old-text",
+    "use append, or read it and pass its version to": "use --append, or add --replace-all to",
+    "give text, append, a property, tags, type or pinned": "give a text, --append, --set, --add-tag, --type or --pin",
+    "use where with ": "use --where ",
+    "where: ": "--where: ",
+    "exclude_tags": "--exclude-tag",
+}
 
 
 class _FlagsTakeNoValue:
@@ -49,7 +62,9 @@ app = typer.Typer(
 )
 VaultOption = Annotated[
     Path | None,
-    typer.Option("--vault", help="The vault's folder. Default: VAULT_MEMORY_VAULT, else Hermes'.", show_default=False),
+    typer.Option(
+        "--vault", help="Its folder. Default: VAULT_MEMORY_VAULT, the one you are in, else Hermes'.", show_default=False
+    ),
 ]
 _Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
@@ -63,12 +78,30 @@ class Host:
     as_json: bool = False
     launcher: Sequence[str] = ()  # the words with which another program starts this command
 
-    def chosen_vault(self) -> Path:
+    looks_around: bool = True  # for a vault in the current folder
+
+    def chosen_vault(self, even_unadopted: bool = False) -> Path:
+        if not self.vault and self.looks_around and not os.environ.get("VAULT_MEMORY_VAULT"):
+            from vault_memory.storage.sidecar import vault_around
+
+            self.vault = vault_around(Path.cwd(), even_unadopted)
         return self.vault or hermes_vault(active_hermes_home())
 
     def worded(self, text: str) -> str:
         """Hints name the command as this user runs it."""
         return re.sub(r"(?:(?<=`)|(?<=back: ))vault-memory(?= [a-z])", self.name, text)
+
+
+def _in_options(error: VaultMemoryError) -> str:
+    """The error with the command's options, where it names the arguments of Python and the tools."""
+    text = str(error)
+    for argument, option in _AS_OPTIONS.items():
+        text = text.replace(argument, option)
+    return text
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 class Outcome(NamedTuple):
@@ -111,7 +144,7 @@ def command(
         def run(host: Host, **arguments: Any) -> Outcome:
             if asks_model:
                 start_early(sys.stderr.isatty())
-            host.vault = arguments.pop("folder_to_open", None) or host.vault
+            host.looks_around &= function.__name__ != "mcp"  # it is started in whatever folder an agent works in
             with opened(host, create, **opening) as memory:
                 outcome = function(memory, **arguments)
                 if (trouble := memory.model_trouble) and (host.as_json or trouble not in outcome.text):
@@ -136,9 +169,8 @@ def plain_command(
             try:
                 outcome = function(host, **arguments)
             except VaultMemoryError as error:
-                typer.echo(
-                    json.dumps({"error": str(error)}) if as_json else host.worded(f"Error: {error}"), err=not as_json
-                )
+                cause = _in_options(error)
+                typer.echo(json.dumps({"error": cause}) if as_json else host.worded(f"Error: {cause}"), err=not as_json)
                 raise typer.Exit(ERROR) from None
             if outcome.result is not None and (as_json or outcome.text):
                 typer.echo(json.dumps(plain(outcome.result), indent=1) if as_json else host.worded(outcome.text))
@@ -169,14 +201,16 @@ def plain_command(
 @contextmanager
 def opened(host: Host, create: bool | None, **opening: Any) -> Iterator["Memory"]:
     from vault_memory.memory import Memory  # here, so that --help needs none of it
+    from vault_memory.storage.sidecar import is_a_vault
 
     path = host.chosen_vault()
-    if create is None and not path.expanduser().exists():
-        typer.echo(f"There is no vault at {path} yet.", err=True)
+    is_new = create is None and not is_a_vault(path.expanduser().resolve())
     with (
         _progress_bars() as progress,
         Memory(path, create=create, llm=host.llm, progress=progress, **opening) as memory,
     ):
+        if is_new:
+            typer.secho(host.worded(_CREATED.format(path=memory.path)), err=True, fg="yellow", bold=True)
         yield memory
 
 

@@ -6,45 +6,20 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm, echo
 
-from vault_memory.cli.frame import NOTHING, DryRun, Outcome, command
-from vault_memory.cli.printing import dim, harmless, reported
+from vault_memory.cli.frame import NOTHING, DryRun, Outcome, can_ask, command
+from vault_memory.cli.printing import change_lines, dim, harmless, reported
 from vault_memory.cli.recalling import Id
 from vault_memory.core.errors import InputError
 from vault_memory.core.hermes import project_of
-from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
+from vault_memory.core.results import Report
 
 if TYPE_CHECKING:
     from vault_memory.memory import Memory
 
 PANEL = "Keep"
 _Tags = Annotated[list[str] | None, Option("--tag", "--tags", help="Repeat it for several.")]
-_FOR_OTHER_LANGUAGES = f"If you write in other languages than English, run `vault-memory init --model {MULTILINGUAL}`."
-
-
-@command(
-    PANEL,
-    create=True,
-    options={"folder_to_open": Annotated[Path | None, Argument(metavar="[FOLDER]", help="As --vault.")]},
-)
-def init(
-    memory: "Memory",
-    model: Annotated[
-        str | None, Option(help='The embedding model, such as "multilingual".', show_default=False)
-    ] = None,
-) -> Outcome:
-    """Create a vault, or adopt a folder of notes, and index it."""
-    if model:
-        memory.choose_model(model)
-    result = memory.sync()
-    status = memory.status()
-    lines = [
-        f"The vault at {memory.path} is {status.state}, with {status.counts.get('notes', 0):,} notes.",
-        *status.reasons,
-        *([_FOR_OTHER_LANGUAGES] if status.model == DEFAULT_MODEL else []),
-    ]
-    return Outcome({"vault": str(memory.path), "indexed": result.indexed, "state": status.state}, "\n".join(lines))
 
 
 @command(PANEL, create=None)
@@ -88,13 +63,42 @@ def update(
     ] = None,
     old_text: Annotated[str | None, Option(help="The exact part to replace.")] = None,
     append: Annotated[str | None, Option(help="A paragraph to add.")] = None,
-    tags: _Tags = None,
+    replace_all: Annotated[bool, Option("--replace-all", help="Replace the text even of a note you wrote.")] = False,
+    set_: Annotated[
+        list[str] | None, Option("--set", help="A property: rating=8, or genres=[a, b].", metavar="NAME=VALUE")
+    ] = None,
+    unset: Annotated[list[str] | None, Option(help="A property to take away.")] = None,
+    add_tag: Annotated[list[str] | None, Option(help="One more tag.")] = None,
+    remove_tag: Annotated[list[str] | None, Option(help="A tag to take off.")] = None,
+    tags: Annotated[list[str] | None, Option("--tag", "--tags", help="Replaces all tags. Repeatable.")] = None,
     type: str | None = None,
     pinned: Annotated[bool | None, Option("--pin/--unpin", show_default=False)] = None,
 ) -> Outcome:
-    """Change a note, or correct a message."""
-    note = memory.update(id, text, old_text=old_text, append=append, tags=tags, type=type, pinned=pinned)
-    return Outcome(note, f"Updated {note.path}  {dim(note.id)}")
+    """Change a note's text, properties or tags, or correct a message."""
+    from vault_memory.edits.properties import parse_assignments
+
+    before = memory.read(id)
+    note = memory.update(
+        id,
+        text,
+        old_text=old_text,
+        append=append,
+        tags=tags,
+        type=type,
+        pinned=pinned,
+        version=before.version if replace_all else None,
+        properties=parse_assignments(set_ or ()) | dict.fromkeys(unset or ()) or None,
+        add_tags=add_tag,
+        remove_tags=remove_tag,
+    )
+    lines = [f"Updated {harmless(note.path)}  {dim(note.id)}"]
+    if note.id == before.id and note.path != before.path:
+        lines.append(harmless(f"It was {before.path}; the links to it have followed."))
+    if tags and (gone := [tag for tag in before.tags if tag not in note.tags]):
+        lines.append(
+            harmless(f"--tag replaces all tags, so these went: {', '.join(gone)}. --add-tag keeps the others.")
+        )
+    return Outcome(note, "\n".join(lines))
 
 
 @command(PANEL)
@@ -105,17 +109,29 @@ def forget(
     matching: Annotated[
         str | None, Option(help="Erase every sentence with this phrase. Previews unless --yes.")
     ] = None,
-    yes: Annotated[bool, Option("--yes", help="Go ahead with --matching.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Erase without asking.")] = False,
     dry_run: DryRun = False,
 ) -> Outcome:
     """Archive notes or messages, or erase them."""
     if bool(ids) == (matching is not None):
         raise InputError("give either ids or --matching PHRASE")
-    if matching is not None:
-        return reported(
-            memory.forget_matching(matching, confirm=yes and not dry_run), "Add --yes to erase this for good."
-        )
-    return reported(memory.forget(ids or [], hard, dry_run=dry_run))
+
+    def carried_out(for_real: bool) -> Report:
+        if matching is None:
+            return memory.forget(ids or [], hard, dry_run=not for_real)
+        return memory.forget_matching(matching, confirm=for_real)
+
+    if (hard or matching is not None) and not (yes or dry_run) and can_ask():
+        preview = carried_out(False)
+        if not preview.changes:
+            return reported(preview)
+        echo(change_lines(preview), err=True)
+        if not confirm("Erase this for good? It cannot be undone.", err=True):
+            return Outcome(preview, "Nothing was erased.", NOTHING)
+        yes = True
+    if matching is None:
+        return reported(carried_out(not dry_run))
+    return reported(carried_out(yes and not dry_run), "Add --yes to erase this for good.")
 
 
 @command(PANEL)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo, prompt
 
-from vault_memory.cli.frame import NOTHING, DryRun, Outcome, command
+from vault_memory.cli.frame import NOTHING, DryRun, Outcome, can_ask, command
 from vault_memory.cli.host_files import home_of
 from vault_memory.cli.printing import harmless, one_line
 from vault_memory.core.errors import FileError, InputError
@@ -37,7 +37,7 @@ def import_from(
     ] = None,
 ) -> Outcome:
     """Bring in your history or memories from another program. The source is only read."""
-    asking = _ask_for_owner if sys.stdin.isatty() and sys.stderr.isatty() else None
+    asking = _ask_for_owner if can_ask() else None
     result = memory.import_from(kind, path or _usual_path(kind), dry_run, owner=owner or asking)
     lines = [f"Skipped {reason}" for reason in result.skipped[:_SHOWN_SKIPS]]
     if len(result.skipped) > _SHOWN_SKIPS:
@@ -88,6 +88,11 @@ def export(
     lines = [
         json.dumps(record, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n" for record in memory.export()
     ]
+    found = memory.status()
+    if others := ", ".join(f"{name} {count:,}" for name, count in found.not_recalled.items()):
+        echo(harmless(f"Only notes are exported. Copy the other files yourself: {others}."), err=True)
+    for reason in (reason for reason in found.reasons if "is not recalled" in reason or "more files" in reason):
+        echo(harmless(f"Left out: {reason}"), err=True)
     if not file:
         sys.stdout.buffer.writelines(lines)
         return Outcome(None, "")

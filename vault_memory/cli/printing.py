@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from typer import style
@@ -33,8 +34,8 @@ def one_line(text: str, limit: int) -> str:
 def hit_lines(hit: Hit, explain: bool = False) -> str:
     who = _who(with_label(said_by(hit.role, hit.speaker, hit.guest), hit.others))
     lines = [
-        f"{style(f'{hit.at:%Y-%m-%d}', fg='cyan')}  {_marked(hit.status)}{who}{one_line(hit.text, 300)}",
-        dim(f"            {hit.id}  {hit.path}:{hit.line}"),
+        f"{_date(hit)} {_marked(hit.status)}{who}{one_line(hit.text, 300)}",
+        dim(f"            {hit.path}:{hit.line}  {hit.id}"),
     ]
     if explain:
         parts = sorted(hit.why.items(), key=lambda part: -abs(part[1]))
@@ -63,9 +64,21 @@ def given_lines(turn: Given) -> str:
 
 
 def note_line(note: Note) -> str:
-    date = style(f"{note.at:%Y-%m-%d}", fg="cyan")
-    who = _who(said_by("", "", note.guest))
-    return f"{date}  {dim(note.id)}  {_marked(note.status)}{who}{one_line(note.text or note.title, 100)}"
+    """A message goes by its words, and so does a note that is named after them."""
+    who, name = _who(said_by("", "", note.guest)), note.path.rpartition("/")[2]
+    is_a_thought = "thoughts/" in note.path and name.startswith(note.title[:20])
+    shown = note.text if note.type == "message" or is_a_thought else note.title
+    where = f"{note.path}  {note.id}" if note.type == "message" or is_a_thought else note.path
+    return f"{_date(note)} {_marked(note.status)}{who}{one_line(shown or note.text, 100)}  {dim(where)}"
+
+
+def _date(dated: Hit | Note) -> str:
+    return style(f"{dated.at:%Y-%m-%d}{'?' if dated.is_date_guessed else ' '}", fg="cyan")
+
+
+def with_legend(lines: list[str], listed: Sequence[Hit | Note]) -> str:
+    legend = [dim("? marks a guessed date: the note states none.")] * any(one.is_date_guessed for one in listed)
+    return "\n".join([*lines, *legend])
 
 
 def _who(name: str) -> str:
@@ -76,9 +89,9 @@ def _marked(status: str) -> str:
     return style(f"({status}) ", fg="yellow") if status else ""
 
 
-def reported(report: Report, to_apply: str = "Run it without --dry-run to apply this.") -> Outcome:
+def change_lines(report: Report) -> str:
     lines = [
-        f"{style(f'{change.action:<10}', bold=True)} {harmless(', '.join(change.paths))}  {dim(change.reason)}"
+        f"{style(f'{change.action:<10}', bold=True)} {harmless(', '.join(change.paths))}  {_reason(change.reason)}"
         for change in report.changes[:_LISTED_CHANGES]
     ]
     if len(report.changes) > _LISTED_CHANGES:
@@ -89,6 +102,11 @@ def reported(report: Report, to_apply: str = "Run it without --dry-run to apply 
         ("Note", "cyan", report.notices),
     ):
         lines += [f"{style(f'{label}:', fg=colour)} {harmless(text)}" for text in texts]
+    return "\n".join(lines)
+
+
+def reported(report: Report, to_apply: str = "Run it without --dry-run to apply this.") -> Outcome:
+    lines = list(filter(None, [change_lines(report)]))
     if not report.changes:
         lines.append("Nothing to change.")
     elif report.dry_run:
@@ -98,6 +116,12 @@ def reported(report: Report, to_apply: str = "Run it without --dry-run to apply 
     # A tidy vault is a job done; a request that matched nothing is not.
     idle = not report.changes and report.job in ("undo", "erase", "forget", "restore")
     return Outcome(report, "\n".join(lines), ERROR if report.failures else NOTHING if idle else 0)
+
+
+def _reason(reason: str) -> str:
+    """The lines that it quotes stand under it."""
+    first, *quoted = reason.split("\n")
+    return "\n           ".join([dim(first), *map(harmless, quoted)])
 
 
 def status_lines(status: "Status") -> str:
@@ -111,6 +135,7 @@ def status_lines(status: "Status") -> str:
         "Vault": status.vault,
         "Sidecar": status.sidecar,
         "Holds": ", ".join(f"{name} {count:,}" for name, count in status.counts.items()),
+        "Not read": harmless(", ".join(f"{name} {count:,}" for name, count in status.not_recalled.items())),
         "Backlog": ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in status.backlog.items() if count)
         or "none",
         "Model": status.model,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, style
 
 from vault_memory.cli.frame import NOTHING, Outcome, command
-from vault_memory.cli.printing import dim, explanation_lines, given_lines, harmless, hit_lines, note_line
+from vault_memory.cli.printing import dim, explanation_lines, given_lines, harmless, hit_lines, note_line, with_legend
 
 if TYPE_CHECKING:
     from vault_memory.memory import Memory
@@ -27,6 +27,10 @@ _FILTERS: dict[str, Any] = {
         list[str] | None, Option("--tag", "--tags", help="Repeat it to need several.", rich_help_panel="Filters")
     ],
     "exclude_tags": Annotated[list[str] | None, Option("--exclude-tag", rich_help_panel="Filters")],
+    "where": Annotated[
+        list[str] | None,
+        Option(help='A property: "rating>=7", categories=Books, url~github. Repeatable.', rich_help_panel="Filters"),
+    ],
     **{
         name: Annotated[str | None, Option(help=text, rich_help_panel="Filters")] for name, text in _FILTER_HELP.items()
     },
@@ -36,7 +40,9 @@ _FILTERS: dict[str, Any] = {
 @command(PANEL, options=_FILTERS, asks_model=True)
 def search(
     memory: "Memory",
-    query: Annotated[list[str], Argument(help="A question or keywords.", show_default=False)],
+    query: Annotated[
+        list[str], Argument(help='A question or keywords; also tag:, path:, file: and a "phrase".', show_default=False)
+    ],
     also: Annotated[list[str] | None, Option(help="Another phrasing, searched in the same call.")] = None,
     limit: Annotated[int, Option("--limit", "-n")] = 10,
     deep: Annotated[bool, Option("--deep", help="Rerank with a cross-encoder (needs the models extra).")] = False,
@@ -46,7 +52,10 @@ def search(
 ) -> Outcome:
     """Find notes and messages."""
     hits = memory.search([" ".join(query), *(also or ())], limit, deep=deep, history=history, **filters)
-    return Outcome(hits, "\n".join(hit_lines(hit, explain) for hit in hits) or "Nothing found.", 0 if hits else NOTHING)
+    lines = [hit_lines(hit, explain) for hit in hits]
+    if hits and not any(hit.is_close for hit in hits):
+        lines.insert(0, style("Nothing matched closely. The nearest are:", fg="yellow"))
+    return Outcome(hits, with_legend(lines, hits) or "Nothing found.", 0 if hits else NOTHING)
 
 
 @command(PANEL, options=_FILTERS, asks_model=True)
@@ -99,10 +108,12 @@ def ask(memory: "Memory", question: Annotated[list[str], Argument(show_default=F
 
 @command(PANEL)
 def show(memory: "Memory", id: Id) -> Outcome:
-    """Show a note or message, with its links and history."""
-    note = memory.read(id)
-    about = [note.id, note.path, note.type, f"{note.at:%Y-%m-%d %H:%M}", note.status, *(f"#{tag}" for tag in note.tags)]
-    lines = [style(harmless(note.title), bold=True), dim("  ".join(filter(None, about))), "", harmless(note.text)]
+    """Show a note, Note#Heading or a message, with its links and history."""
+    note = memory.read(id, unwritten=True)
+    when = f"{note.at:%Y-%m-%d} (a guess)" if note.is_date_guessed else f"{note.at:%Y-%m-%d %H:%M}"
+    about = [note.path, note.type, when, note.status, *(f"#{tag}" for tag in note.tags), note.id]
+    lines = [style(harmless(note.title), bold=True), dim("  ".join(filter(None, about)) if note.id else note.status)]
+    lines += ["", harmless(note.text)] if note.text else []
     for heading, notes in (("Links", note.links), ("Linked from", note.backlinks), ("History", note.history)):
         lines += ["", style(heading, bold=True), *map(note_line, notes)] if notes else []
     return Outcome(note, "\n".join(lines))
@@ -129,7 +140,7 @@ def list_notes(
             found, harmless("\n".join(lines)) or "No topics yet; run `vault-memory think`.", 0 if lines else NOTHING
         )
     notes = memory.recent(limit, topic=topic, history=history, **filters)
-    return Outcome(notes, "\n".join(map(note_line, notes)) or "No notes.", 0 if notes else NOTHING)
+    return Outcome(notes, with_legend(list(map(note_line, notes)), notes) or "No notes.", 0 if notes else NOTHING)
 
 
 @command(PANEL)

@@ -10,6 +10,7 @@ class Hit:
     """One message, or one passage of a note. `why` holds each signal's part of `score`.
 
     `guest` is the id of the guest who said it or was answered. `others` labels what is not the speaker's own in it.
+    `is_close` is false if it has neither most of the query's words nor its meaning.
     """
 
     id: str
@@ -27,6 +28,8 @@ class Hit:
     why: dict[str, float]
     guest: str = ""
     others: str = ""
+    is_date_guessed: bool = False
+    is_close: bool = True
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Note:
     history: list["Note"] = field(default_factory=list)
     guest: str = ""
     others: str = ""
+    is_date_guessed: bool = False
 
 
 @dataclass(frozen=True)

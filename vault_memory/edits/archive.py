@@ -1,4 +1,4 @@
-"""Archiving a note or message, and bringing it back."""
+"""Taking things out of use and back: archiving and restoring notes, pausing and resuming conversations."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ from vault_memory.changes.plan import Edit, Plan
 from vault_memory.changes.run import Run
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core import limits
+from vault_memory.core.errors import InputError, NotFoundError
 from vault_memory.core.results import Report
 from vault_memory.edits.targets import changeable, short_echo_of, sources_of
 from vault_memory.index import lookup
@@ -15,7 +16,10 @@ from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import MessageTarget, NoteTarget, Reader, Target
 from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
-from vault_memory.vault import conversation, links, note
+from vault_memory.text.words import storable
+from vault_memory.vault import conversation, frontmatter, links, note, pauses
+from vault_memory.vault.capture import note_id
+from vault_memory.vault.intake import checked_conversation_id
 
 
 def archive(workspace: Workspace, references: Sequence[str], viewer: Viewer, dry_run: bool = False) -> Report:
@@ -96,3 +100,42 @@ def restored(plan: Plan, sql: Sql, row: NoteRow) -> list[Edit]:
     if row.expires and row.expires <= times.now().timestamp():
         cleared.append("expires")
     return [*edits, plan.unarchive(row.path, dict.fromkeys(cleared))]
+
+
+def pause(workspace: Workspace, name: str | None) -> str:
+    """With no name, the conversation that was last written to. Returns the host's id for it."""
+    workspace.require_writable()
+    conversation_id = _conversation_id(workspace, name)
+    pauses.begin(workspace.vault, conversation_id, by="")
+    return conversation_id
+
+
+def resume(workspace: Workspace, name: str | None) -> str:
+    """With no name, the only one that is paused."""
+    workspace.require_writable()
+    paused = pauses.listed(workspace.vault)
+    if name is not None:
+        conversation_id = _conversation_id(workspace, name)
+        paused = [one for one in paused if conversation_id in one.conversations]
+    if not paused:
+        raise NotFoundError("no conversation is paused" if name is None else f"{name} is not paused")
+    if len(paused) > 1:
+        raise InputError(f"several are paused; name one of {', '.join(one.conversations[-1] for one in paused)}")
+    pauses.end(workspace.vault, paused[0])
+    return paused[0].conversations[-1]
+
+
+@healing
+def _conversation_id(workspace: Workspace, name: str | None) -> str:
+    """A name is that of a conversation's note, or the host's id. A typo must not leave the real one being saved."""
+    if name is not None and pauses.holding(workspace.vault, checked_conversation_id(name)):
+        return name
+    with workspace.index.current() as view:
+        notes = lookup.all_notes(view.sql, conversations=True)
+        if name is not None:
+            named = lookup.notes_named(view.sql, storable(name).partition("^")[0])
+            notes = [note for note in notes if note in named or note.id == note_id(name, note.place)]
+    if not notes:
+        raise NotFoundError("no conversation has been saved" + ("" if name is None else f" as {name!r}"))
+    latest = max(notes, key=lambda note: note.modified)
+    return frontmatter.read(workspace.vault.read(latest.path)).values["conversation"][-1]

@@ -1,13 +1,16 @@
 """Changing a note, or correcting a message."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from vault_memory.changes import renaming
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.changes.run import Run
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import ConflictError, InputError
 from vault_memory.core.results import Note
+from vault_memory.edits import properties
 from vault_memory.edits.archive import mark_message
 from vault_memory.edits.inputs import checked_text, checked_type, private_tag
 from vault_memory.edits.remember import Thought, remember
@@ -33,18 +36,25 @@ class Revision:
     pinned: bool | None = None
     version: str | None = None
     confidence: float | None = None
+    properties: Mapping[str, Any] | None = None
+    add_tags: Sequence[str] | None = None
+    remove_tags: Sequence[str] | None = None
 
 
 def update(workspace: Workspace, reference: str, revision: Revision, viewer: Viewer, by_agent: bool = False) -> Note:
     if revision == Revision(version=revision.version):
-        raise InputError("nothing to change: give text, append, tags, type or pinned")
+        raise InputError("nothing to change: give text, append, a property, tags, type or pinned")
+    if revision.tags is not None and (revision.add_tags or revision.remove_tags):
+        raise InputError("either replace all the tags, or add and remove some")
     run, plan = Run(workspace, "update"), Plan(workspace)
     target, sources = _find(workspace, reference, viewer)
     if not changing.may_edit(target.note, by_agent):
         raise InputError(f"{target.note.path} is the user's to edit; update or remember a thought, and it will follow")
     if isinstance(target, MessageTarget):  # what was said stays; the correction is a note that supersedes it
+        if revision.properties or revision.remove_tags:
+            raise InputError("a message has no properties or tags of its own; give the id of a note")
         text = _new_text(target.message.text, revision) or target.message.text
-        tags = [*(revision.tags or ()), *(["pinned"] if revision.pinned else [])]
+        tags = [*(revision.tags or revision.add_tags or ()), *(["pinned"] if revision.pinned else [])]
         kind = revision.type or ("quotation" if target.message.others else "fact")
         said_at = replace(target.note.place, user=target.message.user)  # a guest's words stay theirs
         place = said_at if is_guest(said_at.user, workspace.settings.owners) else None
@@ -56,14 +66,20 @@ def update(workspace: Workspace, reference: str, revision: Revision, viewer: Vie
         raise InputError(f"{reference} is {target.note.status}, so it is not recalled; read it to find the note in use")
     if target.note.is_conversation and (revision.text, revision.append, revision.type) != (None, None, None):
         raise InputError("a conversation's text cannot be replaced; give the id of one message in it")
+    before = plan.document(target.note.path)
     edits = [plan.kept_private(_revised(plan, target.note.path, revision), target.note)]
     if not target.note.shared:
         changing.require_may_share(viewer, plan.document(target.note.path))
+    for tag in set(checked_tags("tags", revision.remove_tags)) & set(plan.document(target.note.path).tags):
+        raise InputError(f"#{tag} stands in the text of {target.note.path}; give old_text to take it out there")
+    renamed = []
     if revision.text is not None:
         edits += [mark_message(plan, source, archived=True) for source in sources]
+        renamed = renaming.after_its_text(plan, target.note.path, before)
+    edits += renamed
     plan.add("update", "asked to change it", edits, rests_on=[target.note, *(source.note for source in sources)])
     run.insist(plan.changes)
-    return read(workspace.index, workspace.vault, target.note.path, viewer, times.now())
+    return read(workspace.index, workspace.vault, renamed[0].new_path if renamed else before.path, viewer, times.now())
 
 
 @healing
@@ -83,7 +99,9 @@ def _revised(plan: Plan, path: str, revision: Revision) -> Edit:
             f"{path} was written or edited by hand. Give old_text to change one part, use append, "
             "or read it and pass its version to replace it all"
         )
-    values = _new_values(document, revision)
+    values = _new_values(document, revision) | properties.setting(document, written, revision.properties or {})
+    if revision.add_tags or revision.remove_tags:
+        values |= properties.retagging(document, revision.add_tags or (), revision.remove_tags or ())
     if revision.text is not None and document.about:  # it was read without those links
         values, written = values | {"about": None}, about.unlinked(path, written)
     if revision.old_text is not None and revision.append is None:  # a splice, so that no other byte changes

@@ -26,7 +26,7 @@ from vault_memory.importers import (
 from vault_memory.importers.conversations import ConversationWriter
 from vault_memory.importers.memory_servers import ChooseOwner
 from vault_memory.importers.notes import NoteWriter
-from vault_memory.importers.records import ImportedConversation, ImportedNote, Notice, Record, Skipped
+from vault_memory.importers.records import ImportedConversation, ImportedFile, ImportedNote, Notice, Record, Skipped
 from vault_memory.index.sync import Progress
 from vault_memory.jobs.extract import Manner, extract
 from vault_memory.jobs.pages.upkeep import update_pages
@@ -107,6 +107,9 @@ def import_from(
 def _write(
     run: Run, recorder: Recorder, records: Iterable[Record], result: Imported, progress: Progress | None
 ) -> None:
+    files = [record for record in records if isinstance(record, ImportedFile)] if isinstance(records, list) else []
+    writer = NoteWriter(run, result, progress)
+    writer.restore(files)  # first, as it may move our own folders
     conversations, notes = ConversationWriter(run, recorder, result), []
     for done, record in enumerate(records, 1):
         match record:
@@ -121,7 +124,7 @@ def _write(
             case Notice():
                 result.notices.append(record.text)
     conversations.finish_batch()
-    NoteWriter(run, result, progress).write(notes)
+    writer.write(notes)
     result.run = run.report.run
 
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from vault_memory.importers.jsonl import RELATIONS
+from vault_memory.importers.jsonl import RELATIONS, text_of
 from vault_memory.index import lookup
 from vault_memory.index.live import Index
 from vault_memory.index.lookup import NoteRow
 from vault_memory.text.times import from_epoch, stamp
 from vault_memory.vault.folder import Vault
-from vault_memory.vault.kinds import May
+from vault_memory.vault.frontmatter import key_of, typed
+from vault_memory.vault.kinds import HAND, May
 from vault_memory.vault.note import Document, parse
 
 
@@ -25,37 +26,44 @@ def export(index: Index, vault: Vault) -> Iterator[dict[str, Any]]:
         if link.target in ids:
             relations.setdefault(link.note, {}).setdefault(link.kind, []).append(ids[link.target])
     for row in (*notes, *conversations):
-        document = parse(row.path, vault.read(row.path))
+        written = vault.read(row.path)
+        document = parse(row.path, written)
         lines = (
             _message_lines(row, document)
             if row.is_conversation
-            else [_note_line(row, document) | relations.get(row.row, {})]
+            else [_note_line(row, document, written) | relations.get(row.row, {})]
         )
         for line in lines:
             yield {
                 key: item
                 for key, item in (asdict(row.place) | {"tags": row.tags} | line).items()
-                if item or key == "text"
+                if item or key == "text" or (key == "file" and item is not None)
             }
 
 
-def _note_line(row: NoteRow, document: Document) -> dict[str, Any]:
+def _note_line(row: NoteRow, document: Document, written: str) -> dict[str, Any]:
+    """A person's own note comes with its whole file, and all of its properties."""
+    is_theirs = row.kind is HAND
+    kept = {*document.properties, "when"}
+    properties = {key: item for key, item in typed(written).items() if is_theirs or key_of(key) in kept}
     return {
         "id": row.id,
         "path": row.path,
         "title": row.title,
-        "text": (document.text if row.kind.is_shared_page else document.plain_body) or row.title,
+        "text": text_of(document),
         "type": row.type,
         "domain": row.domain,
         "created": from_epoch(row.at).isoformat(timespec="seconds"),
+        "date_guessed": bool(row.is_date_guessed),
         "expires": stamp(document.expires),
         "aliases": document.aliases,
-        "speaker": document.get("speaker"),
+        "speaker": document.speaker,
         "status": row.status,
-        "properties": document.properties | ({"when": document.values["when"]} if document.get("when") else {}),
+        "properties": properties,
         "pinned": bool(row.pinned),
         "private": bool(row.private),
         "shared": bool(row.shared),
+        "file": written if is_theirs else None,
     }
 
 

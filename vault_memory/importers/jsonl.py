@@ -1,8 +1,9 @@
 """One memory or message a line. `export` writes the same form; docs/moving-in.md describes it."""
 
 import json
+import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,14 +11,22 @@ from typing import Any
 from vault_memory.core import limits
 from vault_memory.core.errors import FileError
 from vault_memory.core.place import Place
-from vault_memory.importers.records import ImportedConversation, ImportedNote, Record, Skipped
+from vault_memory.edits.properties import KEY
+from vault_memory.importers.records import ImportedConversation, ImportedFile, ImportedNote, Record, Skipped
+from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.times import parse_time, stamp
-from vault_memory.vault import links, writes
+from vault_memory.text.words import storable
+from vault_memory.vault import kinds, links, writes
 from vault_memory.vault.conversation import Message
-from vault_memory.vault.frontmatter import Value
-from vault_memory.vault.note import RETIRED, clean_tags
+from vault_memory.vault.frontmatter import Value, key_of, yaml_of
+from vault_memory.vault.note import RETIRED, Document, clean_tags, parse
+from vault_memory.vault.scan import READ_SUFFIXES
 
 RELATIONS = ("supersedes", "derived_from", "merged_into", "attachment")
+_LINE_CHARS = 5 * limits.NOTE_BYTES  # a note comes twice in its line, escaped
+_NO_PLACE_FOR_A_NOTE = re.compile(r"(?:^|/)(?:[./]|node_modules/)|^[A-Za-z]:|[\\\0-\x1f\ud800-\udfff]|[^/]{256}")
+_NOT_KEPT = {"id", "checksum", "conversation", "origin", "title", "created", "status", *RELATIONS, *asdict(Place())}
+_MOST_VALUES = 50
 _OTHER_SPELLINGS = {
     "memory": "text", "content": "text", "created_at": "created", "timestamp": "created", "at": "created",
     "categories": "tags", "conversation_id": "conversation", "session_id": "conversation", "expires_at": "expires",
@@ -31,14 +40,14 @@ def read(path: Path) -> Iterator[Record]:
         try:
             fields = _fields(line)
             if not (fields.get("role") and fields.get("conversation")):
-                yield _note(fields)
+                yield _file(fields) or _note(fields)
                 continue
             key, said = (str(fields["conversation"]), _place(fields)), _message(fields)
             known = conversations.setdefault(key, ImportedConversation(key[0], [], key[1], tags=tuple(_tags(fields))))
             known.messages.append(said)
             if fields.get("status") in RETIRED:
                 conversations[key] = replace(known, archived=known.archived | {said.id})
-        except (ValueError, OverflowError, RecursionError) as error:
+        except (ValueError, OverflowError, RecursionError, FileError) as error:
             yield Skipped(f"{path.name}, line {number}", str(error))
     yield from conversations.values()
 
@@ -48,8 +57,8 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
         raise FileError(path, "no such file; give the path of a .jsonl file")
     try:
         with writes.naming(path), path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(lambda: file.readline(2 * limits.NOTE_BYTES), ""), 1):
-                if len(line) == 2 * limits.NOTE_BYTES or "\0" in line:
+            for number, line in enumerate(iter(lambda: file.readline(_LINE_CHARS), ""), 1):
+                if len(line) == _LINE_CHARS or "\0" in line:
                     raise FileError(
                         path, f"line {number} is too long or not UTF-8 text; write one JSON object a line, in UTF-8"
                     )
@@ -66,7 +75,7 @@ def _fields(line: str) -> dict[str, Any]:
         raise ValueError(f"not JSON: {error.msg}; write one object a line") from None
     if not isinstance(written, dict):
         raise ValueError("not a JSON object; write one object a line")
-    fields = {key.strip().lower(): item for key, item in written.items() if item not in (None, "")}
+    fields = {key.strip().lower(): item for key, item in written.items() if item not in (None, "") or key == "file"}
     fields = {ours: fields[theirs] for theirs, ours in _OTHER_SPELLINGS.items() if theirs in fields} | fields
     if not isinstance(fields.get("text"), str):
         raise ValueError('it has no "text" string')
@@ -108,6 +117,27 @@ def _message(fields: dict[str, Any]) -> Message:
     )
 
 
+def text_of(document: Document) -> str:
+    text = document.text if document.kind.is_shared_page else document.plain_body
+    return text if text.strip() else document.title
+
+
+def _file(fields: dict[str, Any]) -> ImportedFile | None:
+    """A person's own note as `export` gives it. If the line's text was changed since, that is what is imported."""
+    path, written = fields.get("path"), fields.get("file")
+    if not (isinstance(path, str) and isinstance(written, str)):
+        return None
+    if _NO_PLACE_FOR_A_NOTE.search(path) or not path.lower().endswith(READ_SUFFIXES):
+        raise ValueError(f"{path[:100]!r} is not the path of a note inside a vault")
+    if storable(written) != written or len(written.encode()) > limits.NOTE_BYTES:
+        raise ValueError(f"its file is not text of at most {limits.NOTE_BYTES:,} bytes")
+    document = parse(path, written)
+    if document.kind is not kinds.HAND or text_of(document) != fields["text"]:
+        return None
+    guess = None if document.created else _time(fields, "created")
+    return ImportedFile(str(fields.get("id") or path), path, written, guess)
+
+
 def _note(fields: dict[str, Any]) -> ImportedNote:
     at, expires = _time(fields, "created"), _time(fields, "expires")
     values: dict[str, Value] = {
@@ -119,7 +149,8 @@ def _note(fields: dict[str, Any]) -> ImportedNote:
     }
     properties = fields.get("properties")
     if isinstance(properties, dict):
-        values = {key: _strings(item) for key, item in properties.items() if key.isidentifier()} | values
+        kept = {key: item for key, item in properties.items() if KEY.fullmatch(key) and key_of(key) not in _NOT_KEPT}
+        values = {key: yaml_of(_masked(item)) for key, item in kept.items() if key_of(key) not in values} | values
     key = str(fields.get("id") or f"{fields['text']} {fields.get('created')} {_place(fields)}")
     relations = {name: _strings(fields.get(name)) for name in RELATIONS}
     status = fields["status"] if fields.get("status") in RETIRED else ""
@@ -127,3 +158,11 @@ def _note(fields: dict[str, Any]) -> ImportedNote:
     return ImportedNote(
         key, fields["text"], str(fields.get("title", "")), at, values, relations, names, status, _place(fields)
     )
+
+
+def _masked(item: Any) -> Any:
+    if isinstance(item, dict):
+        return {_masked(key): _masked(inner) for key, inner in list(item.items())[:_MOST_VALUES]}
+    if isinstance(item, list):
+        return [_masked(inner) for inner in item[:_MOST_VALUES]]
+    return mask_secrets(storable(item[: limits.LABEL_CHARS])) if isinstance(item, str) else item

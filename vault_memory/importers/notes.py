@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
-from vault_memory.changes.plan import Plan
+from vault_memory.changes.plan import Edit, Plan
 from vault_memory.changes.run import Run
-from vault_memory.core.errors import InputError
+from vault_memory.core.errors import FileError, InputError
 from vault_memory.core.results import Imported
 from vault_memory.edits.inputs import checked_label, checked_text
-from vault_memory.importers.records import ImportedNote
+from vault_memory.importers.records import ImportedFile, ImportedNote
 from vault_memory.index import lookup
 from vault_memory.index.sync import Progress
 from vault_memory.text import times
@@ -16,7 +16,7 @@ from vault_memory.text.digest import digest
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.words import shortened, storable
 from vault_memory.vault import kinds, ledger, links, names, note
-from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.frontmatter import AsYaml, Value
 from vault_memory.vault.ledger import erased_key
 from vault_memory.vault.markdown import without_embeds
 
@@ -28,12 +28,55 @@ def _slug(name: str) -> str:
     return re.sub(r"[\s_-]+", "-", re.sub(r"[^\w\s-]", "", links.name_key(name))).strip("-")
 
 
+def _key_of(file: ImportedFile) -> str:
+    return digest("import", file.path, file.text)
+
+
 class NoteWriter:
     def __init__(self, run: Run, result: Imported, progress: Progress | None) -> None:
         workspace = self._workspace = run.workspace
         self._run, self._plan, self._result, self._progress = run, Plan(workspace), result, progress
         self._done = ledger.read(workspace.vault)  # a note that was imported and then deleted stays deleted
         self._paths: dict[str, str] = {}
+        self._restored: set[str] = set()
+
+    def restore(self, files: list[ImportedFile]) -> None:
+        """Nothing is overwritten. An empty vault makes way for files that have the names of its own."""
+        vault = self._workspace.vault
+        makes_way = any(vault.uses_itself(file.path) for file in files) and vault.is_empty()
+        if makes_way and not self._result.dry_run:
+            vault.move_home_aside()
+        fresh = [file for file in files if self._is_to_restore(file, is_empty=makes_way)]
+        for start in range(0, len(fresh), _NOTES_PER_CHANGE):
+            batch = fresh[start : start + _NOTES_PER_CHANGE]
+            dates = [ledger.dated_key(file.path, file.guessed.timestamp()) for file in batch if file.guessed]
+            edits = [Edit(file.path, None, file.text, file.path) for file in batch]
+            self._create(edits, [*map(_key_of, batch), *dates])
+
+    def _is_to_restore(self, file: ImportedFile, is_empty: bool) -> bool:
+        try:
+            present = None if is_empty else self._plan.text(file.path)
+        except (InputError, FileError) as error:
+            self._result.skipped.append(str(error))
+            return False
+        self._paths[_slug(file.key[:200])] = file.path
+        if present == file.text or self._done & {_key_of(file), erased_key(file.key)}:
+            self._result.already_there += 1
+        elif present is not None or file.path in self._restored:
+            self._result.skipped.append(f"{file.path}: another note is there; rename that one, and import again")
+        else:
+            if not is_empty and self._workspace.vault.uses_itself(file.path) and "status: " not in file.text:
+                self._result.notices.append(
+                    f"{file.path} is among vault-memory's own files; move it to have it recalled"
+                )
+            self._restored.add(file.path)
+            return True
+        return False
+
+    def _create(self, edits: list[Edit], keys: list[str]) -> None:
+        self._plan.add("create", "imported", edits, rests_on=[], ledger=keys)
+        self._run.insist([self._plan.changes.pop()])
+        self._result.notes += len(edits)
 
     def write(self, notes: list[ImportedNote]) -> None:
         fresh: dict[str, tuple[str, ImportedNote]] = {}
@@ -46,9 +89,7 @@ class NoteWriter:
         for start in range(0, len(waiting), _NOTES_PER_CHANGE):
             batch = waiting[start : start + _NOTES_PER_CHANGE]
             edits = [self._plan.write(path, self._text(identity, imported)) for identity, (path, imported) in batch]
-            self._plan.add("create", "imported", edits, rests_on=[], ledger=[identity for identity, _ in batch])
-            self._run.insist([self._plan.changes.pop()])
-            self._result.notes += len(batch)
+            self._create(edits, [identity for identity, _ in batch])
             if self._progress:
                 self._progress("Writing notes", start + len(batch), len(waiting))
 
@@ -101,6 +142,8 @@ class NoteWriter:
 
 
 def _masked(given: Value) -> Value:
+    if isinstance(given, AsYaml):  # masked before it was written out
+        return given
     if isinstance(given, list):
         return [mask_secrets(storable(item[:1000])) for item in given[:50]]
     return mask_secrets(storable(given[:1000])) if isinstance(given, str) else given

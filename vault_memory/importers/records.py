@@ -36,6 +36,16 @@ class ImportedNote:
 
 
 @dataclass(frozen=True)
+class ImportedFile:
+    """A person's own note, to be put back as it was. `guessed` is how old it was taken to be, if it holds no date."""
+
+    key: str
+    path: str
+    text: str
+    guessed: datetime | None
+
+
+@dataclass(frozen=True)
 class ImportedConversation:
     id: str
     messages: list[Message]
@@ -59,7 +69,7 @@ class Notice:
     text: str
 
 
-Record = ImportedNote | ImportedConversation | Skipped | Notice
+Record = ImportedNote | ImportedFile | ImportedConversation | Skipped | Notice
 
 
 def from_history(what: str, identity: str, messages: list[Message], place: Place, title: str) -> Record:

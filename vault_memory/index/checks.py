@@ -7,7 +7,7 @@ from vault_memory.index.embedding import centre_of
 from vault_memory.storage.database import Sql, rows, value
 
 _PARTS = schema.PARTS_PER_TEXT
-_BELONG_TO_NOTES = ("passages", "names", "tags", "links")
+_BELONG_TO_NOTES = ("passages", "names", "tags", "links", "properties")
 # Each with the table that it reads, and the condition for a faulty row.
 _CHECKS = [
     *(

@@ -38,7 +38,7 @@ class Index:
         self._models, self._settings, self._state = models, settings, state
         self.citations = Citations(vault)
         self.database = Database(vault.sidecar / file, schema.prepare)
-        self._syncer = Syncer(vault, self.database, state.carried_ids, closed)
+        self._syncer = Syncer(vault, self.database, state, closed)
         self._refresher = Refresher(vault, settings, self._syncer, closed)
         self._filler = VectorFiller(self.database, state, models, self._withheld, closed)
         self._views = Views(self.database, lambda: settings.current.owners)
@@ -56,6 +56,11 @@ class Index:
     def passed_over(self) -> dict[str, Problem]:
         """By path, what the last sweep saw and did not read."""
         return self._syncer.last_sweep.skipped
+
+    @property
+    def other_files(self) -> dict[str, int]:
+        """How many files of each extension the last sweep saw that are no notes, the commonest first."""
+        return dict(self._syncer.last_sweep.others.most_common())
 
     def read(self) -> AbstractContextManager[Sql]:
         """The tables as of one moment, for the functions in `lookup`."""

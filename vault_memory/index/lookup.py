@@ -22,7 +22,7 @@ _EACH = "(SELECT value FROM json_each(?))"
 _ID = "iif(EXISTS (SELECT 1 FROM notes o WHERE o.claimed_id = n.claimed_id AND o.id != n.id), n.path_id, n.claimed_id)"
 _NOTE = f"""SELECT n.id, {_ID}, n.path, n.title, n.type, n.domain, n.origin, n.platform, n.profile, n.user, n.channel,
     n.in_group, n.project, n.tags, n.status, n.at, n.modified, n.expires, n.pinned, n.private, n.shared, n.generated,
-    n.is_conversation, n.basis, n.named, n.reworded, n.recalled, ifnull(f.size, 0), f.hash
+    n.is_conversation, n.basis, n.named, n.reworded, n.recalled, ifnull(f.size, 0), f.hash, n.guessed
     FROM notes n LEFT JOIN files f USING (path)"""
 _PASSAGE = """SELECT p.id, p.note, b.body, p.heading, p.block, p.message_id, p.role, p.speaker, p.user, p.at,
     p.archived, p.line, p.others, b.own, p.aside FROM passages p JOIN bodies b ON b.passage = p.id"""
@@ -59,6 +59,7 @@ class NoteRow(NamedTuple):
     recalled: bool  # a page is only if a person has written in it
     size: int  # of the file as it was indexed
     hash: bytes
+    is_date_guessed: bool = False
 
     @property
     def tags(self) -> list[str]:
@@ -315,8 +316,7 @@ def matching_notes(sql: Sql, field: str, wanted: str) -> Array:
         statement = "SELECT group_concat(note) FROM tags WHERE tag = ?1 OR tag > ?1 || '/' AND tag < ?1 || '0'"
         return integers(value(sql, statement, wanted))
     if field == "folder":
-        found = rows(sql, "SELECT id, path FROM notes")
-        return integers(",".join(str(row) for row, path in found if name_key(path).startswith(wanted + "/")))
+        return integers(",".join(str(row) for row, path in paths(sql) if name_key(path).startswith(wanted + "/")))
     if field == "chat":
         said_in_a_chat = "(is_conversation OR platform != '' OR origin = 'extract')"
         statement = f"SELECT group_concat(id) FROM notes WHERE in_group = ? AND (in_group OR {said_in_a_chat})"
@@ -325,6 +325,37 @@ def matching_notes(sql: Sql, field: str, wanted: str) -> Array:
     column = "iif(is_conversation, 'conversation', iif(origin = '', 'hand', origin))" if field == "origin" else field
     spellings = [name for (name,) in rows(sql, f"SELECT DISTINCT {column} FROM notes") if name_key(name) == wanted]
     return integers(value(sql, f"SELECT group_concat(id) FROM notes WHERE {column} IN {_EACH}", json.dumps(spellings)))
+
+
+def property_values(sql: Sql, key: str) -> list[tuple[int, str]]:
+    """Each with its note."""
+    return rows(sql, "SELECT note, value FROM properties WHERE key = ?", key)
+
+
+def paths(sql: Sql) -> list[tuple[int, str]]:
+    return rows(sql, "SELECT id, path FROM notes")
+
+
+def written_by_us(sql: Sql) -> Array:
+    return integers(value(sql, "SELECT group_concat(id) FROM notes WHERE origin != '' OR is_conversation"))
+
+
+def texts_like(sql: Sql, pattern: str) -> list[tuple[int, str]]:
+    """The passages that match a pattern for LIKE, each with its text."""
+    return rows(sql, "SELECT passage, body FROM bodies WHERE body LIKE ?", pattern)
+
+
+def guessed_dates(sql: Sql, among: Iterable[str]) -> dict[str, float]:
+    """By path, for those of these notes that hold no date at all."""
+    return dict(
+        rows(sql, f"SELECT path, at FROM notes WHERE guessed AND NOT dated AND path IN {_EACH}", json.dumps([*among]))
+    )
+
+
+def unresolved_links_to(sql: Sql, name: str) -> list[LinkRow]:
+    """The links to a name that no note has."""
+    found = _links(sql, "l.key = ? AND l.resolved = 0", name_key(name).rpartition("/")[2])
+    return [link for link in found if f"/{name_key(link.written)}".endswith(f"/{name_key(name)}")]
 
 
 def tag_counts(sql: Sql, ids: Iterable[Any]) -> list[tuple[str, int]]:

@@ -27,7 +27,8 @@ CREATE INDEX problems_by_path ON problems (path);
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, claimed_id TEXT, path_id TEXT, title, type, domain, origin,
     platform, profile, user, channel, in_group, project, tags, status, at, modified, dated, expires,
-    pinned, private, shared, generated, is_conversation, recalled, basis, named, reworded, day, confidence, importance);
+    pinned, private, shared, generated, is_conversation, recalled, basis, named, reworded, day, confidence, importance,
+    guessed);
 CREATE INDEX notes_by_claimed_id ON notes (claimed_id);
 CREATE INDEX notes_by_path_id ON notes (path_id);
 CREATE INDEX notes_by_origin ON notes (origin);
@@ -39,6 +40,9 @@ CREATE TABLE names (key TEXT, note INTEGER, is_alias INTEGER, PRIMARY KEY (key, 
 CREATE INDEX names_by_note ON names (note);
 CREATE TABLE tags (tag TEXT, note INTEGER, PRIMARY KEY (tag, note)) WITHOUT ROWID;
 CREATE INDEX tags_by_note ON tags (note);
+CREATE TABLE properties (note INTEGER, key TEXT, value TEXT);
+CREATE INDEX properties_by_note ON properties (note);
+CREATE INDEX properties_by_key ON properties (key);
 CREATE TABLE links (note INTEGER, kind TEXT, target TEXT, key TEXT, block TEXT, line INTEGER,
                     resolved INTEGER, choices INTEGER);
 CREATE INDEX links_by_note ON links (note);

@@ -17,16 +17,16 @@ from vault_memory.text.traits import BOILERPLATE, traits_of
 from vault_memory.text.voices import Carry, Reading, read_voices
 from vault_memory.text.words import searchable, storable
 from vault_memory.vault import kinds, links, tasks
-from vault_memory.vault.markdown import headings_above
+from vault_memory.vault.markdown import Passage, headings_above
 from vault_memory.vault.names import is_template
 from vault_memory.vault.note import FLAGS, RETIRED, Document
-from vault_memory.vault.passage import Passage
 
 _SCENE_PAUSE = 3 * 3600  # seconds. A gateway's conversation lasts for months, and a role-play does not
 _RATED_CHARS = 600
 _NAMED = "SELECT n.path FROM names k JOIN notes n ON n.id = k.note WHERE k.key = ? AND k.is_alias = ?"
 _TABLES_BY_NOTE = (
     "passages", "names", "tags", "links", "edges", "unlinked", "retellings", "private_statements", "tasks", "withdrawn",
+    "properties",
 )  # fmt: skip
 _HOLDING_BLOCK = """SELECT DISTINCT n.path FROM names k JOIN notes n ON n.id = k.note
     WHERE k.key > ?1 AND k.key < ?1 || '!' AND EXISTS (SELECT 1 FROM passages WHERE note = n.id AND block = ?2)"""
@@ -51,10 +51,9 @@ def embedded_text(heading: str, body: str) -> str:
     return f"{above}\n{body}" if above else body
 
 
-def add_note(sql: Sql, note: Document, identity: str, modified: float, archived: bool) -> set[str]:
+def add_note(sql: Sql, note: Document, identity: str, at: float, modified: float, archived: bool) -> set[str]:
     """Returns the names whose links need resolving again."""
     status = note.get("status").lower()
-    at = note.created.timestamp() if note.created else modified
     in_group = note.get("group").lower() not in ("", "false", "no")
     columns = {
         "path": note.path,
@@ -62,18 +61,20 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
         "path_id": path_id(note.path),
         "title": note.title,
         "type": note.type,
-        **{key: note.get(key) for key in ("domain", "origin", "platform", "profile", "user", "channel", "basis")},
+        **{key: note.get(key) for key in ("domain", "platform", "profile", "user", "channel", "basis")},
         "in_group": in_group,
-        "project": note.get("project").strip("[]"),
+        "origin": note.origin,
+        "project": note.project,
         "tags": json.dumps(note.tags),
         "status": status if status in RETIRED else "archived" if archived else "",
         "at": at,
         "modified": modified,
         "dated": note.created is not None,
+        "guessed": note.is_date_guessed,
         "expires": _expiry(note),
         **{flag: note.flag(flag) for flag in FLAGS},
         "generated": note.generated,
-        "named": bool(note.get("title") or not note.get("origin")),  # by someone, not after its first words
+        "named": bool(note.get("title") or not note.origin),  # by someone, not after its first words
         "reworded": note.is_reworded,
         "is_conversation": note.is_conversation,
         "recalled": note.is_recalled,
@@ -94,14 +95,16 @@ def add_note(sql: Sql, note: Document, identity: str, modified: float, archived:
     sql.executemany("INSERT INTO tasks VALUES (?, ?, ?)", to_do)
     if not note.is_conversation:
         sql.execute("INSERT INTO unlinked VALUES (?)", (row,))
+        stated = [(row, storable(key), storable(text)) for key, text in note.stated()]
+        sql.executemany("INSERT INTO properties VALUES (?, ?, ?)", stated)
         # A name that we made from a note's own words is no further evidence, and may hold words that were cut since.
-        is_made_name = note.get("origin") and (
+        is_made_name = note.origin and (
             stem[:20].lower() in note.plain_body.lower() or (note.flag("shared") and not note.get("title"))
         )
         titled = [] if is_made_name else [stem, note.title]
         named_by = " ".join([*dict.fromkeys(titled), *note.aliases, *note.tags])
         sql.execute("INSERT INTO titles (rowid, text) VALUES (?, ?)", (row, searchable(named_by)))
-    add_passages(sql, row, note.passages, at, note.get("user"), note.get("speaker"))
+    add_passages(sql, row, note.passages, at, note.get("user"), note.speaker)
     bump(sql, "notes changed")
     return set(map(_key, names))
 

@@ -13,8 +13,9 @@ from threading import Event
 from vault_memory.core import priority
 from vault_memory.core.errors import FileError
 from vault_memory.index import retellings, schema, store
+from vault_memory.index.dating import Dating
 from vault_memory.storage.database import Database, Sql, rows, value
-from vault_memory.storage.state import Marks
+from vault_memory.storage.state import State
 from vault_memory.text.words import storable
 from vault_memory.vault import conversation, scan, writes
 from vault_memory.vault.folder import Vault, decoded
@@ -42,8 +43,10 @@ class SyncResult:
 class Syncer:
     """One thread uses it at a time, under the Refresher's lock."""
 
-    def __init__(self, vault: Vault, database: Database, carried_ids: Marks, closed: Event) -> None:
-        self._vault, self._database, self._carried_ids, self._closed = vault, database, carried_ids, closed
+    def __init__(self, vault: Vault, database: Database, state: State, closed: Event) -> None:
+        self._vault, self._database, self._closed = vault, database, closed
+        self._carried_ids, self._sightings = state.carried_ids, state.sightings
+        self._dating = Dating(vault, self._sightings)
         self.is_busy = False
         self.has_new_notes = True  # as opposed to messages appended to a conversation
         self.last_sweep = Sweep()
@@ -73,11 +76,14 @@ class Syncer:
         changed = [path for path, signature in sweep.files.items() if self._known.get(path) != signature]
         gone = [path for path in looked_at if path in self._known and path not in sweep.files]
         gone = [path for path in gone if not sweep.could_not_see(path)]
+        self._dating = Dating(self._vault, self._sightings)
         if gone:
             self._vault.require_present()
             gone = self._not_unmounted(gone)
             self._note_if_ignored(gone, changed, ignore)
-            self._carry_ids(gone, [path for path in changed if path not in self._known], sweep)
+            moves = self._moves(gone, [path for path in changed if path not in self._known], sweep)
+            self._carry_ids(moves)
+            self._dating.follow(moves)
         # Newest first: in a long first run, recent notes are the ones asked about.
         changed.sort(key=lambda path: -sweep.files[path].mtime)
         self.is_busy = len(gone) + len(changed) > _MANY_FILES
@@ -91,6 +97,7 @@ class Syncer:
             paths = set(paths)
             return scan.look_at(self._vault.root, ignore, paths), paths
         self._vault.require_present()
+        self._vault.sign_sidecar()
         with writes.naming(self._vault.root):
             self.last_sweep = scan.sweep(self._vault.root, ignore)
         return self.last_sweep, self._known
@@ -114,14 +121,19 @@ class Syncer:
             with self._database.write() as sql:
                 schema.set_meta(sql, SCRUB_WANTED, 1)
 
-    def _carry_ids(self, gone: list[str], added: list[str], sweep: Sweep) -> None:
-        """Lets a renamed note that has no id of its own keep the one it went by."""
+    def _moves(self, gone: list[str], added: list[str], sweep: Sweep) -> dict[str, str | None]:
+        """Where each file that has gone is now, if a new one has its bytes."""
         sizes = {self._known[path].size for path in gone}
         arrived = {self._hash_now(path): path for path in added if sweep.files[path].size in sizes}
+        with self._database.connection() as sql:
+            hashes = {path: value(sql, "SELECT hash FROM files WHERE path = ?", path) for path in gone}
+        return {path: arrived.pop(known or b"?", None) for path, known in hashes.items()}
+
+    def _carry_ids(self, moves: dict[str, str | None]) -> None:
+        """Lets a renamed note that has no id of its own keep the one it went by."""
         kept, marks = self._carried_ids.all(), {}
         with self._database.connection() as sql:
-            for path in gone:
-                new_path = arrived.pop(value(sql, "SELECT hash FROM files WHERE path = ?", path) or b"?", None)
+            for path, new_path in moves.items():
                 identity = kept.get(path) or store.default_id(path)
                 if path in kept:
                     marks[path] = ""
@@ -160,6 +172,7 @@ class Syncer:
                 retellings.find_since(sql, *latest)
                 version = _version(sql) if version == self._version else self._version
             self._version = version
+            self._dating.save()
             for path, signature in seen.items():
                 if signature:
                     self._known[path] = signature
@@ -239,7 +252,10 @@ class Syncer:
         identity = written or self._carried_ids.get(note.path) or store.default_id(note.path)
         self.has_new_notes = True
         names |= forget_file(sql, note.path)
-        names |= store.add_note(sql, note, identity, status.st_mtime, self._vault.is_archived(note.path))
+        at = note.created.timestamp() if note.created else status.st_mtime
+        if note.is_date_guessed and not note.created:
+            at = self._dating.guess(note.path, at)
+        names |= store.add_note(sql, note, identity, at, status.st_mtime, self._vault.is_archived(note.path))
         problems = [(note.path, problem.code, storable(problem.message), problem.line) for problem in note.problems]
         sql.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", problems)
 

@@ -8,6 +8,7 @@ from watchdog import events
 from watchdog.observers import Observer
 
 from vault_memory.core.concurrency import Guards, Lock
+from vault_memory.vault.scan import READ_SUFFIXES
 
 # Listing them leaves out reads, by which indexing would trigger itself. Lost events must be listed to be heard of.
 _WANTED: list[type[events.FileSystemEvent]] = [
@@ -46,7 +47,7 @@ class Watcher(events.FileSystemEventHandler):
         )
         paths = {path[1:] for path in named if path and "/." not in path}
         whole = isinstance(event, events.EventsLostEvent) or (event.is_directory and bool(paths))
-        paths = {path for path in paths if path.lower().endswith((".md", ".toml"))}
+        paths = {path for path in paths if path.lower().endswith((*READ_SUFFIXES, ".toml"))}
         if whole or paths:
             with self._lock:
                 if whole or self._paths is None:

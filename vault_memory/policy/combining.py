@@ -12,6 +12,7 @@ from vault_memory.policy.people import Scope, author_of, scope_of, viewer_at
 from vault_memory.policy.seeing import may_send_to_llm
 from vault_memory.storage.database import Sql
 from vault_memory.vault.kinds import May
+from vault_memory.vault.links import is_canvas
 from vault_memory.vault.note import under_tag
 
 
@@ -37,7 +38,8 @@ class JobInputs:
 
     def may_draw_on(self, note: NoteRow) -> bool:
         has_expired = note.expires is not None and note.expires <= self._now
-        return May.BE_DRAWN_ON in note.kind.may and not (note.status or has_expired or note.row in self._set_aside)
+        is_left_out = note.status or has_expired or note.row in self._set_aside or is_canvas(note.path)
+        return May.BE_DRAWN_ON in note.kind.may and not is_left_out
 
     def may_show_llm(self, note: NoteRow) -> bool:
         return self.may_draw_on(note) and may_send_to_llm(note, self._settings)

@@ -133,7 +133,8 @@ def in_reading_order(found: Candidates, items: list[Item]) -> list[Item]:
     ]
     if items[0] not in rivals:
         return items
-    return [*sorted(rivals, key=lambda item: -(item.at // DAY)), *(item for item in items if item not in rivals)]
+    rivals.sort(key=lambda item: 0 if item.note.is_date_guessed else -(item.at // DAY))  # a guess is never the later
+    return [*rivals, *(item for item in items if item not in rivals)]
 
 
 def _is_someone_elses(said: str, query: Query) -> bool:

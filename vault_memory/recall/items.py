@@ -34,6 +34,7 @@ class Item:
     is_update: bool = False  # it was moved ahead of a statement that it updates or corrects
     is_the_latest: bool = False  # and it is known to replace that
     is_repeat: bool = False
+    is_close: bool = True
     is_second_hand: bool = False  # the assistant's word on something that the user has told it
     is_withdrawn: bool = False  # what matched in it is the source of a thought that was changed or deleted since
     corrects: str = ""  # the message before it, if it puts that right
@@ -105,6 +106,8 @@ class Item:
             why={name: round(part, 3) for name, part in self.why.items() if abs(part) >= 0.0005},
             guest=self.guest,
             others=said.others,
+            is_date_guessed=bool(note.is_date_guessed),
+            is_close=self.is_close,
         )
 
 

@@ -38,7 +38,7 @@ def ranking_for(sources: Sources, text: str, request: Request, limit: int = 10) 
         pending = PendingMeaning(sources, text, request.is_private)  # 1. Start the model
         _catch_up(sources.index, request, started)  # 2. Catch up
         with sources.index.view(for_query=True) as view:
-            visible, seen = _in_scope(view, request)  # 3. Scope
+            visible, seen = in_scope(view, request)  # 3. Scope
             text = respelled(view, seen, text)  # 4. Understand
             speaking = _speaking(view, visible, text)
             query = understand(text, request.now, speaking, lambda term: len(uses_of(view, seen, term)[0]))
@@ -73,7 +73,7 @@ def _catch_up(index: Index, request: Request, started: float) -> None:
     index.await_vectors(due, request.await_appended)
 
 
-def _in_scope(view: View, request: Request) -> tuple[Array, Array]:
+def in_scope(view: View, request: Request) -> tuple[Array, Array]:
     """Masks over all passages: those that the asker may see, and those of them that may be results.
 
     What the asker may not see is in neither, and so plays no part in any later step.

@@ -7,8 +7,8 @@ from vault_memory.language import LANGUAGE
 from vault_memory.language.letters import fold
 from vault_memory.recall.query import clipped
 from vault_memory.recall.surveys import resumes, subject_words
-from vault_memory.text.blobs import without_blobs
 from vault_memory.text.languages import language_of
+from vault_memory.text.layout import without_blobs
 from vault_memory.text.sentences import sentences
 from vault_memory.text.traits import is_question
 from vault_memory.text.words import punctuated

@@ -28,10 +28,12 @@ from vault_memory.text.digest import digest
 from vault_memory.text.times import from_epoch
 from vault_memory.text.words import shortened, storable
 from vault_memory.vault.folder import Vault
-from vault_memory.vault.markdown import split_comments
+from vault_memory.vault.links import name_key
+from vault_memory.vault.markdown import headings, split_comments
 from vault_memory.vault.note import parse
 from vault_memory.vault.page import without_record
 
+UNWRITTEN = "not written yet"
 _LISTED_CHARS = 200
 _MAX_LINKS = 100
 _OPENING_PASSAGES = 10
@@ -83,8 +85,34 @@ class Reader:
             raise InputError(f"{name!r} could mean several notes; use one of these ids: {choices}")
         messages = self.passages(notes[0], block) if notes and block else []
         if not notes or (block and not messages):
-            raise NotFoundError(f"no note or message has the id {shortened(reference, 80)!r}; search to find its id")
+            raise NotFoundError(
+                f"no note or message has the id or name {shortened(reference, 80)!r}; search to find it"
+            )
         return MessageTarget(notes[0], messages[0]) if messages else NoteTarget(notes[0])
+
+    def find_section(self, reference: str) -> tuple[Target, str]:
+        """As `find`, but it also takes `Note#Heading` and a link's label. Returns the heading too."""
+        try:
+            return self.find(reference), ""
+        except NotFoundError:
+            name, heading = _name_and_heading(reference)
+            if "^" in reference or not name or name == reference:
+                raise
+            return self.find(name), heading
+
+    def linking_to_unwritten(self, reference: str) -> list[NoteRow]:
+        """The notes that link to a name which no note has."""
+        found = lookup.unresolved_links_to(self.view.sql, storable(_name_and_heading(reference)[0]))
+        linking = lookup.notes(self.view.sql, {link.note for link in found if self.sees(link.note)})
+        return sorted(linking.values(), key=lambda note: note.path)
+
+    def unwritten(self, reference: str) -> Note | None:
+        linking = self.linking_to_unwritten(reference)
+        name, backlinks = _name_and_heading(reference)[0], [self.summary(note) for note in linking[:_MAX_LINKS]]
+        if not backlinks:
+            return None
+        at = min(note.at for note in backlinks)
+        return Note("", "", "", name, "note", [], at, UNWRITTEN, backlinks=backlinks, is_date_guessed=True)
 
     def summary(self, note: NoteRow, block: str = "") -> Note:
         """Of the message with this block, if it is there to be seen, else of the note."""
@@ -102,6 +130,7 @@ class Reader:
             status=status_of(self.view, note, self._now, message),
             guest=self.guest_behind(note, message),
             others=message.others if message else "",
+            is_date_guessed=bool(note.is_date_guessed),
         )
 
     def _opening(self, note: NoteRow) -> PassageRow | None:
@@ -147,15 +176,43 @@ class Reader:
         return sorted(versions, key=lambda note: (note.at, not note.status, note.path)) if len(versions) > 1 else []
 
 
+def _name_and_heading(reference: str) -> tuple[str, str]:
+    name, _, heading = reference[:2000].strip().removeprefix("[[").removesuffix("]]").partition("|")[0].partition("#")
+    return name.strip(), heading.strip()
+
+
+def _section(path: str, body: str, wanted: str) -> str:
+    """From a heading to the next of its level. `A#B` is the B under A."""
+    for step in wanted.split("#"):
+        found = headings(body)
+        at = next((at for at, one in enumerate(found) if _heading_key(one.name) == _heading_key(step)), None)
+        if at is None:
+            listed = ", ".join(one.name for one in found[:20]) or "none"
+            raise InputError(f"{path} has no heading {shortened(step, 80)!r}; its headings are: {listed}")
+        end = next((one.line for one in found[at + 1 :] if one.level <= found[at].level), None)
+        body = "\n".join(body.split("\n")[found[at].line : end]).rstrip()
+    return body
+
+
+def _heading_key(name: str) -> str:
+    """Obsidian leaves punctuation out of a link to a heading, and Foam writes it as a slug."""
+    return re.sub(r"[\W_]+", "", name_key(name))
+
+
 def version_of(text: str) -> str:
     return digest(text, length=8)
 
 
 @healing
-def read(index: Index, vault: Vault, reference: str, viewer: Viewer, now: datetime) -> Note:
+def read(index: Index, vault: Vault, reference: str, viewer: Viewer, now: datetime, unwritten: bool = False) -> Note:
     with index.current() as view:
         reader = Reader(view, viewer, now)
-        target = reader.find(reference)
+        try:
+            target, heading = reader.find_section(reference)
+        except NotFoundError:
+            if unwritten and (linked_to := reader.unwritten(reference)):
+                return linked_to
+            raise
         note, version = target.note, ""
         if isinstance(target, MessageTarget):
             text = target.message.text
@@ -171,6 +228,11 @@ def read(index: Index, vault: Vault, reference: str, viewer: Viewer, now: dateti
                 body = plain
             properties = [passage.text for passage in shown[-1:] if passage.text not in bare and document.properties]
             text, version = "\n\n".join([body, *properties]).strip("\n"), version_of(written)
+            if heading:  # with no version, so that a part cannot be written back as the whole
+                text, version = (
+                    _section(note.title if seeing.may_see_name(note, viewer) else note.id, body, heading),
+                    "",
+                )
         links, backlinks, history = reader.links(target), reader.backlinks(target), reader.history(target)
         summary = reader.summary(note, target.block)
         return replace(summary, text=text, version=version, links=links, backlinks=backlinks, history=history)

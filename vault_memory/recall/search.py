@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from vault_memory.core import limits
 from vault_memory.core.errors import InputError, ModelError
 from vault_memory.core.results import Hit
@@ -10,8 +12,9 @@ from vault_memory.models.embedder import Floats
 from vault_memory.models.profiles import has_models_extra, needs_extra
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.folding import SearchFolding
-from vault_memory.recall.items import OVERTAKE, Item, status_of
-from vault_memory.recall.pipeline import ranking_for, results
+from vault_memory.recall.items import OVERTAKE, Item, load_items, status_of
+from vault_memory.recall.operators import apply_operators
+from vault_memory.recall.pipeline import in_scope, ranking_for, results
 from vault_memory.recall.query import clipped
 from vault_memory.recall.ranking import Ranking
 from vault_memory.recall.request import Request, Sources
@@ -23,6 +26,7 @@ RERANKER_WEIGHT = 0.35  # fitted by `tools/bench/fit.py --reranker`
 _SPARE_ITEMS = 6  # so that one page is usually enough, even if some are repeats
 _SMALLEST_PAGE = 16
 _LEAD_CHARS = 120
+_MOST_OF_THE_WORDS = 0.55
 
 
 def search(sources: Sources, query: str | Sequence[str], request: Request, limit: int, deep: bool) -> list[Hit]:
@@ -32,8 +36,34 @@ def search(sources: Sources, query: str | Sequence[str], request: Request, limit
         raise ModelError(needs_extra("Deep search"))
     phrasings = query if isinstance(query, list | tuple) else [query]
     limits.within(limits.PHRASINGS, len(phrasings), "phrasings in one search")
-    lists = [[item.hit() for item in best_items(sources, text, request, limit, deep)] for text in phrasings]  # type: ignore[arg-type]
+    lists = [_hits(sources, text, request, limit, deep) for text in phrasings]  # type: ignore[arg-type]
     return lists[0] if len(lists) == 1 else _merged(lists)[:limit]
+
+
+def _hits(sources: Sources, text: str, request: Request, limit: int, deep: bool) -> list[Hit]:
+    words, narrowed = apply_operators(clipped(text), request)
+    items = best_items(sources, words, narrowed, limit, deep)
+    has_phrase = any(is_wanted for _, is_wanted in narrowed.filters.phrases)
+    if has_phrase or (narrowed is not request and not words):  # whatever passes is a match, even if no word ranks it
+        for item in items:
+            item.is_close = True
+        items += _newest(sources, narrowed, limit - len(items), items)
+    return [item.hit() for item in items]
+
+
+def _newest(sources: Sources, request: Request, count: int, listed: list[Item]) -> list[Item]:
+    """A passage from each of the latest notes in scope that are not listed yet."""
+    with sources.index.current() as view:
+        passages, seen = view.catalog.passages, in_scope(view, request)[1]
+        taken = [note.row for item in listed for note in (item.note, *item.thoughts)]
+        among = np.flatnonzero(seen & ~np.isin(view.catalog.notes["id"], taken)[passages["note"]])
+        firsts = among[np.unique(passages["note"][among], return_index=True)[1]]
+        items = load_items(view, firsts[np.lexsort((passages["tiebreak"][firsts], -passages["at"][firsts]))][:count])
+        for item in items:
+            item.score = min((other.score - OVERTAKE for other in listed), default=0.0)
+            item.status = status_of(view, item.note, request.now.timestamp(), item.passage)
+            item.show_to(request.viewer, sources.settings.owners)
+    return items
 
 
 def best_items(sources: Sources, text: str, request: Request, limit: int, deep: bool = False) -> list[Item]:
@@ -42,6 +72,7 @@ def best_items(sources: Sources, text: str, request: Request, limit: int, deep: 
     wanted = max(limit, RERANKED) if deep else limit
     with ranking_for(sources, text, request, wanted) as ranking:
         fresh, repeated = _fresh_and_repeated(sources, request, ranking, wanted)
+        _mark_close(ranking.found, [*fresh, *repeated], sources)
         if request.history:
             for item in (*fresh, *repeated):
                 item.status = status_of(ranking.found.view, item.note, request.now.timestamp(), item.passage)
@@ -66,6 +97,13 @@ def _fresh_and_repeated(
         if len(fresh) == wanted:
             break
     return sorted(fresh, key=lambda item: -item.score), repeated
+
+
+def _mark_close(found: Candidates, items: list[Item], sources: Sources) -> None:
+    has_meaning = found.question.vector is not None and found.meaning >= sources.models.profile.relevant
+    distant = set(found.at[(found.share_of_words < _MOST_OF_THE_WORDS) & np.logical_not(has_meaning)].tolist())
+    for item in items:
+        item.is_close = item.position not in distant
 
 
 def _for_reranker(found: Candidates, item: Item) -> str:

@@ -10,10 +10,10 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import seeing
 from vault_memory.recall import agenda, profile
 from vault_memory.recall.discretion import Discretion
+from vault_memory.recall.graph import topic_map
 from vault_memory.recall.known import Known, fits_a_line
 from vault_memory.recall.lines import inert, item_key
 from vault_memory.recall.orders import Order, Orders
-from vault_memory.recall.overview import topic_map
 from vault_memory.text.times import from_epoch
 from vault_memory.text.words import estimated_tokens, shortened
 from vault_memory.vault import kinds

@@ -200,6 +200,10 @@ def _is_eligible(found: Candidates, old: Item, new: Item) -> bool:
 
 
 def _is_later(new: Item, old: Item) -> bool:
+    if new.note.is_date_guessed:
+        return False
+    if old.note.is_date_guessed:  # all that is known is that it was written before its file was last saved
+        return new.at > old.note.modified
     if new.at != old.at:
         return new.at > old.at
     if new.note.row == old.note.row:

@@ -1,6 +1,7 @@
 """Whether a vault's memory works, and if not, why. It loads no model."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -45,7 +46,7 @@ class Identity:
 class Status:
     """`state` is ready, degraded or failed. `paused` are the ids of the conversations that are not being saved.
 
-    `hints` say what could be better, though nothing is wrong.
+    `hints` say what could be better, though nothing is wrong. `not_recalled` counts other files by extension.
     """
 
     vault: str
@@ -62,6 +63,7 @@ class Status:
     identities: list[Identity] = field(default_factory=list)
     paused: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
+    not_recalled: dict[str, int] = field(default_factory=dict)
 
 
 def status(engine: Engine) -> Status:
@@ -99,6 +101,8 @@ def _fill_in(engine: Engine, found: Status) -> None:
         found.reasons.append(fault)
     elif models.enabled and schema.vector_trouble():
         found.reasons.append(schema.vector_trouble())
+    others = Counter(engine.index.other_files) - Counter({".toml": bool(engine.vault.find_settings()[1])})
+    found.not_recalled = {extension or "other": count for extension, count in others.items()}
     found.paused = [pause.conversations[-1] for pause in pauses.listed(engine.vault)]
     found.hints += [] if engine.llm or not settings.extract else [_WITHOUT_LLM]
     found.llm_calls_today = state.llm_calls_today()

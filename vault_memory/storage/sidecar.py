@@ -1,5 +1,6 @@
 """The folder outside the vault that holds its databases and locks."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -7,11 +8,56 @@ from pathlib import Path
 from vault_memory.core.concurrency import FileLock, Guards
 from vault_memory.core.settings import data_root
 from vault_memory.text.digest import digest
+from vault_memory.vault.folder import ADOPTED_HOME, OWN_FOLDER, SIDECAR_LABEL
 from vault_memory.vault.writes import naming
 
 
 def sidecar_of(vault_root: Path) -> Path:
     return data_root() / digest(str(vault_root), length=16)
+
+
+def sidecars() -> dict[Path, str]:
+    """Each with its vault's path, which is empty until this release has opened that vault."""
+    with naming(data_root()):
+        folders = sorted(
+            folder
+            for folder in data_root().glob("?" * 16)
+            if (folder / "state.db").exists() or (folder / "index.db").exists()
+        )
+        return {
+            folder: os.fsdecode(label.read_bytes()) if (label := folder / SIDECAR_LABEL).exists() else ""
+            for folder in folders
+        }
+
+
+def is_a_vault(folder: Path) -> bool:
+    """Whether this machine has indexed it, or it has our own folder in it."""
+    marks = (sidecar_of(folder) / "index.db", folder / OWN_FOLDER, folder / ADOPTED_HOME / OWN_FOLDER)
+    return any(map(os.path.exists, marks))
+
+
+def vault_around(start: Path, even_unadopted: bool) -> Path | None:
+    """The vault that a folder is in. `even_unadopted` also takes one that only Obsidian knows."""
+    folders = [start.resolve(), *start.resolve().parents]
+    for folder in folders:
+        is_indexed = os.path.exists(sidecar_of(folder) / "index.db")
+        if os.path.exists(folder / OWN_FOLDER):
+            is_a_home = f"{folder.name}/" == ADOPTED_HOME and not is_indexed and _is_adopted(folder.parent)
+            return folder.parent if is_a_home else folder
+        if _is_adopted(folder) or (even_unadopted and os.path.exists(folder / ".obsidian")):
+            return folder
+    return None
+
+
+def _is_adopted(folder: Path) -> bool:
+    """A vault that happens to be called Memory does not make the folder above it one."""
+    if os.path.exists(sidecar_of(folder) / "index.db"):
+        return True
+    is_copied = (
+        any(os.path.exists(folder / name) for name in (".git", ".obsidian", ".stfolder")) and folder != Path.home()
+    )
+    home = folder / ADOPTED_HOME
+    return is_copied and os.path.exists(home / OWN_FOLDER) and not os.path.exists(sidecar_of(home) / "index.db")
 
 
 def make_private(folder: Path) -> None:

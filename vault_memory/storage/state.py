@@ -87,6 +87,7 @@ class State:
         self.restored = Marks(database, "restored")  # the ids of notes that were brought back
         self.core = Marks(database, "core")  # the ids of notes promoted to the system block
         self.carried_ids = Marks(database, "id")  # by path: the id that a renamed note went by
+        self.sightings = Marks(database, "seen")  # by a hash of its path: how old an undated note is at least
         self.identities = Marks(database, "identity")  # by gateway user: their display name
         self.settings = Marks(database, "settings")  # the text of the last valid settings file
         self.times = Marks(database, "time")  # by event: when it last happened

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault_memory.vault import links, note
+from vault_memory.vault import conversation, links, note
 
 _NO_PLACE_FOR_LINKS = re.compile(r"```[\s\S]*?(?:```|\Z)|`[^`\n]*`|\[+[^\]\n]*\]+|(?<!\S)\S*[/@#\\]\S*|!\w+")
 
@@ -16,6 +16,7 @@ class Subject(NamedTuple):
 
 def as_read(text: str) -> str:
     """For finding words in a file, which a link of ours may have parted: the file, then again without links."""
+    text = conversation.unescaped(text)
     return f"{text}\n{links.as_words(text)}" if "\nabout:" in text else text
 
 

@@ -4,7 +4,8 @@
     > We got the keys today.
 
 Every line of a message is quoted, so none can pass for a header, and a message with anything that Markdown or an
-editor would act on is fenced inside the quote. Either way the text is verbatim.
+editor would act on is fenced inside the quote. An assistant's reply with only links or tags stays Markdown. Either way
+the text reads back verbatim.
 """
 
 import re
@@ -14,8 +15,7 @@ from datetime import datetime
 from urllib.parse import parse_qsl, quote, unquote
 
 from vault_memory.text.times import parse_time
-from vault_memory.vault.markdown import unfenced, verbatim
-from vault_memory.vault.passage import Passage
+from vault_memory.vault.markdown import Passage, readable, unfenced, verbatim
 
 IMPORTED_ID = "imported:"  # opens the id of a message that came from another assistant's history
 HEADER = re.compile(
@@ -44,16 +44,17 @@ def render(message: Message, at: datetime, block: str, user: str = "") -> str:
     pairs = [(key, value) for key, value in (("id", message.id), ("user", user or None)) if value is not None]
     details = "&".join(f"{key}={quote(value, ':/@', errors='surrogatepass')}" for key, value in pairs)
     comment = f" <!-- {details.replace('--', '-%2D')} -->" if details else ""
-    return f"\n{who} · {at.isoformat(' ', 'seconds')}{comment} ^{block}\n{_quoted(message.text)}"
+    return f"\n{who} · {at.isoformat(' ', 'seconds')}{comment} ^{block}\n{_quoted(message.text, message.role)}"
 
 
 def _encoded(name: str) -> str:
     return _UNSAFE_IN_NAME.sub(lambda match: quote(match[0], "", errors="surrogatepass").replace("~", "%7E"), name)
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str, role: str) -> str:
     text = _UNWRITABLE.sub(lambda match: f"&#{ord(match[0])};", text)
-    return "".join(f"> {line}\n" if line else ">\n" for line in verbatim(text).split("\n"))
+    inert = readable(text) if role == "assistant" else verbatim(text)
+    return "".join(f"> {line}\n" if line else ">\n" for line in inert.split("\n"))
 
 
 def messages(text: str, first_line: int = 1) -> Iterator[Passage]:
@@ -90,7 +91,11 @@ def _unquoted(written: str) -> str:
     """Lines that a person added without the quote mark count as part of the message."""
     lines = written.replace("\r\n", "\n").strip("\n").split("\n")
     text = "\n".join(line[2:] if line.startswith("> ") else line.removeprefix(">") for line in lines)
-    return re.sub(r"&#(0|13|38|5[5-7]\d{3});", lambda match: chr(int(match[1])), unfenced(text))
+    return unescaped(unfenced(text))
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r"&#(0|13|35|38|40|91|5[5-7]\d{3});", lambda match: chr(int(match[1])), text)
 
 
 def marked(text: str, blocks: set[str], archived: bool) -> str:
@@ -110,6 +115,10 @@ def reworded(text: str, said: dict[str, str]) -> str:
     for header, end in reversed(_headers(text)):
         if header["block"] in said:
             newline = "\r\n" if text.startswith("\r", header.end()) else "\n"
-            quoted = "\n" + _quoted(said[header["block"]]) + ("\n" if end < len(text) else "")
+            quoted = (
+                "\n"
+                + _quoted(said[header["block"]], header["role"] or header["speaker"])
+                + ("\n" if end < len(text) else "")
+            )
             text = text[: header.end()] + quoted.replace("\n", newline) + text[end:]
     return text

@@ -18,6 +18,7 @@ from vault_memory.vault.note import CONVERSATION
 FORMAT = 1
 SETTINGS_FILE = "vault-memory.toml"
 OWN_FOLDER = ".vault-memory"
+SIDECAR_LABEL = "vault-path"
 ADOPTED_HOME = "Memory/"
 TEMPLATE = Path(__file__).resolve().parents[2] / "vault_template"
 _TEMPLATE_FILES = {"README.md": "README.md", "gitattributes": ".gitattributes", SETTINGS_FILE: SETTINGS_FILE}
@@ -114,6 +115,35 @@ class Vault:
             if not (self.own_folder / "format").exists():
                 writes.create(self.own_folder / "format", f"{FORMAT}\n".encode())
 
+    def uses_itself(self, path: str) -> bool:
+        """Whether a person's note at this path would be taken for a file of ours, on any system."""
+        own = (f"{self.home}{name}".lower() for name in ("README.md/", "archive/", "reports/"))
+        return f"{path.lower()}/".startswith(tuple(own))
+
+    def is_empty(self) -> bool:
+        """Whether it is a vault of our own with no note but the README as we wrote it."""
+        with writes.naming(self.root):
+            found = list(scan.sweep(self.root).files)
+            is_bare = not self.home and found == ["README.md"]
+            return is_bare and (self.root / "README.md").read_bytes() == (TEMPLATE / "README.md").read_bytes()
+
+    def move_home_aside(self) -> None:
+        """Lays an empty vault out as an adopted one. The settings file is found where it is."""
+        with self.writing(), writes.naming(self.root):
+            (self.root / ADOPTED_HOME).mkdir(exist_ok=True)
+            for name in (OWN_FOLDER, "README.md", ".gitattributes"):
+                with suppress(FileNotFoundError):
+                    (self.root / name).rename(self.root / ADOPTED_HOME / name)
+            self.home = ADOPTED_HOME
+
+    def sign_sidecar(self) -> None:
+        """A sidecar's name is a hash, so it says in a file which vault it is for."""
+        file = self.sidecar / SIDECAR_LABEL
+        if not file.exists():
+            with suppress(OSError):
+                file.touch(0o600)
+                file.write_bytes(os.fsencode(self.root))
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """The one lock that every write of ours takes, across threads and processes."""
@@ -138,7 +168,7 @@ class Vault:
 
     def ignoring(self, patterns: tuple[str, ...], as_before: bool) -> Ignore:
         """What to leave out: these patterns, our README and our reports. `as_before` reads them in the old syntax."""
-        own_paths = tuple(f"{self.home}{name}".lower() for name in ("README.md", "reports"))
+        own_paths = f"{self.home}README.md", f"{self.home}reports".lower()
         return (old_ignore.OldIgnore if as_before else Ignore)(patterns, own_paths)
 
     def has_old_ignore_syntax(self) -> bool:

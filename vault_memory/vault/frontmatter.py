@@ -20,9 +20,14 @@ _KEY_LINE = re.compile(r"^([\w-][\w -]{0,60}):(?:[ \t]+(.*?))?[ \t]*\r?$", re.MU
 _PLACEHOLDER = re.compile(r"\{\{[^\n{}]{0,100}\}\}|<%[^\n%]{0,200}%>")
 _PLAIN = re.compile(r"[A-Za-z][\w./-]*|\d{4}-\d\d-\d\d(T[\d:+-]+)?", re.ASCII)
 _YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,15})(\.\d+)?")
 _NULLS = {"", "null", "Null", "NULL", "~"}
 
 Value = str | bool | float | list[str] | None
+
+
+class AsYaml(str):
+    """A value that is written as it stands. `yaml_of` makes one."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class _Handler(YAMLHandler):  # type: ignore[misc]
             return []
         if not isinstance(root, yaml.MappingNode):
             return None
-        return [(_key(str(key.value)), _strings(value)) for key, value in root.value]
+        return [(key_of(str(key.value)), _strings(value)) for key, value in root.value]
 
     def export(self, metadata: Mapping[str, Value]) -> str:
         """A line for each key that has a value, in the order given."""
@@ -90,7 +95,7 @@ def read(text: str) -> Frontmatter:
     return Frontmatter(values, *span, repeated=tuple(key for key in values if keys.count(key) > 1))
 
 
-def _key(written: str) -> str:
+def key_of(written: str) -> str:
     return re.sub(r"[ -]", "_", written.strip().lower())
 
 
@@ -132,14 +137,44 @@ def _salvaged(block: str) -> dict[str, list[str]]:
                 strings = _strings(_compose(entry).value[0][1])
             except (yaml.YAMLError, ValueError):
                 strings = [match[2].strip("\"'")[: limits.LABEL_CHARS]] if match[2] else []
-            values.setdefault(_key(match[1]), []).extend(strings)
+            values.setdefault(key_of(match[1]), []).extend(strings)
     return values
+
+
+def typed(text: str) -> dict[str, Any]:
+    """The properties as JSON's types, under their keys as written. A date stays the text that it is."""
+    front = read(text)
+    root = None if front.error or not front.values else _compose(text[front.start : front.end])
+    return dict(_typed(root)) if root else dict(front.values)
+
+
+def _typed(node: Any) -> Any:
+    if isinstance(node, yaml.MappingNode):
+        return {str(key.value): _typed(value) for key, value in node.value}
+    if isinstance(node, yaml.SequenceNode):
+        is_a_link = node.flow_style and len(node.value) == 1 and isinstance(node.value[0], yaml.SequenceNode)
+        return _strings(node)[0] if is_a_link else [_typed(item) for item in node.value]
+    return node.value if node.style else scalar(node.value)
+
+
+def scalar(word: str) -> str | bool | float | None:
+    """What an unquoted value is."""
+    if number := _NUMBER.fullmatch(word):
+        return float(word) if number[1] else int(word)
+    return None if word in _NULLS else {"true": True, "false": False}.get(word.lower(), word)
+
+
+def yaml_of(given: Any) -> AsYaml:
+    """Of any of JSON's types, even one such as 0 or false that would count as no value."""
+    if isinstance(given, dict):
+        return AsYaml("{" + ", ".join(f"{_rendered(str(key))}: {yaml_of(item)}" for key, item in given.items()) + "}")
+    return AsYaml(_rendered([yaml_of(item) for item in given] if isinstance(given, list) else given))
 
 
 def raw_value(text: str, front: Frontmatter, key: str) -> str:
     """A key's line as written, for `tags: #a #b`, which YAML reads as a comment."""
     lines = _KEY_LINE.findall(text[front.start : front.end][: limits.FRONTMATTER_CHARS])
-    return " ".join(value for name, value in lines if _key(name) == key)
+    return " ".join(value for name, value in lines if key_of(name) == key)
 
 
 def render(values: Mapping[str, Value]) -> str:
@@ -150,6 +185,8 @@ def render(values: Mapping[str, Value]) -> str:
 
 
 def _rendered(value: Value) -> str:
+    if isinstance(value, AsYaml):
+        return value
     if isinstance(value, list):
         return "[" + ", ".join(map(_rendered, value)) + "]"
     if isinstance(value, str) and _PLAIN.fullmatch(value) and value.lower() not in _YAML_WORDS:
@@ -169,7 +206,7 @@ def edit(text: str, changes: Mapping[str, Value], path: str) -> str:
             raise FileError(path, f"{before.error}; fix it before editing its properties", line=before.error_line)
         text = _spliced(text, before, key, value)
         after = read(text)
-        if after.error or {**before.values, key: []} != {**after.values, key: []}:
+        if after.error or {**before.values, key_of(key): []} != {**after.values, key_of(key): []}:
             raise FileError(path, f"cannot set {key} without disturbing other properties; edit it by hand")
     return text
 
@@ -181,17 +218,20 @@ def _spliced(text: str, front: Frontmatter, key: str, value: Value) -> str:
         return bom + render({key: value}).replace("\n", newline) + text[len(bom) :] if value else text
     block = text[front.start : front.end]
     root = _compose(block)
-    entries = [(name, node) for name, node in (root.value if root else ()) if _key(str(name.value)) == key]
+    entries = [(name, node) for name, node in (root.value if root else ()) if key_of(str(name.value)) == key_of(key)]
     if not entries and value:
         block += f"{key}: {_rendered(value)}{newline}"
     for name, node in reversed(entries):
+        written = f" {_rendered(value)}"
+        if isinstance(value, list) and isinstance(node, yaml.SequenceNode) and not node.flow_style:  # one item a line
+            written = "".join(f"{newline}{' ' * node.start_mark.column}- {_rendered(item)}" for item in value)
         while isinstance(node, yaml.CollectionNode) and not node.flow_style:
             node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
         end = len(block[: node.end_mark.index].rstrip())
         if placeholder := _PLACEHOLDER.match(block, node.start_mark.index):
             end = max(end, placeholder.end())
         if value and name is entries[-1][0]:
-            block = f"{block[: name.end_mark.index]}: {_rendered(value)}{block[end:]}"
+            block = f"{block[: name.end_mark.index]}:{written}{block[end:]}"
         else:
             block = block[: name.start_mark.index] + block[block.index("\n", end) + 1 :]
     return text[: front.start] + block + text[front.end :]

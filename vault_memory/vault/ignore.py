@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Ignore:
     patterns: tuple[str, ...] = ()
-    own_paths: tuple[str, ...] = ()  # our files and folders that are never recalled, in lower case
+    own_paths: tuple[str, ...] = ()  # our files and folders that are never recalled; one in lower case in any case
 
     def hides(self, path: str) -> bool:
         """Whether a file is left out, by itself or with one of its folders."""
@@ -24,7 +24,8 @@ class Ignore:
 
     def hides_entry(self, path: str, is_folder: bool) -> bool:
         """For a sweep, which has not entered any folder that is left out."""
-        return path.lower() in self.own_paths or (bool(self.patterns) and self._matches(comparable(path), is_folder))
+        is_ours = path in self.own_paths or path.lower() in self.own_paths
+        return is_ours or (bool(self.patterns) and self._matches(comparable(path), is_folder))
 
     def _matches(self, path: str, is_folder: bool) -> bool:
         return _spec(self.patterns).match_file(f"{path}/" if is_folder else path)

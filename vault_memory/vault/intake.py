@@ -7,7 +7,7 @@ from datetime import datetime
 
 from vault_memory.core import limits
 from vault_memory.core.errors import InputError
-from vault_memory.text.blobs import without_blobs
+from vault_memory.text.layout import without_blobs
 from vault_memory.text.secrets import mask_secrets, secrets_in
 from vault_memory.text.withholding import Wish, beside_request, wish_in
 from vault_memory.vault.conversation import Message

@@ -14,6 +14,8 @@ from vault_memory.vault import writes
 from vault_memory.vault.conversation import IMPORTED_ID
 from vault_memory.vault.folder import Vault
 
+_DATED = "dated:"
+
 
 def extracted_key(conversation_id: str, block: str) -> str:
     """Says that a message is never to be extracted again."""
@@ -28,6 +30,22 @@ def erased_key(identity: str, message: str = "") -> str:
 def withheld_key(message_id: str) -> str:
     """Keeps an import from bringing back a coding agent's message, even in a session that was forked from its own."""
     return digest("withheld", message_id.removeprefix(IMPORTED_ID))
+
+
+def path_key(path: str) -> str:
+    return digest("dated", path)
+
+
+def dated_key(path: str, at: float) -> str:
+    """Says how old a note with no date of its own was taken to be, before an edit of ours changed its file's time."""
+    return f"{_DATED}{path_key(path)}:{int(at)}"
+
+
+def dates(vault: Vault) -> dict[str, float]:
+    """By `path_key`, the earliest that any machine has written."""
+    entries = (key.split(":") for key in read(vault) if key.startswith(_DATED))
+    dated = ((parts[1], float(parts[2])) for parts in entries if len(parts) == 3 and parts[2].isdecimal())
+    return dict(sorted(dated, reverse=True))
 
 
 def read(vault: Vault) -> set[str]:

@@ -13,7 +13,7 @@ WIKILINK = re.compile(rf"\[\[([^\[\]\n|]{{1,500}}+(?:\|{_LABEL})?)\]\]")
 _ARCHIVED = re.compile("(Memory/)?archive/")
 _MEDIA = re.compile(
     r"\.(png|jpe?g|gif|svg|webp|avif|bmp|ico|tiff?|heic|pdf|epub|mp[34]|m4[av]|wav|og[gv]|opus|flac|aac|3gp|webm|mov|mkv"
-    r"|avi|zip|gz|7z|canvas|base|excalidraw|drawio|[ct]sv|(?:doc|xls|ppt)x?|od[tsp]|rtf|ics|vcf|eml)$",
+    r"|avi|zip|gz|7z|base|excalidraw|drawio|[ct]sv|(?:doc|xls|ppt)x?|od[tsp]|rtf|ics|vcf|eml)$",
     re.IGNORECASE,
 )
 # A note may be named after such a file, as "Node.js" is.
@@ -89,8 +89,18 @@ def began(name: str) -> str:
     return match[0] if match else ""
 
 
+def is_to_a_conversation(written: str) -> bool:
+    return any(began(inner) or re.search(r"#\^m\w{9}", inner) for inner in WIKILINK.findall(written))
+
+
+def is_canvas(path: str) -> bool:
+    return path[-7:].lower() == ".canvas"
+
+
 def stem(path: str) -> str:
-    return unicodedata.normalize("NFC", posixpath.splitext(posixpath.basename(path))[0])
+    """What links call the file. A canvas keeps its extension."""
+    name = posixpath.basename(path)
+    return unicodedata.normalize("NFC", name if is_canvas(name) else posixpath.splitext(name)[0])
 
 
 class Names(Protocol):

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 from vault_memory.text.sentences import WHOLE_CHARS, runs
 from vault_memory.vault import links
@@ -37,6 +39,7 @@ _CODE_OR_COMMENT = re.compile(
     r"|(?P<comment>%%[\s\S]*?(?:%%|\Z)|<!--[\s\S]*?(?:-->|\Z))",
     re.MULTILINE,
 )
+_LIVE_MARK = re.compile(r"\[{2,}|(?<=!)\[|(?<=\])\((?!https?://)|(?<![\w&])#(?=[^\s#])")
 _FENCED = re.compile(r"(`{3,})text\n(.*)\n\1", re.DOTALL)
 _TABLE_RULE = re.compile(r" *\|?(?: *:?-+:? *\|)+[ :-]*")
 _TABLE_HEAD_CHARS = 300
@@ -52,6 +55,28 @@ _EMBED = re.compile(
 
 
 @dataclass(frozen=True)
+class Passage:
+    """One part of a note, or one message. Only a message has a `block` and the six fields after it."""
+
+    text: str
+    line: int = 1
+    heading: str = ""
+    block: str = ""
+    role: str = ""
+    speaker: str = ""
+    user: str = ""
+    at: datetime | None = None
+    message_id: str | None = None
+    archived: bool = False
+    is_aside: bool = False  # a comment in a note that a group may see
+    is_boilerplate: bool = False  # it is a template's, with nothing filled in
+
+    @property
+    def is_message(self) -> bool:
+        return bool(self.block)
+
+
+@dataclass(frozen=True)
 class Section:
     heading: str
     text: str
@@ -60,6 +85,12 @@ class Section:
     @property
     def is_unfilled(self) -> bool:
         return not re.search(r"[^\W_]", _UNFILLED.sub("", self.text))
+
+
+class Heading(NamedTuple):
+    level: int
+    name: str
+    line: int  # from 0
 
 
 @dataclass
@@ -81,6 +112,17 @@ def verbatim(text: str) -> str:
         return text
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence}text\n{text}\n{fence}"
+
+
+def readable(text: str) -> str:
+    """As `verbatim`, but if only links and tags stand in the way, it stays Markdown.
+
+    A link to the web can be clicked. Other links, images and tags are spoilt by a character's number in its place.
+    """
+    spoilt = _LIVE_MARK.sub(lambda match: "".join(f"&#{ord(mark)};" for mark in match[0]), text)
+    is_in_code = any(_LIVE_MARK.search(code) for code in re.findall("`[^`]*`", text))  # where numbers would show
+    is_active = _ACTIVE.search(re.sub(r"\]\((?=https?://)|&#(?=\d+;)", " ", spoilt))
+    return verbatim(text) if is_in_code or is_active or not _ACTIVE.search(text) else spoilt
 
 
 def unfenced(text: str) -> str:
@@ -135,6 +177,15 @@ def read_body(text: str, first_line: int = 1) -> Body:
         if carried is None:
             body.sections += _sections(heading, lines[start:end], first_line + start)
     return body
+
+
+def headings(text: str) -> list[Heading]:
+    tokens = _parsers()[0].parse("\n".join(text.split("\n")[:_PARSED_LINES]))
+    return [
+        Heading(int(token.tag[1]), inline.content, token.map[0])
+        for token, inline in pairwise(tokens)
+        if token.type == "heading_open" and token.map
+    ]
 
 
 def headings_above(heading: str, text: str) -> str:

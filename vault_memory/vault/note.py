@@ -3,20 +3,19 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
 from vault_memory.text.corrections import only_respells
 from vault_memory.text.digest import digest
 from vault_memory.text.sentences import WHOLE_CHARS
 from vault_memory.text.standing import WISHES
-from vault_memory.text.times import parse_time
-from vault_memory.vault import conversation, frontmatter, kinds, links, names
+from vault_memory.text.times import now, parse_time
+from vault_memory.vault import canvas, conversation, frontmatter, kinds, links, merges, names
 from vault_memory.vault.frontmatter import Frontmatter, Value
 from vault_memory.vault.links import Link
-from vault_memory.vault.markdown import Body, read_body, split_comments
+from vault_memory.vault.markdown import Body, Passage, read_body, split_comments
 from vault_memory.vault.page import Page
-from vault_memory.vault.passage import Passage
 
 CONVERSATION = "conversation"
 RELATIONS = ("source", "supersedes", "derived_from", "merged_into", "attachment")
@@ -26,9 +25,18 @@ _OUR_KEYS = {
     *RELATIONS,
     *("id", "type", "domain", "created", "date", "updated", "modified", "expires", "tags", "tag", "aliases", "alias"),
     *("title", "status", "pinned", "private", "shared", "origin", "checksum", "basis", "quote", "imported", "lastmod"),
-    *("conversation", "parent", "platform", "profile", "user", "channel", "group", "project", "speaker"),
+    *("conversation", "parent", "platform", "profile", "user", "channel", "group", "project", "speaker", "reworded"),
 }
 _THOUGHT_KEYS = {"about", "when", "confidence", "importance"}  # in a person's own note, these are theirs
+_ALSO_STATED = ("type", "domain", "project", "status", "created", "expires", "pinned", *_THOUGHT_KEYS)
+# Keys that date the note itself, the surest first. Any other date in it is a guess, and these are none at all.
+_OWN_DATE_KEYS = (
+    re.compile(r"(date_?)?creat(ed|ion)(_?(at|on|date|time))?|ctime"),
+    re.compile(r"(date_?)?(added|clipped|saved|written|publish(ed)?|pub)(_?(at|on|date|time))?|day|timestamp"),
+    re.compile(r"(date_?|last_?)?(updated?|modifi(ed|cation)|mod|edited)(_?(at|on|date|time))?|mtime"),
+)
+_NOT_ITS_DATE = re.compile("birth|born|died|death|due|deadline|expir|until|anniversary|release|founded|when|^id$")
+_INLINE_FIELD = re.compile(r"^[ \t]*(?:[-*] )?(\w[\w -]{0,60}):: +(.{1,500})$", re.MULTILINE)  # of Dataview and Logseq
 _DATES_IN_PATH = (
     re.compile(r"(?<!\d)(\d{4})[-_. ](\d\d)[-_. ](\d\d)(?!\d)[^/]*$"),
     re.compile(r"(?<![^\W_])((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?![^\W_T])[^/]*$"),
@@ -63,6 +71,8 @@ class Document:
     when: date | None = None
     withdrawn: set[str] = field(default_factory=set)  # of a page: the keys of the lines that a person took out
     is_recalled: bool = True
+    is_date_guessed: bool = False
+    merged_by_git: bool = False  # two machines wrote it, and git kept the lines of both
 
     def get(self, key: str) -> str:
         return self.values[key][-1].strip() if self.values.get(key) else ""
@@ -101,7 +111,46 @@ class Document:
 
     @property
     def type(self) -> str:
-        return self.get("type").strip("[]").lower() or "note"
+        """Of several, one that makes it a standing wish, else the last."""
+        types = [name.strip().strip("[]").lower() for name in self.values.get("type", ())]
+        return next((name for name in types if name in WISHES), types[-1] if types else "") or "note"
+
+    @property
+    def origin(self) -> str:
+        """Empty unless we wrote it."""
+        return "" if self.kind is kinds.HAND else self.get("origin")
+
+    @property
+    def speaker(self) -> str:
+        """Who said it to an agent; not who gave the talk that a person took notes of."""
+        return "" if self.is_theirs("speaker") else self.get("speaker")
+
+    @property
+    def project(self) -> str:
+        """The repository that it holds in. A person's link to a note of theirs names none."""
+        is_a_link = "[[" in self.get("project") and self.is_theirs("project")
+        return "" if is_a_link else self.get("project").strip("[]")
+
+    def is_theirs(self, key: str) -> bool:
+        """Whether a key that we use too is an ordinary property here: in a person's note, with no value of ours."""
+        if self.kind is not kinds.HAND:
+            return False
+        match key:
+            case "origin":
+                return True
+            case "status":
+                return self.get(key).lower() not in RETIRED
+            case "source":
+                return not any(map(links.is_to_a_conversation, self.values.get(key, ())))
+            case "speaker":
+                return not (self.is_thought or self.get("user") or self.get(key).lower() in ("user", "assistant"))
+            case "project" | "platform" | "parent" | "quote":
+                return not self.is_thought
+            case "channel":
+                return not (self.is_thought or self.get("group"))
+            case "type":
+                return len(self.values.get(key, ())) > 1
+        return False
 
     @property
     def is_conversation(self) -> bool:
@@ -129,25 +178,33 @@ class Document:
         return {
             key: said
             for key, said in self.values.items()
-            if said and key not in ours and not key.startswith(("nav_", "css"))
+            if said and (key not in ours or self.is_theirs(key)) and not key.startswith(("nav_", "css"))
         }
+
+    def stated(self) -> list[tuple[str, str]]:
+        """Each key and value that it can be filtered by. What a thought quotes may not be for all who see it."""
+        if self.origin:
+            values = {key: self.values.get(key, []) for key in _ALSO_STATED} | self.properties
+        else:
+            values = dict(self.values)
+        pairs = [(key, text) for key, said in (values | {"tags": self.tags}).items() for text in said]
+        inline = _INLINE_FIELD.findall(split_comments(self.body)[0]) if ":: " in self.body else []
+        return pairs + [(frontmatter.key_of(key), text.strip()) for key, text in inline]
 
     @property
     def generated(self) -> bool:
         """We wrote it, and nobody has edited it since."""
-        return self.get("checksum") == _checksum(self.values, self.body)
+        written = self.get("checksum")
+        return written == _checksum(self.values, _vouched_for(self.values, self.body)) or (
+            self.kind is kinds.TOPIC and written == _checksum(self.values, self.body)  # as earlier releases sealed it
+        )
 
     @property
     def is_reworded(self) -> bool:
-        """We wrote it, and a person has changed what it says. Its name still has the words that we wrote."""
-        if not self.get("origin") or self.is_conversation or self.kind.is_shared_page or self.generated:
+        """We wrote it, and a person has changed what it says. Until we rename it, its name has our words."""
+        if not self.origin or self.is_conversation or self.kind.is_shared_page or self.generated:
             return False
-        return not only_respells(links.stem(self.path), self.plain_body, is_cut_short=True)
-
-    @property
-    def merged_by_git(self) -> bool:
-        """Two machines wrote it, and git kept the lines of both."""
-        return len(self.values.get("checksum", ())) > 1
+        return self.flag("reworded") or not only_respells(links.stem(self.path), self.plain_body, is_cut_short=True)
 
 
 def under_tag(tags: Iterable[str], parent: str) -> list[str]:
@@ -161,8 +218,45 @@ def clean_tags(written: Iterable[str]) -> list[str]:
 
 def parse(path: str, text: str) -> Document:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if links.is_canvas(path):
+        return _parse_canvas(path, text)
     front = frontmatter.read(text)
-    note = Document(path, front.values, text[front.body_start :].removesuffix("\n"))
+    as_written = Document(path, front.values, text[front.body_start :].removesuffix("\n"))
+    if (whole := _settled(as_written, text, front)) == text:
+        return _parse(as_written, text, front)
+    _check(as_written, text, front)
+    front = frontmatter.read(whole)
+    note = _parse(Document(path, front.values, whole[front.body_start :].removesuffix("\n")), whole, front)
+    note.merged_by_git = len(re.findall(r"^checksum: ", text, re.MULTILINE)) > 1
+    markers = [problem for problem in as_written.problems if problem.code == "conflict-markers"]
+    note.problems += markers or [Problem("merge-conflict", "it holds two versions, as a merge leaves them")]
+    return note
+
+
+def _settled(note: Document, text: str, front: Frontmatter) -> str:
+    """Only a note of ours is settled, and never one that is as we wrote it."""
+    is_suspect = front.repeated or "---\n" in f"{note.body}\n" or "<<<<<<<" in text
+    if not is_suspect or note.generated:
+        return text
+    union = merges.without_markers(text)
+    is_ours = Document(note.path, frontmatter.read(union).values, "").kind is not kinds.HAND
+    return merges.settled(union) if is_ours else text
+
+
+def settled(path: str, text: str) -> str:
+    """The file as `parse` reads it after a merge; in any other case, the text itself."""
+    plain = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    front = frontmatter.read(plain)
+    whole = _settled(Document(path, front.values, plain[front.body_start :]), plain, front)
+    if whole == plain:
+        return text
+    merged = parse(path, text)
+    is_to_be_rewritten = merged.kind.is_page and not merged.kind.is_shared_page and merged.merged_by_git
+    return (sealed(whole, path) if is_to_be_rewritten else whole).replace("\n", newline_of(text))
+
+
+def _parse(note: Document, text: str, front: Frontmatter) -> Document:
+    path = note.path
     first_line = text.count("\n", 0, front.body_start) + 1
     if note.is_conversation:
         first = conversation.HEADER.search(note.body)
@@ -179,6 +273,8 @@ def parse(path: str, text: str) -> Document:
     note.title = note.get("title") or body.title or links.stem(path)
     note.aliases = _aliases(note)
     note.created = _time(note, text, "created") or _time(note, text, "date") or _date_in_name(path)
+    if not note.created and note.kind is kinds.HAND:
+        note.created, note.is_date_guessed = _date_among_properties(note)
     note.expires = _time(note, text, "expires")
     in_dendron = note.values.keys() >= {"id", "desc"}
     note.links = [
@@ -197,6 +293,29 @@ def parse(path: str, text: str) -> Document:
         note.passages += conversation.messages(note.body, first_line)
     _check(note, text, front)
     return note
+
+
+def _parse_canvas(path: str, text: str) -> Document:
+    """One card can make the whole private, but not pinned or shared."""
+    note = Document(path, {}, canvas.as_markdown(path, text), links.stem(path).rpartition(".")[0], is_date_guessed=True)
+    body = read_body(note.body)
+    note.tags = [tag for tag in clean_tags(body.tags) if tag.partition("/")[0] not in ("pinned", "shared")]
+    note.links = [replace(link, line=1) for link in body.links]
+    note.passages = [replace(passage, line=1) for passage in _passages(note, body)]
+    return note
+
+
+def _date_among_properties(note: Document) -> tuple[datetime | None, bool]:
+    """The date, if any, and whether it is left to a guess."""
+    dates = {}
+    for key in note.values:
+        with suppress(ValueError):
+            is_the_notes = any(form.fullmatch(key) for form in _OWN_DATE_KEYS)
+            may_be = is_the_notes or not (note.get(key).isdecimal() or _NOT_ITS_DATE.search(key))
+            if may_be and (moment := parse_time(note.get(key))) <= now():
+                dates[key] = moment
+    own = next((dates[key] for form in _OWN_DATE_KEYS for key in dates if form.fullmatch(key)), None)
+    return own or max(dates.values(), default=None), own is None
 
 
 def _read_page(note: Document, first_line: int) -> None:
@@ -256,7 +375,7 @@ def _date_in_name(path: str) -> datetime | None:
 
 def _frontmatter_links(note: Document, text: str) -> list[Link]:
     found = [
-        links.from_wikilink(inner, key if key in RELATIONS else "link", _line_of(text, key))
+        links.from_wikilink(inner, key if key in RELATIONS and not note.is_theirs(key) else "link", _line_of(text, key))
         for key, strings in note.values.items()
         if key not in ("quote", "title", "conversation")
         for string in strings
@@ -290,9 +409,8 @@ def _properties_as_passage(note: Document) -> list[Passage]:
 def _check(note: Document, text: str, front: Frontmatter) -> None:
     if front.error:
         note.problems.append(Problem("bad-frontmatter", front.error, front.error_line))
-    if not (note.merged_by_git or note.kind.is_shared_page):
-        for key in front.repeated:
-            note.problems.append(Problem("repeated-key", f"the key {key} is given twice", _line_of(text, key)))
+    for key in front.repeated:
+        note.problems.append(Problem("repeated-key", f"the key {key} is given twice", _line_of(text, key)))
     start = text.find("<<<<<<< ")
     if start >= 0 and (marker := _CONFLICT_MARKER.match(text, start)):
         line = text.count("\n", 0, marker.start()) + 1
@@ -305,10 +423,17 @@ def _checksum(values: Mapping[str, list[str]], body: str) -> str:
     return "c" + digest(*said, body.replace("\r\n", "\n").strip(), length=7)
 
 
+def _vouched_for(values: Mapping[str, list[str]], body: str) -> str:
+    """An editor rewrites a topic's links when a note is renamed, and that is no edit of the topic."""
+    return links.WIKILINK.sub("[[]]", body) if values.get("origin") == [kinds.TOPIC.origin] else body
+
+
 def sealed(text: str, path: str) -> str:
     """The text with a checksum, by which jobs can tell later that nobody has edited it."""
     front = frontmatter.read(text)
-    return frontmatter.edit(text, {"checksum": _checksum(front.values, text[front.body_start :])}, path)
+    return frontmatter.edit(
+        text, {"checksum": _checksum(front.values, _vouched_for(front.values, text[front.body_start :]))}, path
+    )
 
 
 def compose(values: Mapping[str, Value], body: str, head: str = "") -> str:
@@ -334,6 +459,7 @@ def revised(path: str, text: str, values: Mapping[str, Value], body: str | None 
 
 def changed(path: str, text: str, values: Mapping[str, Value], body: str | None) -> str:
     """As `revised`, for an edit that is a person's."""
+    text = settled(path, text)
     if body is not None:
         head, newline = head_of(text), newline_of(text)
         if head.rstrip(" \t").endswith("---"):

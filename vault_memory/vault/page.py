@@ -12,8 +12,7 @@ from urllib.parse import quote, unquote
 
 from vault_memory.text.digest import digest
 from vault_memory.vault import links
-from vault_memory.vault.markdown import split_comments
-from vault_memory.vault.passage import Passage
+from vault_memory.vault.markdown import Passage, split_comments
 
 _RECORD = re.compile(r"^<!-- vault-memory wrote:([^\n>]*)--> *$\n?", re.MULTILINE)
 _SOURCE = re.compile(rf" ?\({links.WIKILINK.pattern}\)")

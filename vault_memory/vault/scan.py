@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from vault_memory.vault.names import CONFLICT_COPY
 from vault_memory.vault.note import Problem
 from vault_memory.vault.writes import TEMPORARY_PREFIX
 
+READ_SUFFIXES = (".md", ".canvas")
 _FITS_SQLITE = 2**63 - 1
 
 
@@ -35,6 +37,7 @@ class Sweep:
 
     files: dict[str, Signature] = field(default_factory=dict)
     skipped: dict[str, Problem] = field(default_factory=dict)
+    others: Counter[str] = field(default_factory=Counter)  # the files that are no notes, by extension
 
     def could_not_see(self, path: str) -> bool:
         return any(
@@ -59,8 +62,10 @@ def sweep(root: Path, ignore: Ignore = NOTHING) -> Sweep:
                         continue
                     elif entry.is_dir(follow_symlinks=False):
                         folders.append(path + "/")
-                    elif name[-3:].lower() == ".md" or (entry.is_symlink() and entry.is_dir()):
+                    elif name.lower().endswith(READ_SUFFIXES) or (entry.is_symlink() and entry.is_dir()):
                         _add(found, path, entry)
+                    else:
+                        found.others[os.path.splitext(name)[1].lower()] += 1
         except FileNotFoundError:
             if not prefix:
                 raise
@@ -76,7 +81,7 @@ def look_at(root: Path, ignore: Ignore, paths: Iterable[str]) -> Sweep:
     found = Sweep()
     for path in paths:
         hidden = "/." in f"/{path}" or "/node_modules/" in f"/{path}"
-        if not hidden and path[-3:].lower() == ".md" and not ignore.hides(path):
+        if not hidden and path.lower().endswith(READ_SUFFIXES) and not ignore.hides(path):
             _add(found, path, root / path)
     return found
 

@@ -51,7 +51,7 @@ def erase(
         workspace.exclusive(Guards.PAGES, _WAIT_SECONDS),
     ):
         traces, holding = _find(workspace, references, phrase, viewer, by_agent)
-        rewriting = Rewriting(plan, traces)
+        rewriting = Rewriting(plan, traces, is_a_preview=dry_run)
         try:
             with nullcontext() if dry_run else workspace.writing():  # no turn is appended between read and rewrite
                 rewriting.plan_all(holding)
@@ -88,6 +88,7 @@ def _find(
         if not changing.may_erase_elsewhere(viewer):
             traces.statements.clear()
         notes = [*lookup.all_notes(view.sql), *lookup.all_notes(view.sql, conversations=True)]
+        notes = [row for row in notes if not links.is_canvas(row.path)]  # the result names one that holds the words
         named_in = traces.conversations()
         notes = [row for row in notes if changing.may_change(viewer, row) or row.path in named_in]
         holding = _holding_words(workspace.vault, notes, traces)

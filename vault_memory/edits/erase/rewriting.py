@@ -12,20 +12,23 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.policy.people import person_of
 from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
+from vault_memory.text.sentences import sentences
 from vault_memory.text.words import rough_stems, shortened
 from vault_memory.vault import about, conversation, frontmatter, links, names, note
 from vault_memory.vault.ledger import erased_key, extracted_key, withheld_key
+from vault_memory.vault.markdown import Passage
 from vault_memory.vault.page import Page, without_record
-from vault_memory.vault.passage import Passage
 
 _WORDED_KEYS = re.compile(
     r"^(?!(?:id|type|origin|status|checksum|basis|created|conversation|user|channel):)([^\s:]+:|\s*- )(.*)", re.M
 )
+_QUOTED_LINES, _QUOTED_CHARS = 10, 300
 _TIME_IN_NAME = len("2026-12-25 1403")
 
 
 class Rewriting:
-    def __init__(self, plan: Plan, traces: Traces) -> None:
+    def __init__(self, plan: Plan, traces: Traces, is_a_preview: bool) -> None:
+        self._is_a_preview = is_a_preview
         self._plan, self._traces, self._pattern = plan, traces, traces.pattern()
         self._gone = [row.path for row in traces.notes.values()]
         self._new_names: dict[str, str] = {}  # by old path
@@ -52,9 +55,13 @@ class Rewriting:
         for row in self._traces.notes.values():
             said = conversation.messages(self._plan.text(row.path) or "") if row.platform in CODING_AGENTS else ()
             keys = [erased_key(row.id), *(withheld_key(one.message_id) for one in said if one.message_id)]
-            self._plan.add(
-                "delete", "it is to be forgotten", [self._plan.write(row.path, None)], rests_on=[row], ledger=keys
-            )
+            reason = "it is to be forgotten" + self._quoting([self._plan.document(row.path).text])
+            self._plan.add("delete", reason, [self._plan.write(row.path, None)], rests_on=[row], ledger=keys)
+
+    def _quoting(self, going: list[str]) -> str:
+        """Once it is done, the words are not repeated."""
+        quotes = [f"\n“{shortened(' '.join(text.split()), _QUOTED_CHARS)}”" for text in going[:_QUOTED_LINES]]
+        return "".join([*quotes, *["\n…"] * (len(going) > _QUOTED_LINES)]) if self._is_a_preview else ""
 
     def leftovers(self) -> re.Pattern[str]:
         """Matches the erased words, and the old names of files in a link or a path."""
@@ -65,11 +72,13 @@ class Rewriting:
         text, stem = self._plan.text(row.path) or "", links.stem(row.path)
         kept_of, keys, new_stem = dict[str, str](), list[str](), ""
         lost, plain_stem = set[str](), f"{stem[:_TIME_IN_NAME]} Conversation {row.id[:4]}"
+        going = []
         for said in conversation.messages(text):
             parts = self._traces.messages.get((row.path, said.block))
             kept = FORGOTTEN if parts == [] else self._traces.erased_from(self._as_said(row, said), parts or [])
             if kept != said.text:
                 kept_of[said.block] = kept
+                going.append(" ".join(part for part in sentences(said.text) if part not in kept) or said.text)
                 keys += [extracted_key(row.id, said.block), erased_key(row.id, said.text)]
                 titles = names.title_of(said.text), names.title_of_message(said.text, said.speaker)
                 if stem[_TIME_IN_NAME + 1 :].startswith(tuple(names.file_stem(title, 40)[:20] for title in titles)):
@@ -81,7 +90,8 @@ class Rewriting:
         emptied = {block for block, kept in kept_of.items() if kept == FORGOTTEN}
         text = conversation.marked(conversation.reworded(text, kept_of), emptied, True)
         edit = self._plan.write(row.path, text, self._renamed(row, new_stem) if kept_of or self._traces.phrase else "")
-        self._plan.add("erase", f"messages that hold it: {len(kept_of)}{_was(edit)}", [edit], rests_on=[], ledger=keys)
+        reason = f"messages that hold it: {len(kept_of)}{_was(edit)}{self._quoting(going)}"
+        self._plan.add("erase", reason, [edit], rests_on=[], ledger=keys)
 
     def _clean_note(self, row: NoteRow) -> None:
         text = self._plan.text(row.path) or ""

@@ -15,8 +15,7 @@ from vault_memory.index.sync import Progress
 from vault_memory.jobs.extract import prompt
 from vault_memory.jobs.extract.calls import Calls, may_tell_something
 from vault_memory.jobs.extract.thoughts import cite_older_thoughts
-from vault_memory.jobs.extract.turns import Turn
-from vault_memory.jobs.extract.waiting import Backlog, Waiting, is_due
+from vault_memory.jobs.extract.waiting import Backlog, Turn, Waiting, is_due
 from vault_memory.jobs.extract.without_llm import thoughts_in
 from vault_memory.jobs.extract.writing import Stopped, Writer
 from vault_memory.models.llm import DATA_TOKENS, Llm, tokens_of

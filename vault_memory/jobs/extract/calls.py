@@ -8,8 +8,7 @@ from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.extract import prompt, proposals
 from vault_memory.jobs.extract.proposals import Reading
-from vault_memory.jobs.extract.turns import Turn, turns_of
-from vault_memory.jobs.extract.waiting import note_call, read_key
+from vault_memory.jobs.extract.waiting import Turn, note_call, read_key, turns_of
 from vault_memory.jobs.extract.without_llm import thoughts_in
 from vault_memory.jobs.extract.writing import Writer
 from vault_memory.language import LANGUAGE

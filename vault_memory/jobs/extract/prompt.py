@@ -3,7 +3,7 @@
 from typing import Any
 
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.jobs.extract.turns import Turn
+from vault_memory.jobs.extract.waiting import Turn
 from vault_memory.models.llm import DATA_TOKENS, tokens_of
 from vault_memory.text import times
 from vault_memory.text.words import shortened

@@ -9,7 +9,7 @@ from typing import Any
 from vault_memory.index.lookup import NoteRow
 from vault_memory.jobs.extract.prompt import TYPES
 from vault_memory.jobs.extract.thoughts import Extracted
-from vault_memory.jobs.extract.turns import Turn
+from vault_memory.jobs.extract.waiting import Turn
 from vault_memory.language import LANGUAGE
 from vault_memory.language.letters import fold
 from vault_memory.policy import changing, combining

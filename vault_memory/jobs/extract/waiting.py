@@ -11,17 +11,44 @@ from functools import cached_property
 
 from vault_memory.changes.workspace import Workspace
 from vault_memory.index import lookup
-from vault_memory.index.lookup import NoteRow
-from vault_memory.jobs.extract.turns import EARLIER_MESSAGES, Turn, turns_of
+from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.policy import seeing
 from vault_memory.storage.state import State
 from vault_memory.text.digest import digest
 from vault_memory.vault import kinds, ledger
 
+EARLIER_MESSAGES = 4
 _PAUSE_SECONDS = 240
 _TURNS_PER_CALL = 8
 _LONGEST_BACKLOG = 48  # turns; a conversation that never pauses is read all the same
 _OWED, _LULL = "turns owed for LLM calls", "lull"
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    conversation: NoteRow
+    said: PassageRow
+    earlier: tuple[PassageRow, ...]
+
+    @property
+    def reply(self) -> PassageRow | None:
+        """The assistant's message that it answers."""
+        return self.earlier[-1] if self.earlier and self.earlier[-1].role == "assistant" else None
+
+    @property
+    def own_earlier(self) -> list[PassageRow]:
+        """In a group, the others' words are not this speaker's to be remembered by."""
+        who = self.said.role, self.said.user, self.said.speaker
+        return [said for said in self.earlier if (said.role, said.user, said.speaker) == who]
+
+
+def turns_of(conversation: NoteRow, messages: list[PassageRow], first: int) -> list[Turn]:
+    """Those from the passage with this row on."""
+    return [
+        Turn(conversation, said, tuple(messages[max(at - EARLIER_MESSAGES, 0) : at]))
+        for at, said in enumerate(messages)
+        if said.role == "user" and said.row >= first and said.own_text
+    ]
 
 
 @dataclass(frozen=True)

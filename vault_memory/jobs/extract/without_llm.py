@@ -6,7 +6,7 @@ from functools import partial
 
 from vault_memory.core.errors import ModelError
 from vault_memory.jobs.extract.thoughts import Extracted
-from vault_memory.jobs.extract.turns import Turn
+from vault_memory.jobs.extract.waiting import Turn
 from vault_memory.language import LANGUAGE
 from vault_memory.language.letters import fold
 from vault_memory.models.embedder import Floats, Models

@@ -8,8 +8,7 @@ from vault_memory.edits.archive import restored
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.jobs.extract.thoughts import Extracted, plan_thought
-from vault_memory.jobs.extract.turns import Turn
-from vault_memory.jobs.extract.waiting import read_key
+from vault_memory.jobs.extract.waiting import Turn, read_key
 from vault_memory.policy import changing
 from vault_memory.storage.database import Sql
 from vault_memory.text import traits

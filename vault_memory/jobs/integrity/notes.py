@@ -77,23 +77,24 @@ class NoteChecks:
         return links.resolve(link.target, link.block, source, self)
 
     def _check_links(self) -> None:
-        pages_need_no_file = all((self._vault.root / name).is_dir() for name in ("pages", "journals"))  # Logseq
+        """A plain link may name a note that is not written yet. Where names repeat, editors take the nearest."""
         missing: dict[str, list[tuple[str, Link]]] = defaultdict(list)
         for path, note in self._notes.items():
             self._inspection.spend(len(note.links))
             for link in note.links:
                 targets = self._targets(link, path)
-                if len(targets) > 1:
+                if len(targets) > 1 and (link.kind != "link" or note.origin):
                     self._inspection.found(
                         "ambiguous-link", path, f"[[{link.target}]] could be {' or '.join(targets[:3])}", link.line
                     )
-                elif (
-                    not targets
-                    and not (_FILLED_IN_LATER.search(link.target) or links.may_mean_a_file(link))
-                    and not (pages_need_no_file and link.kind == "link")
+                elif not (
+                    targets
+                    or link.kind == "link"
+                    or _FILLED_IN_LATER.search(link.target)
+                    or links.may_mean_a_file(link)
                 ):
                     missing[links.name_key(link.target)].append((path, link))
-        for uses in sorted(missing.values(), key=lambda uses: (uses[0][1].kind == "link", -len(uses))):
+        for uses in sorted(missing.values(), key=lambda uses: -len(uses)):
             path, link = uses[0]
             elsewhere = f" (linked {len(uses)} times)" if len(uses) > 1 else ""
             self._inspection.found("broken-link", path, f"no note is called [[{link.target}]]{elsewhere}", link.line)

@@ -6,9 +6,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from vault_memory.changes.plan import Edit, Plan
+from vault_memory.changes.plan import Edit, Plan, Version
 from vault_memory.changes.run import Run
-from vault_memory.changes.versions import Version
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import FileError, InputError
 from vault_memory.core.results import Changed, Report
@@ -16,11 +15,15 @@ from vault_memory.index.sync import Progress
 from vault_memory.jobs.integrity.audit import audit
 from vault_memory.jobs.integrity.findings import Audit, Finding
 from vault_memory.models.embedder import Models
+from vault_memory.text.digest import digest
+from vault_memory.vault import kinds, note
 
 ACTIONS = {
     "reset-state": ("state-corrupt",),
     "remove-temporary": ("temporary-file",),
     "remove-copy": ("conflict-copy",),
+    "settle-merge": ("merge-conflict", "conflict-markers"),
+    "new-id": ("duplicate-id",),
     "mark-stale": ("stale-insight",),
     "rebuild": (
         "index-corrupt",
@@ -34,6 +37,7 @@ ACTIONS = {
     "sync": ("index-missing", "index-model", "file-not-indexed", "file-stale", "file-gone"),
 }
 _SIDECAR_ACTIONS = ("reset-state", "rebuild", "sync")
+_NOTE_ACTIONS = ("settle-merge", "new-id", "mark-stale")
 _COPY_MARK = re.compile(
     r"(?:\.sync-conflict-[\w-]+| ?\([^()]*conflict[^()]*\)|_conflict-[\d-]+)(?=\.md$)", re.IGNORECASE
 )
@@ -58,8 +62,8 @@ def repair(
             if (limit is None or len(run.report.changes) < limit) and _carry_out(run, action, findings, progress):
                 attempted += findings
         if confirm and attempted:
-            marked_stale = any(finding.code in ACTIONS["mark-stale"] for finding in attempted)
-            if marked_stale and workspace.index.database.path.exists():
+            edited_notes = any(change.action in _NOTE_ACTIONS for change in run.report.changes)
+            if edited_notes and workspace.index.database.path.exists():
                 workspace.index.refresh()
             remaining = {(finding.code, finding.path) for finding in _full_audit(workspace, models).findings}
             run.report.failures += [f"{f.path}: {f.code} remains" for f in attempted if (f.code, f.path) in remaining]
@@ -112,6 +116,12 @@ def _plan(plan: Plan, action: str, reason: str, path: str) -> None:
         if not plan.document(path).generated:  # it has been edited since the audit
             return
         edit = plan.update(path, {"status": "stale"})
+    elif action == "settle-merge":
+        edit = plan.write(path, note.settled(path, plan.text(path) or ""))
+    elif action == "new-id":  # two machines named it, each after its own text
+        if plan.document(path).kind is kinds.HAND:
+            return
+        edit = plan.update(path, {"id": digest("copy", path)})
     elif action == "remove-copy":
         original = posixpath.join(posixpath.dirname(path), _COPY_MARK.sub("", posixpath.basename(path)))
         kept = plan.vault.read_bytes(original)[0]

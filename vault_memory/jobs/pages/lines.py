@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping
 
+from vault_memory.changes import renaming
 from vault_memory.changes.plan import Plan
 from vault_memory.index import lookup
 from vault_memory.index.knowing import Told
@@ -62,12 +63,14 @@ def plan_corrections(plan: Plan, sql: Sql) -> None:
                 for key in page.rewordings
                 if (found := lookup.notes_with_id(sql, key)) and _is_listed_whole(plan, found[0])
             }
+            before = {thought.path: plan.document(thought.path) for thought in thoughts.values()}
             edits = [
                 plan.write(thought.path, _corrected(plan, thought, page.rewordings[key], kind))
                 for key, thought in thoughts.items()
             ]
             if edits:
                 edits.append(plan.update(row.path, {}, page.accepting(thoughts)))
+                edits += [edit for path in before for edit in renaming.after_its_text(plan, path, before[path])]
                 plan.add("correct", "its line was reworded", edits, rests_on=[])
 
 
