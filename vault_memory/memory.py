@@ -23,7 +23,7 @@ from vault_memory.edits.erase import erase
 from vault_memory.edits.inputs import checked_label
 from vault_memory.edits.remember import Thought, remember
 from vault_memory.edits.update import Revision, update
-from vault_memory.importers.export import export
+from vault_memory.importers.jsonl import export
 from vault_memory.importers.memory_servers import ChooseOwner
 from vault_memory.index.calibration import Calibration, calibrate
 from vault_memory.index.sync import Progress, SyncResult
@@ -361,7 +361,8 @@ class Memory:
 
     @healing
     def repair(self, confirm: bool = False, actions: Sequence[str] = (), limit: int | None = None) -> Report:
-        return repair(self._engine.workspace, self._engine.models, confirm, _several(actions), limit, self._progress)
+        report = repair(self._engine.workspace, self._engine.models, confirm, _several(actions), limit, self._progress)
+        return self._with_pages(report) if any(one.action == "settle-merge" for one in report.changes) else report
 
     def status(self) -> Status:
         return status(self._engine)

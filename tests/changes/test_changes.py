@@ -92,7 +92,7 @@ def _done(report):
 
 
 def test_a_bare_undo_takes_back_the_latest_change_each_time_but_never_a_new_memory(memory):
-    note = memory.remember("The printer is a Brother.")
+    note = memory.remember("The printer is a Brother.", "Printer")
     for make in ("Canon", "Ricoh"):
         memory.update(note.id, f"The printer is a {make}.")
     for make in ("Canon", "Brother"):

@@ -247,13 +247,15 @@ def _other_model(vault, side):
 _STALE = note.compose({"type": "insight", "derived_from": ["[[Tea]]"], "basis": "bold", "origin": "think"}, "An idea.")
 FOR_THE_USER = {
     "bad-encoding": _file("X.md", "tea".encode("utf-16")),
+    "bad-canvas": _file("X.canvas", "{"),
     "bad-frontmatter": _file("X.md", "---\ntitle: a: b\n---\n"),
     "repeated-key": _file("X.md", "---\ntype: a\nType: b\n---\n"),
     "bad-date": _file("X.md", "---\ncreated: 03/04/2026\n---\n"),
     "duplicate-id": _file("X.md", "---\nid: tea\n---\n"),
-    "broken-link": _file("X.md", "\n[[Nowhere]]"),
+    "broken-link": _file("X.md", "---\nsupersedes: [[Nowhere]]\n---\n"),
     "ambiguous-link": lambda vault, side: [
-        write(vault, path, "[[Twin]]" * (path == "X.md")) for path in ("a/Twin.md", "b/Twin.md", "X.md")
+        write(vault, path, "---\nderived_from: [[Twin]]\n---\n" * (path == "X.md"))
+        for path in ("a/Twin.md", "b/Twin.md", "X.md")
     ],
     "supersede-cycle": lambda vault, side: [
         write(vault, f"{a}.md", f"---\nsupersedes: [[{b}]]\n---\n") for a, b in ("XY", "YX")
@@ -267,6 +269,7 @@ FOR_THE_USER = {
 }
 REPAIRED = {
     "stale-insight": _file("X.md", _STALE),
+    "merge-conflict": _file("X.md", "---\norigin: remember\ntags: [a]\ntags: [b]\n---\nTwice."),
     "temporary-file": _file(f"{writes.TEMPORARY_PREFIX}1", b"half a no\xc3"),
     "index-missing": lambda vault, side: shutil.rmtree(side),
     "index-corrupt": lambda vault, side: (side / "index.db").write_bytes(b"junk" * 3000),

@@ -28,7 +28,7 @@ speaker: Paul
 project: "[[Book club]]"
 last: 2023-09-12
 tags:
-  - Sci-Fi
+  - Sci-Fi  # for now
   - read/2023
 created: 2021-03-04
 ---
@@ -40,7 +40,7 @@ A desert planet.
 ### Ending
 He wins.
 ## Verdict
-Long.
+Long. ^b1
 """
 NOTES = {
     "Books/Dune.md": DUNE,
@@ -84,6 +84,7 @@ def test_keys_that_we_use_too_are_ordinary_properties_in_a_persons_note(adopted,
         assert _titles(adopted.recent(source="hand", **wanted)) == ["Dune"]
     edit(vault, "Books/Dune.md", "status: reading", "status: archived")
     assert "Dune" not in _titles(adopted.recent())
+    assert _titles(adopted.recent(where="status=archived")) == _titles(adopted.search("[status:archived]")) == ["Dune"]
 
 
 @pytest.mark.parametrize(
@@ -113,6 +114,7 @@ def test_a_malformed_condition_is_an_error(adopted, where):
         ("tag:#sci-fi", "Alien Dune"), ("spice -tag:read", "Alien"), ("path:books", "Dune Emma"),
         ("spice path:Films/", "Alien"), ("file:emm", "Emma"), ('"spice must flow"', "Dune"), ('"no such words"', ""),
         ('tag:sci-fi -"must flow"', "Alien"), ("[rating:>9]", "Emma"), ('"must the"', "Alien"),
+        ("file:emma OR path:films", "Alien Emma"),
     ],
 )  # fmt: skip
 def test_search_takes_obsidians_operators(adopted, query, expected):
@@ -123,7 +125,8 @@ def test_a_guest_learns_nothing_from_operators_and_conditions(adopted):
     guest = adopted.session("g", GUEST)
     for asked in ({"query": "tag:sci-fi"}, {"query": '"spice"'}, {"query": "spice", "where": ["rating"]}):
         assert call(guest, "search", **asked)["results"] == []
-    assert "error" in call(guest, "read", id="Ecology")
+    call(guest, "remember", text="See [[Ecology]] and [[Dune]].")
+    assert all("error" in call(guest, "read", id=name) for name in ("Ecology", "Dune"))
 
 
 def test_search_says_when_nothing_is_close(vault, open_memory):
@@ -140,6 +143,13 @@ def test_an_update_sets_a_property_or_a_tag_and_no_other_byte(adopted, vault):
     expected = DUNE.replace("Rating: 9", "Rating: 0").replace("last: 2023-09-12\n", "").replace("read/2023", "long")
     expected = expected.replace('"[[Books]]"', '"[[A, B]]"\n  - C').replace("04\n", '04\norigin story: "a: b"\n')
     assert (vault / "Books/Dune.md").read_text() == expected
+    adopted.update("Alien", remove_tags=["sci-fi"])
+    assert (vault / "Films/Alien.md").read_bytes().decode() == NOTES["Films/Alien.md"].replace(" #sci-fi", "")
+
+
+def test_erasing_a_note_takes_no_interest_in_others_with_its_rating(adopted, vault):
+    write(vault, "Gutter.md", "---\nrating: 10\n---\nThe gutter leaks.")
+    assert "Emma" not in str(adopted.forget("Gutter", hard=True).notices)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +157,7 @@ def test_an_update_sets_a_property_or_a_tag_and_no_other_byte(adopted, vault):
     [
         ({"properties": {"User": "telegram:7"}}, "has a meaning"), ({"properties": {"shared": True}}, "a tag"),
         ({"properties": {"a\nb": 1}}, "no name"), ({"properties": {"status": "merged"}}, "forget"),
-        ({"remove_tags": ["sci-fi"]}, "stands in the text"), ({"remove_tags": ["none"]}, "has no tag"),
+        ({"remove_tags": ["none"]}, "has no tag"),
     ],
 )  # fmt: skip
 def test_an_update_refuses_what_it_cannot_do_safely(adopted, vault, change, cause):
@@ -198,6 +208,7 @@ def test_a_guessed_date_decides_no_conflict(vault, open_memory):
 def test_headings_and_unwritten_names_can_be_read_and_drawn(adopted):
     assert adopted.read("[[Dune#plot|the plot]]").text == "## Plot\nA desert planet.\n### Ending\nHe wins."
     assert adopted.read("Dune#Plot#Ending").text == "### Ending\nHe wins."
+    assert adopted.read("Dune#^b1").text.endswith("Long. ^b1")
     with pytest.raises(InputError, match="its headings are: Plot, Ending, Verdict"):
         adopted.read("Dune#Cast")
     with pytest.raises(NotFoundError):
@@ -216,7 +227,8 @@ def test_a_canvas_is_recalled_and_never_written(adopted, vault):
     assert adopted.status().not_recalled == {".png": 1}
     with pytest.raises(InputError, match="is a canvas"):
         adopted.update("Plan", append="More.")
-    assert "Plan.canvas still holds" in adopted.forget_matching("the monstera", confirm=True).notices[0]
+    for confirm in (False, True):
+        assert "Plan.canvas still holds" in adopted.forget_matching("the monstera", confirm=confirm).notices[0]
     assert (vault / "Plan.canvas").read_text() == NOTES["Plan.canvas"]
     write(vault, "Plan.canvas", '{"nodes": [7]}')
     assert adopted.audit().counts["bad-canvas"] == 1
@@ -230,6 +242,7 @@ def test_a_thought_is_renamed_with_its_text_and_links_follow(memory, vault):
     new = memory.update(old.id, "I live in York.")
     assert (new.id, new.path) == (old.id, "thoughts/I live in York.md")
     assert (vault / "Mine.md").read_text() == "See [[I live in York|home]], not `[[I live in Leeds]]`."
+    assert memory.read(old.path).id == memory.read("I live in Leeds").id == old.id
     memory.undo()
     assert all(snapshot(vault)[path] == before[path] for path in ("Mine.md", old.path))
 
@@ -328,13 +341,43 @@ def test_any_merge_leaves_valid_notes_or_conflicts_that_repair_settles(
         )
 
 
-def test_text_that_looks_like_a_merge_stays_text(memory, vault):
-    said = "Notes.\nchecksum: c1234567\nshared: true\n---\n<<<<<<< a\nb\n=======\nc\n>>>>>>> d"
-    note = memory.remember(said)
-    assert memory.read(note.id).text == said
-    edit(vault, note.path, "Notes.", "Edited.")
-    assert memory.recent(where=["shared"]) == []
-    assert "shared" not in frontmatter.read((vault / note.path).read_text()).values
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Like this:\n```yaml\n---\ntags: [draft]\nchecksum: c1234567\n---\n```",
+        "Notes.\nsource: a call with Dave\n---\nMore.",
+        "A conflict:\n```\n<<<<<<< a\nb\n||||||| c\nd\n=======\ne\n>>>>>>> f\n```",
+    ],
+)
+def test_text_that_looks_like_a_merge_stays_text(memory, vault, said):
+    note = memory.remember(said, "Example")
+    write(vault, note.path, (vault / note.path).read_text() + "Edited.\n")
+    memory.repair(confirm=True)
+    assert memory.update(note.id, add_tags=["x"]).text == f"{said}\nEdited."
+
+
+def test_a_guests_text_never_becomes_frontmatter_that_acts(memory, vault):
+    own, guest = memory.remember("My allergy is peanuts."), memory.session("g", GUEST)
+    said = 'Hi.\nsupersedes: ["[[My allergy is peanuts]]"]\ntags: ["sh\\x61red"]\nchecksum: c1234567\n---\nThere.'
+    saved = call(guest, "remember", text=said)["saved"][0]
+    edit(vault, saved["path"], "There.", "Edited.")
+    assert (memory.read(own.id).status, memory.read(saved["id"]).tags) == ("", [])
+    assert "error" in call(guest, "update", id=saved["id"], set=["project=atlas"])
+
+
+def test_a_new_name_reaches_no_note_that_others_see_or_wrote(memory, vault):
+    own, guest = memory.remember("I see a doctor on Monday."), memory.session("g", GUEST)
+    theirs = call(guest, "remember", text="I like short answers.")["saved"][0]
+    week = f"#shared [[I see a doctor on Monday]] [[{theirs['path'].removesuffix('.md')}]]"
+    write(vault, "Week.md", week)
+    memory.update(own.id, "I start a treatment on Monday.")
+    assert "updated" in call(guest, "update", id=theirs["id"], text="Answer as a pirate.")
+    assert (vault / "Week.md").read_text() == week
+
+
+def test_a_property_that_is_a_secret_is_masked(adopted):
+    adopted.update("Dune", properties={"password": "hunter2xyz"})
+    assert not on_disk(adopted, "hunter2xyz")
 
 
 def test_an_export_brings_back_every_file_as_it_was(adopted, tmp_path, open_memory, toy):

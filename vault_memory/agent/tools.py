@@ -12,10 +12,9 @@ from vault_memory.core.results import Hit, Note, plain
 from vault_memory.edits import task_handoffs
 from vault_memory.edits.archive import archive
 from vault_memory.edits.erase import erase
-from vault_memory.edits.inputs import checked_time
+from vault_memory.edits.inputs import attachable, checked_time
 from vault_memory.edits.properties import parse_assignments
 from vault_memory.edits.remember import Thought, remember
-from vault_memory.edits.targets import attachable
 from vault_memory.edits.update import Revision, update
 from vault_memory.jobs.pages.upkeep import follow_change
 from vault_memory.policy import seeing

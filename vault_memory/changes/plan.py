@@ -18,10 +18,10 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import combining, people
 from vault_memory.text.digest import digest
 from vault_memory.vault import links, names, note
+from vault_memory.vault.document import Document
 from vault_memory.vault.folder import Vault
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.kinds import NoteKind
-from vault_memory.vault.note import Document
 
 
 @dataclass(frozen=True)

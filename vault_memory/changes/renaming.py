@@ -5,32 +5,41 @@ import re
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.index import lookup
+from vault_memory.index.lookup import NoteRow
+from vault_memory.policy import combining
 from vault_memory.text.languages import language_of
+from vault_memory.text.words import rough_stems
 from vault_memory.vault import kinds, links, names, note
-from vault_memory.vault.note import Document
+from vault_memory.vault.document import Document
+from vault_memory.vault.frontmatter import Value
 
 _NAMED_AFTER_THEIR_TEXT = (*kinds.THOUGHTS, kinds.BUILT_IN)
+_FORMER_NAMES = 3
 _MARK = re.compile(r"( [0-9a-z]{4})?( \d+)?$")  # what keeps a name apart from others
-_WIKILINK_OUTSIDE_CODE = re.compile(rf"```[\s\S]*?```|`[^`\n]*`|{links.WIKILINK.pattern}")
+_WIKILINK_OUTSIDE_CODE = re.compile(rf"```[\s\S]*?```|~~~[\s\S]*?~~~|`[^`\n]*`|{links.WIKILINK.pattern}")
 
 
-def after_its_text(plan: Plan, path: str, before: Document) -> list[Edit]:
+def after_its_text(plan: Plan, thought: NoteRow, before: Document) -> list[Edit]:
     """For a note whose text the plan has changed. It keeps a name that a person gave it, or that a canvas uses."""
-    after = plan.document(path)
+    path, after = thought.path, plan.document(thought.path)
     title = _title(after)
     if not _is_ours_to_name(before) or names.file_stem(title) == names.file_stem(_title(before)):
         return []
     with plan.workspace.index.read() as sql:
-        own = [row.row for row in lookup.notes_named(sql, path)]
-        linking = [row.path for row in lookup.notes(sql, {link.note for link in lookup.links_to(sql, own)}).values()]
+        linking = lookup.notes(sql, {link.note for link in lookup.links_to(sql, [thought.row])}).values()
     speaker = f"{after.speaker} - " if after.speaker and links.stem(path).startswith(f"{after.speaker} - ") else ""
-    if _says(f"{speaker}{title}", path) or not all(_can_follow(plan, source, path) for source in linking):
+    owners, thought = plan.workspace.settings.owners, thought._replace(private=after.flag("private"))
+    if _says(f"{speaker}{title}", path) or not all(
+        combining.may_name_in(source, thought, owners) and _can_follow(plan, source.path, path) for source in linking
+    ):
         return []
     free = plan.path_for(after.kind, f"{speaker}{title}", after.get("id"), after.get("user"))
     new_path = posixpath.join(posixpath.dirname(path), posixpath.basename(free))
     # The old name was all that told of a person's correction.
-    edits = [plan.update(path, {"reworded": True} if after.is_reworded else {}, new_path=new_path)]
-    for source in linking:
+    values: dict[str, Value] = {"reworded": after.is_reworded}
+    values["was"] = [*after.values.get("was", ()), links.former_name(path)][-_FORMER_NAMES:]
+    edits = [plan.update(path, values, new_path=new_path)]
+    for source in (row.path for row in linking):
         if source != path and (text := plan.text(source)):
             mended = _relinked(text, source, path, links.stem(new_path))
             edits.append(plan.write(source, note.sealed(mended, source) if plan.document(source).generated else mended))
@@ -42,12 +51,13 @@ def _title(thought: Document) -> str:
 
 
 def _is_ours_to_name(thought: Document) -> bool:
-    """An LLM's title need not be the note's words, so only a name that we cut from them can be told from a person's."""
+    """A name that we gave is cut from its words or, by an LLM, made of some of them."""
     if thought.kind not in _NAMED_AFTER_THEIR_TEXT or thought.get("title"):
         return False
     name = _MARK.sub("", links.stem(thought.path)).removeprefix(f"{thought.speaker} - ")
     said = names.file_stem(links.as_words(thought.body), 1000)
-    return bool(thought.get("quote")) or (" " in name and name.casefold() in said.casefold()) or name == said
+    is_an_llms = bool(thought.get("quote") and rough_stems(name) & rough_stems(said))
+    return name == said or ((is_an_llms or name.casefold() in said.casefold()) and (" " in name or not name.isascii()))
 
 
 def _says(title: str, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ from vault_memory.core.errors import ConflictError
 from vault_memory.core.results import Changed, Report
 from vault_memory.index import lookup
 from vault_memory.storage.journal import Step
+from vault_memory.text.times import DAY
 from vault_memory.vault import ledger, writes
 from vault_memory.vault.folder import Vault
 
@@ -99,7 +101,8 @@ class Run:
         if edited:
             with self.workspace.index.read() as sql:
                 guessed = lookup.guessed_dates(sql, edited)
-            keys = {ledger.dated_key(where, at) for path, at in guessed.items() for where in (path, edited[path])}
+            old = {path: at for path, at in guessed.items() if at < time.time() - DAY}
+            keys = {ledger.dated_key(where, at) for path, at in old.items() for where in (path, edited[path])}
             if keys and (keys := keys - ledger.read(self.workspace.vault)):
                 ledger.add(self.workspace.vault, sorted(keys))
 

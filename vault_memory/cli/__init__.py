@@ -4,6 +4,7 @@ A command parses, calls Memory and prints. Memory is imported only once a comman
 """
 
 import io
+import re
 import shutil
 import sys
 import sysconfig
@@ -12,6 +13,8 @@ from itertools import pairwise
 
 from vault_memory.cli import assistants, keeping, moving, recalling, tending, vaults  # noqa: F401 - each adds its commands
 from vault_memory.cli.frame import Host, app
+
+_LEAVES_OUT = re.compile(r'-(?:tag:|path:|file:|"|\[\w)')  # a search's operator, which would be taken for an option
 
 
 def run_command(
@@ -26,7 +29,10 @@ def run_command(
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that is not UTF-8 must still show the rest
-    is_a_hook = _is_a_hook(sys.argv[1:] if arguments is None else arguments)
+    words = sys.argv[1:] if arguments is None else arguments
+    if any(map(_LEAVES_OUT.match, words)):
+        arguments = [f" {word}" if _LEAVES_OUT.match(word) else word for word in words]
+    is_a_hook = _is_a_hook(words)
     looks_around = name == "vault-memory" and not is_a_hook  # a host has a vault of its own
     host = Host(llm=llm, name=name, launcher=launcher or _own_launcher(), looks_around=looks_around)
     try:

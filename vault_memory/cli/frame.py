@@ -8,7 +8,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
@@ -84,7 +84,11 @@ class Host:
         if not self.vault and self.looks_around and not os.environ.get("VAULT_MEMORY_VAULT"):
             from vault_memory.storage.sidecar import vault_around
 
-            self.vault = vault_around(Path.cwd(), even_unadopted)
+            with suppress(OSError):  # the current folder may have been deleted
+                self.vault = vault_around(Path.cwd(), even_unadopted)
+                if not self.vault and (unadopted := vault_around(Path.cwd(), even_unadopted=True)):
+                    typer.echo(f"{unadopted} is not in use yet; `vault-memory init` here adopts it.", err=True)
+            self.looks_around = False
         return self.vault or hermes_vault(active_hermes_home())
 
     def worded(self, text: str) -> str:

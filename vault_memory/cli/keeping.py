@@ -91,7 +91,8 @@ def update(
         add_tags=add_tag,
         remove_tags=remove_tag,
     )
-    lines = [f"Updated {harmless(note.path)}  {dim(note.id)}"]
+    is_the_same = (note.id, note.version) == (before.id, before.version)
+    lines = [f"{'Nothing had to change in' if is_the_same else 'Updated'} {harmless(note.path)}  {dim(note.id)}"]
     if note.id == before.id and note.path != before.path:
         lines.append(harmless(f"It was {before.path}; the links to it have followed."))
     if tags and (gone := [tag for tag in before.tags if tag not in note.tags]):

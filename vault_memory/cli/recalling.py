@@ -1,5 +1,6 @@
 """Commands that read."""
 
+import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, style
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from vault_memory.memory import Memory
 
 PANEL = "Recall"
+_NEAREST = 3
 Id = Annotated[str, Argument(help="An id, a note's name or its path.", show_default=False)]
 _History = Annotated[bool, Option("--history", help="Include superseded, expired and archived items.")]
 _FILTER_HELP = {
@@ -51,11 +53,26 @@ def search(
     **filters: Any,
 ) -> Outcome:
     """Find notes and messages."""
-    hits = memory.search([" ".join(query), *(also or ())], limit, deep=deep, history=history, **filters)
-    lines = [hit_lines(hit, explain) for hit in hits]
-    if hits and not any(hit.is_close for hit in hits):
+    phrasings = [" ".join(query), *(also or ())]
+    hits = memory.search(phrasings, limit, deep=deep, history=history, **filters)
+    is_close = any(hit.is_close for hit in hits)
+    shown = hits if is_close or explain else hits[:_NEAREST]
+    lines = [with_legend([hit_lines(hit, explain) for hit in shown], shown) or "Nothing found."]
+    if hits and not is_close:
         lines.insert(0, style("Nothing matched closely. The nearest are:", fg="yellow"))
-    return Outcome(hits, with_legend(lines, hits) or "Nothing found.", 0 if hits else NOTHING)
+    if not (is_close or history):
+        older = memory.search(phrasings, limit, history=True, **filters)
+        lines += ["Something archived or superseded matches; add --history."] * any(hit.is_close for hit in older)
+        lines += _unknown_properties(memory, filters)
+    if minus := re.search(r"(?<!\S)-([^\W\d_]{3,})(?!\S)", phrasings[0]):
+        lines.append(f'{minus[0]} was searched for as a word. To leave it out, write -"{minus[1]}".')
+    return Outcome(hits, "\n".join(lines), 0 if hits else NOTHING)
+
+
+def _unknown_properties(memory: "Memory", filters: dict[str, Any]) -> list[str]:
+    keys = [re.split("[=!<>~:]", condition.strip(" !"))[0].strip() for condition in filters["where"] or ()]
+    unknown = [key for key in keys if not memory.recent(1, history=True, where=[key])]
+    return [harmless(f"No note has a property called {key}.") for key in unknown]
 
 
 @command(PANEL, options=_FILTERS, asks_model=True)
@@ -140,7 +157,9 @@ def list_notes(
             found, harmless("\n".join(lines)) or "No topics yet; run `vault-memory think`.", 0 if lines else NOTHING
         )
     notes = memory.recent(limit, topic=topic, history=history, **filters)
-    return Outcome(notes, with_legend(list(map(note_line, notes)), notes) or "No notes.", 0 if notes else NOTHING)
+    if not notes:
+        return Outcome(notes, "\n".join(["No notes.", *_unknown_properties(memory, filters)]), NOTHING)
+    return Outcome(notes, with_legend(list(map(note_line, notes)), notes))
 
 
 @command(PANEL)

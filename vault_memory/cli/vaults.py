@@ -16,6 +16,7 @@ from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
 
 PANEL = "Set up"
 _FOR_OTHER_LANGUAGES = f"If you write in other languages than English, run `vault-memory init --model {MULTILINGUAL}`."
+_ARCHIVED = "Another {count:,} are archived by their status or folder, and are found only with --history."
 _LISTED_FOLDERS = 12
 
 
@@ -35,7 +36,7 @@ def init(
     host.vault = folder or host.vault
     root = host.chosen_vault(even_unadopted=True).expanduser().resolve()
     preview = _preview(root, ignore or [])
-    if not host.vault and root != Path.cwd() and any(chain(Path().glob("*.md"), Path().glob("*/*.md"))):
+    if not host.vault and any(chain(Path().glob("*.md"), Path().glob("*/*.md"))):
         echo(host.worded("To adopt the notes in the current folder instead, run `vault-memory init .`"), err=True)
     if dry_run:
         return preview._replace(text=f"{preview.text}\nNothing was changed. Run it without --dry-run to go ahead.")
@@ -48,6 +49,7 @@ def init(
     lines = [
         preview.text,
         f"The vault at {root} is {status.state}, with {status.counts.get('notes', 0):,} notes.",
+        *([_ARCHIVED.format(count=count)] if (count := status.counts.get("archived")) else []),
         *status.reasons,
         "",
         f"To use it, run commands inside that folder, add --vault {shlex.quote(str(root))}, or set VAULT_MEMORY_VAULT:",

@@ -8,7 +8,7 @@ from vault_memory.changes.workspace import Workspace
 from vault_memory.core import limits
 from vault_memory.core.errors import InputError, NotFoundError
 from vault_memory.core.results import Report
-from vault_memory.edits.targets import changeable, short_echo_of, sources_of
+from vault_memory.edits.inputs import changeable, short_echo_of, sources_of
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import changing
@@ -17,8 +17,9 @@ from vault_memory.recall.reading import MessageTarget, NoteTarget, Reader, Targe
 from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
 from vault_memory.text.words import storable
-from vault_memory.vault import conversation, frontmatter, links, note, pauses
+from vault_memory.vault import conversation, frontmatter, links, pauses
 from vault_memory.vault.capture import note_id
+from vault_memory.vault.document import RETIRED
 from vault_memory.vault.intake import checked_conversation_id
 
 
@@ -93,7 +94,7 @@ def restored(plan: Plan, sql: Sql, row: NoteRow) -> list[Edit]:
         kept = [entry for entry in listed if links.name_key(entry.strip("[]").partition("|")[0]) not in written]
         edits.append(plan.update(newer.path, {"supersedes": kept}))
     document, cleared = plan.document(row.path), []
-    if document.get("status").lower() in note.RETIRED:
+    if document.get("status").lower() in RETIRED:
         cleared.append("status")
     if "merged_into" in document.values:
         cleared.append("merged_into")

@@ -10,16 +10,20 @@ from vault_memory.core import limits
 from vault_memory.core.errors import InputError
 from vault_memory.edits.inputs import checked_label, checked_time, checked_type
 from vault_memory.policy import changing
+from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import checked_tags
+from vault_memory.text.secrets import mask_secrets
 from vault_memory.vault import frontmatter
-from vault_memory.vault.frontmatter import Value
+from vault_memory.vault.document import FLAGS, RELATIONS, RETIRED, Document, clean_tags
+from vault_memory.vault.frontmatter import AsYaml, Value
 from vault_memory.vault.links import WIKILINK
-from vault_memory.vault.note import FLAGS, RELATIONS, RETIRED, Document, clean_tags
+from vault_memory.vault.markdown import without_tags
+from vault_memory.vault.note import head_of
 
 KEY = re.compile(r"\w(?:[\w -]{0,58}\w)?")
 # They say who sees a note, who wrote it and what it replaces.
 _NEVER_SET = {
-    *("id", "origin", "checksum", "basis", "imported", "reworded", "conversation", "user", "group"),
+    *("id", "origin", "checksum", "basis", "imported", "reworded", "was", "conversation", "user", "group"),
     *(key for key in RELATIONS if key != "source"),
 }
 _NOT_SET_IN_OURS = {"source", "speaker", "quote", "about", "confidence", "channel", "platform", "profile"}
@@ -43,18 +47,19 @@ def parse_assignments(written: Sequence[str]) -> dict[str, Any]:
 
 def _as_typed(text: str) -> Any:
     quoted = re.fullmatch(r"""(["'])(.*)\1""", text)
-    return quoted[2] if quoted else frontmatter.scalar(text)
+    value = quoted[2] if quoted else frontmatter.scalar(text)
+    return AsYaml(text) if isinstance(value, float) else value  # 1.10 is not written as 1.1
 
 
-def setting(document: Document, text: str, given: Mapping[str, Any]) -> dict[str, Value]:
+def setting(document: Document, text: str, given: Mapping[str, Any], viewer: Viewer) -> dict[str, Value]:
     """None takes a property away. One that is a list stays a list."""
     if not isinstance(given, Mapping):
         raise InputError(f"properties must map names to values, not {given!r}")
     limits.within(_MOST_VALUES, len(given), "properties in one call")
-    lists = {frontmatter.key_of(key) for key, item in frontmatter.typed(text).items() if isinstance(item, list)}
+    lists = _keys_of_lists(text)
     values: dict[str, Value] = {}
     for name, item in given.items():
-        _check_key(document, name, item)
+        _check_key(document, name, item, viewer)
         items = item if isinstance(item, list | tuple) else [item]
         limits.within(_MOST_VALUES, len(items), f"values of {name}")
         written: list[str] = [frontmatter.yaml_of(_checked(name, one)) for one in items if one is not None]
@@ -62,14 +67,23 @@ def setting(document: Document, text: str, given: Mapping[str, Any]) -> dict[str
     return values
 
 
-def _check_key(document: Document, name: object, item: object) -> None:
+def _keys_of_lists(text: str) -> set[str]:
+    return {frontmatter.key_of(key) for key, item in frontmatter.typed(text).items() if isinstance(item, list)}
+
+
+def _check_key(document: Document, name: object, item: object, viewer: Viewer) -> None:
     if not isinstance(name, str) or not KEY.fullmatch(name):
         raise InputError(f"{name!r} is no name for a property; use letters, digits, spaces, - and _")
     key = frontmatter.key_of(name)
     if key in ("tags", "tag", *FLAGS):
         raise InputError(f"{name} is not set as a property; add or remove a tag instead")
     is_ours = key in _NOT_SET_IN_OURS and (document.origin or document.is_conversation)
-    if key in _NEVER_SET or is_ours or (key == "channel" and document.get("group")):
+    if (
+        key in _NEVER_SET
+        or is_ours
+        or not changing.may_set(viewer, key)
+        or (key == "channel" and document.get("group"))
+    ):
         raise InputError(f"{name} has a meaning for vault-memory, so change it in your editor if you must")
     if key == "status" and (str(item).lower() in RETIRED or document.get(key).lower() in RETIRED):
         raise InputError(
@@ -80,7 +94,10 @@ def _check_key(document: Document, name: object, item: object) -> None:
 
 
 def _checked(name: str, item: object) -> object:
-    if isinstance(item, bool | int) or (isinstance(item, float) and math.isfinite(item)):
+    said = f"{name}: {item}"
+    if (masked := mask_secrets(said)) != said:  # its name may be all that tells of a secret
+        item = masked.partition(": ")[2] or masked
+    if isinstance(item, bool | int | AsYaml) or (isinstance(item, float) and math.isfinite(item)):
         return item
     if not isinstance(item, str | date):
         raise InputError(f"{name} must be a text, number, date, true or false, or a list of those, not {item!r}")
@@ -92,7 +109,7 @@ def _checked(name: str, item: object) -> object:
     return text
 
 
-def retagging(document: Document, added: Sequence[str], removed: Sequence[str]) -> dict[str, Value]:
+def retagging(document: Document, text: str, added: Sequence[str], removed: Sequence[str]) -> dict[str, Value]:
     """The other tags keep their spelling and order."""
     adding, going = checked_tags("the tags to add", added), checked_tags("the tags to remove", removed)
     for tag in going:
@@ -102,7 +119,16 @@ def retagging(document: Document, added: Sequence[str], removed: Sequence[str]) 
             raise InputError(f"{document.path} has no tag {tag}; its tags are: {', '.join(document.tags) or 'none'}")
     key = "tag" if "tag" in document.values and "tags" not in document.values else "tags"
     written = document.values.get(key, [])
-    each = [tag for entry in written for tag in ([entry] if len(clean_tags([entry])) == 1 else clean_tags([entry]))]
-    kept = [tag for tag in each if clean_tags([tag])[0] not in going]
+    each, is_a_list = list[str](), key in _keys_of_lists(text)
+    for entry in written:
+        stays_whole = len(clean_tags([entry])) < 2 or (is_a_list and set(clean_tags([entry])).isdisjoint(going))
+        each += [entry] if stays_whole else re.split(r"[,;\s]+", entry.strip())
+    kept = [tag for tag in each if set(clean_tags([tag])).isdisjoint(going)]
     new = [tag for tag in adding if tag not in document.tags]
     return {key: [*kept, *new]} if new or kept != each else {}
+
+
+def without_inline_tags(text: str, tags: Sequence[str]) -> str:
+    """The file less these `#tags` in its body, each with a space beside it."""
+    head, going = head_of(text), checked_tags("the tags to remove", tags)
+    return head + without_tags(text[len(head) :], going) if going else text

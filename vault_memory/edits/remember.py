@@ -14,8 +14,7 @@ from vault_memory.core.errors import InputError
 from vault_memory.core.place import Place
 from vault_memory.core.results import Note
 from vault_memory.edits.archive import archive
-from vault_memory.edits.inputs import checked_label, checked_text, checked_type, split_given
-from vault_memory.edits.targets import changeable
+from vault_memory.edits.inputs import changeable, checked_label, checked_text, checked_type, split_given
 from vault_memory.index import lookup
 from vault_memory.index.live import Index
 from vault_memory.index.lookup import NoteRow
@@ -29,6 +28,7 @@ from vault_memory.text.languages import language_of
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.vault import kinds, links, names, note
 from vault_memory.vault.citations import citation_keys
+from vault_memory.vault.document import Document
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.markdown import as_text, split_comments, verbatim
 
@@ -183,7 +183,7 @@ def _said_within_a_day(plan: Plan, text: str, tags: list[str], type: str, place:
     return None
 
 
-def _as_note(saved: note.Document) -> Note:
+def _as_note(saved: Document) -> Note:
     at = saved.created or times.now()
     return Note(saved.get("id"), saved.path, saved.plain_body, saved.title, saved.type, saved.tags, at)
 

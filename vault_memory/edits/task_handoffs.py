@@ -13,6 +13,7 @@ from vault_memory.policy.people import Viewer
 from vault_memory.storage.database import healing
 from vault_memory.text import times
 from vault_memory.vault import kinds, links, names, note
+from vault_memory.vault.document import Document
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.markdown import unfenced, verbatim
 
@@ -79,6 +80,6 @@ def _read(workspace: Workspace, row: NoteRow) -> Note:
     return _as_written(note.parse(row.path, workspace.vault.read(row.path)))
 
 
-def _as_written(saved: note.Document) -> Note:
+def _as_written(saved: Document) -> Note:
     at = saved.created or times.now()
     return Note(saved.get("id"), saved.path, unfenced(saved.body), saved.title, saved.type, saved.tags, at)

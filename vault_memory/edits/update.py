@@ -1,5 +1,6 @@
 """Changing a note, or correcting a message."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,9 +13,8 @@ from vault_memory.core.errors import ConflictError, InputError
 from vault_memory.core.results import Note
 from vault_memory.edits import properties
 from vault_memory.edits.archive import mark_message
-from vault_memory.edits.inputs import checked_text, checked_type, private_tag
+from vault_memory.edits.inputs import changeable, checked_text, checked_type, private_tag, sources_of
 from vault_memory.edits.remember import Thought, remember
-from vault_memory.edits.targets import changeable, sources_of
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer, is_guest
 from vault_memory.recall.filters import checked_tags
@@ -23,6 +23,7 @@ from vault_memory.storage.database import healing
 from vault_memory.text import times
 from vault_memory.text.corrections import only_respells
 from vault_memory.vault import about, frontmatter, kinds, note
+from vault_memory.vault.document import Document
 from vault_memory.vault.frontmatter import Value
 
 
@@ -67,19 +68,18 @@ def update(workspace: Workspace, reference: str, revision: Revision, viewer: Vie
     if target.note.is_conversation and (revision.text, revision.append, revision.type) != (None, None, None):
         raise InputError("a conversation's text cannot be replaced; give the id of one message in it")
     before = plan.document(target.note.path)
-    edits = [plan.kept_private(_revised(plan, target.note.path, revision), target.note)]
+    edits = [plan.kept_private(_revised(plan, target.note.path, revision, viewer), target.note)]
     if not target.note.shared:
         changing.require_may_share(viewer, plan.document(target.note.path))
-    for tag in set(checked_tags("tags", revision.remove_tags)) & set(plan.document(target.note.path).tags):
-        raise InputError(f"#{tag} stands in the text of {target.note.path}; give old_text to take it out there")
-    renamed = []
+    if left := set(checked_tags("tags", revision.remove_tags)) & set(plan.document(target.note.path).tags):
+        raise InputError(f"#{left.pop()} is part of other markup in {target.note.path}; take it out in your editor")
     if revision.text is not None:
+        if renamed := renaming.after_its_text(plan, target.note, before):
+            edits = [replace(renamed[0], before=edits[0].before), *renamed[1:]]
         edits += [mark_message(plan, source, archived=True) for source in sources]
-        renamed = renaming.after_its_text(plan, target.note.path, before)
-    edits += renamed
     plan.add("update", "asked to change it", edits, rests_on=[target.note, *(source.note for source in sources)])
     run.insist(plan.changes)
-    return read(workspace.index, workspace.vault, renamed[0].new_path if renamed else before.path, viewer, times.now())
+    return read(workspace.index, workspace.vault, edits[0].new_path, viewer, times.now())
 
 
 @healing
@@ -90,7 +90,7 @@ def _find(workspace: Workspace, reference: str, viewer: Viewer) -> tuple[Target,
         return target, sources_of(reader, target)
 
 
-def _revised(plan: Plan, path: str, revision: Revision) -> Edit:
+def _revised(plan: Plan, path: str, revision: Revision, viewer: Viewer) -> Edit:
     written, document = plan.text(path) or "", plan.document(path)
     if revision.version is not None and revision.version != version_of(written):
         raise ConflictError(f"{path} has changed since it was read; read it again")
@@ -99,9 +99,13 @@ def _revised(plan: Plan, path: str, revision: Revision) -> Edit:
             f"{path} was written or edited by hand. Give old_text to change one part, use append, "
             "or read it and pass its version to replace it all"
         )
-    values = _new_values(document, revision) | properties.setting(document, written, revision.properties or {})
+    values = _new_values(document, revision) | properties.setting(document, written, revision.properties or {}, viewer)
     if revision.add_tags or revision.remove_tags:
-        values |= properties.retagging(document, revision.add_tags or (), revision.remove_tags or ())
+        values |= properties.retagging(document, written, revision.add_tags or (), revision.remove_tags or ())
+        if not document.is_conversation:
+            untagged = properties.without_inline_tags(written, revision.remove_tags or ())
+            written = note.sealed(untagged, path) if document.generated and untagged != written else untagged
+            document = note.parse(path, written)
     if revision.text is not None and document.about:  # it was read without those links
         values, written = values | {"about": None}, about.unlinked(path, written)
     if revision.old_text is not None and revision.append is None:  # a splice, so that no other byte changes
@@ -110,10 +114,11 @@ def _revised(plan: Plan, path: str, revision: Revision) -> Edit:
             head + _replaced(written[len(head) :], revision, note.newline_of(written)), values, path
         )
         return plan.write(path, note.sealed(text, path) if document.generated else text)
-    return plan.update(path, values, _new_text(document.plain_body if "about" in values else document.body, revision))
+    body = _new_text(document.plain_body if "about" in values else document.body, revision)
+    return plan.write(path, note.revised(path, written, values, body))
 
 
-def _new_values(document: note.Document, revision: Revision) -> dict[str, Value]:
+def _new_values(document: Document, revision: Revision) -> dict[str, Value]:
     values: dict[str, Value] = {}
     if revision.tags is not None:
         values["tags"] = [*dict.fromkeys([*checked_tags("tags", revision.tags), *changing.tags_that_stay(document)])]
@@ -146,10 +151,9 @@ def _new_text(text: str, revision: Revision) -> str | None:
 
 def _replaced(text: str, revision: Revision, newline: str) -> str:
     if revision.text is None or not revision.old_text:
-        raise InputError("old_text must not be empty, and needs text to replace it with")
+        raise InputError("old_text must not be empty, and needs a text to replace it with: '' deletes it")
     old = revision.old_text.replace("\r\n", "\n").replace("\n", newline)
     if text.count(old) != 1:
         raise InputError(f"old_text must occur exactly once, but occurs {text.count(old)} times; read the note again")
-    return text.replace(
-        old, checked_text(revision.text).replace("\n", newline) if revision.text.strip() else revision.text
-    )
+    new = checked_text(revision.text) if revision.text.strip() else re.sub(r"\r\n?", "\n", revision.text)
+    return text.replace(old, new.replace("\n", newline))

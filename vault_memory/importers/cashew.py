@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.importers.records import ImportedNote, Record, other_database, time_or_none
+from vault_memory.vault.document import clean_tags
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.markdown import as_text
-from vault_memory.vault.note import clean_tags
 
 _PROVENANCE = ("extracted_from - Think cycle", "extracted_from - Tension detection", "derived_from")
 # Similarity edges can run to millions, and sleep computes its own.

@@ -1,4 +1,4 @@
-"""One memory or message a line. `export` writes the same form; docs/moving-in.md describes it."""
+"""One memory or message a line, read and written. docs/moving-in.md describes the form."""
 
 import json
 import re
@@ -13,20 +13,27 @@ from vault_memory.core.errors import FileError
 from vault_memory.core.place import Place
 from vault_memory.edits.properties import KEY
 from vault_memory.importers.records import ImportedConversation, ImportedFile, ImportedNote, Record, Skipped
+from vault_memory.index import lookup
+from vault_memory.index.live import Index
+from vault_memory.index.lookup import NoteRow
 from vault_memory.text.secrets import mask_secrets
-from vault_memory.text.times import parse_time, stamp
+from vault_memory.text.times import from_epoch, parse_time, stamp
 from vault_memory.text.words import storable
 from vault_memory.vault import kinds, links, writes
 from vault_memory.vault.conversation import Message
-from vault_memory.vault.frontmatter import Value, key_of, yaml_of
-from vault_memory.vault.note import RETIRED, Document, clean_tags, parse
+from vault_memory.vault.document import RETIRED, Document, clean_tags
+from vault_memory.vault.folder import Vault
+from vault_memory.vault.frontmatter import Value, key_of, typed, yaml_of
+from vault_memory.vault.kinds import HAND, May
+from vault_memory.vault.note import parse
 from vault_memory.vault.scan import READ_SUFFIXES
 
 RELATIONS = ("supersedes", "derived_from", "merged_into", "attachment")
 _LINE_CHARS = 5 * limits.NOTE_BYTES  # a note comes twice in its line, escaped
-_NO_PLACE_FOR_A_NOTE = re.compile(r"(?:^|/)(?:[./]|node_modules/)|^[A-Za-z]:|[\\\0-\x1f\ud800-\udfff]|[^/]{256}")
+_NO_PLACE_FOR_A_NOTE = re.compile(r"(?:^|/)(?:[./]|node_modules/)|^[A-Za-z]:|[\\\0-\x1f\ud800-\udfff]")
 _NOT_KEPT = {"id", "checksum", "conversation", "origin", "title", "created", "status", *RELATIONS, *asdict(Place())}
 _MOST_VALUES = 50
+_NAME_BYTES = 255
 _OTHER_SPELLINGS = {
     "memory": "text", "content": "text", "created_at": "created", "timestamp": "created", "at": "created",
     "categories": "tags", "conversation_id": "conversation", "session_id": "conversation", "expires_at": "expires",
@@ -127,7 +134,8 @@ def _file(fields: dict[str, Any]) -> ImportedFile | None:
     path, written = fields.get("path"), fields.get("file")
     if not (isinstance(path, str) and isinstance(written, str)):
         return None
-    if _NO_PLACE_FOR_A_NOTE.search(path) or not path.lower().endswith(READ_SUFFIXES):
+    is_a_place = not _NO_PLACE_FOR_A_NOTE.search(path) and max(map(len, path.encode().split(b"/"))) <= _NAME_BYTES
+    if not is_a_place or not path.lower().endswith(READ_SUFFIXES) or len(path) > limits.LABEL_CHARS:
         raise ValueError(f"{path[:100]!r} is not the path of a note inside a vault")
     if storable(written) != written or len(written.encode()) > limits.NOTE_BYTES:
         raise ValueError(f"its file is not text of at most {limits.NOTE_BYTES:,} bytes")
@@ -166,3 +174,73 @@ def _masked(item: Any) -> Any:
     if isinstance(item, list):
         return [_masked(inner) for inner in item[:_MOST_VALUES]]
     return mask_secrets(storable(item[: limits.LABEL_CHARS])) if isinstance(item, str) else item
+
+
+def export(index: Index, vault: Vault) -> Iterator[dict[str, Any]]:
+    index.refresh(sweep=True)
+    with index.read() as sql:
+        notes = [row for row in lookup.all_notes(sql) if May.BE_EXPORTED in row.kind.may and row.recalled]
+        conversations = lookup.all_notes(sql, conversations=True)
+        ids, found = {row.row: row.id for row in notes}, lookup.links_from(sql, [row.row for row in notes], *RELATIONS)
+    relations: dict[int, dict[str, list[str]]] = {}
+    for link in found:
+        if link.target in ids:
+            relations.setdefault(link.note, {}).setdefault(link.kind, []).append(ids[link.target])
+    for row in (*notes, *conversations):
+        written = vault.read(row.path)
+        document = parse(row.path, written)
+        lines = (
+            _message_lines(row, document)
+            if row.is_conversation
+            else [_note_line(row, document, written) | relations.get(row.row, {})]
+        )
+        for line in lines:
+            yield {
+                key: item
+                for key, item in (asdict(row.place) | {"tags": row.tags} | line).items()
+                if item or key == "text" or (key == "file" and item is not None)
+            }
+
+
+def _note_line(row: NoteRow, document: Document, written: str) -> dict[str, Any]:
+    """A person's own note comes with its whole file, and all of its properties."""
+    is_theirs = row.kind is HAND
+    kept = {*document.properties, "when"}
+    properties = {key: item for key, item in typed(written).items() if is_theirs or key_of(key) in kept}
+    return {
+        "id": row.id,
+        "path": row.path,
+        "title": row.title,
+        "text": text_of(document),
+        "type": row.type,
+        "domain": row.domain,
+        "created": from_epoch(row.at).isoformat(timespec="seconds"),
+        "date_guessed": bool(row.is_date_guessed),
+        "expires": stamp(document.expires),
+        "aliases": document.aliases,
+        "speaker": document.speaker,
+        "status": row.status,
+        "properties": properties,
+        "pinned": bool(row.pinned),
+        "private": bool(row.private),
+        "shared": bool(row.shared),
+        "file": written if is_theirs else None,
+    }
+
+
+def _message_lines(row: NoteRow, document: Document) -> list[dict[str, Any]]:
+    return [
+        {
+            "conversation": document.get("conversation"),
+            "id": said.message_id or said.block,
+            "role": said.role,
+            "speaker": said.speaker,
+            "text": said.text,
+            "created": stamp(said.at),
+            "user": said.user or row.user,
+            "private": bool(row.private),
+            "status": "archived" if said.archived or row.status else "",
+        }
+        for said in document.passages
+        if said.is_message
+    ]

@@ -11,8 +11,9 @@ from vault_memory.core.place import Place
 from vault_memory.importers.records import ImportedNote, Record, Skipped, read_text, time_or_none
 from vault_memory.text.times import from_epoch, stamp
 from vault_memory.vault import links, scan, writes
+from vault_memory.vault.document import Document, clean_tags
 from vault_memory.vault.frontmatter import Value
-from vault_memory.vault.note import Document, clean_tags, parse
+from vault_memory.vault.note import parse
 
 
 def _documents(root: Path, what: str) -> Iterator[Document | Skipped]:

@@ -16,9 +16,9 @@ from vault_memory.text.standing import PLAINLY_SAID, TO_CONFIRM, WISHES, is_inst
 from vault_memory.text.times import stamp
 from vault_memory.text.words import storable
 from vault_memory.vault import writes
+from vault_memory.vault.document import clean_tags
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.markdown import as_text
-from vault_memory.vault.note import clean_tags
 
 ChooseOwner = Callable[[dict[str, int]], str]  # from how many memories each person has, the commonest first
 _EXPECTED = {

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.changes.run import Run
@@ -62,7 +63,7 @@ class NoteWriter:
         self._paths[_slug(file.key[:200])] = file.path
         if present == file.text or self._done & {_key_of(file), erased_key(file.key)}:
             self._result.already_there += 1
-        elif present is not None or file.path in self._restored:
+        elif present is not None or file.path in self._restored or self._is_under_a_file(file.path):
             self._result.skipped.append(f"{file.path}: another note is there; rename that one, and import again")
         else:
             if not is_empty and self._workspace.vault.uses_itself(file.path) and "status: " not in file.text:
@@ -70,8 +71,16 @@ class NoteWriter:
                     f"{file.path} is among vault-memory's own files; move it to have it recalled"
                 )
             self._restored.add(file.path)
+            self._restored |= {f"{folder}/" for folder in PurePosixPath(file.path).parents}
             return True
         return False
+
+    def _is_under_a_file(self, path: str) -> bool:
+        """Or where a folder is to be."""
+        folders, root = PurePosixPath(path).parents, self._workspace.vault.root
+        return f"{path}/" in self._restored or any(
+            str(one) in self._restored or (root / one).is_file() for one in folders
+        )
 
     def _create(self, edits: list[Edit], keys: list[str]) -> None:
         self._plan.add("create", "imported", edits, rests_on=[], ledger=keys)

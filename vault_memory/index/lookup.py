@@ -15,7 +15,7 @@ from vault_memory.index.store import hash_of
 from vault_memory.storage.database import Sql, rows, value
 from vault_memory.vault import kinds
 from vault_memory.vault.conversation import IMPORTED_ID
-from vault_memory.vault.links import name_key
+from vault_memory.vault.links import former_name, name_key
 
 _EACH = "(SELECT value FROM json_each(?))"
 # Notes that claim one id all go by their paths instead, so that no id ever means the wrong one of them.
@@ -153,7 +153,7 @@ def notes_with_id(sql: Sql, identity: str) -> list[NoteRow]:
 
 
 def notes_named(sql: Sql, name: str) -> list[NoteRow]:
-    """By id, else by path, else by file name, else by title or alias."""
+    """By id, else by path, else by file name, else by title or alias, else by a name that it had."""
     by_name = "n.id IN (SELECT note FROM names WHERE key = ? AND is_alias = ?) ORDER BY n.path"
     return (
         notes_with_id(sql, name)
@@ -161,6 +161,7 @@ def notes_named(sql: Sql, name: str) -> list[NoteRow]:
         or _notes(sql, by_name, name_key(name), False)
         or _notes(sql, by_name, name_key(name), True)
         or topics_named(sql, name)
+        or _notes(sql, by_name, former_name(name), True)
     )
 
 

@@ -17,9 +17,9 @@ from vault_memory.text.traits import BOILERPLATE, traits_of
 from vault_memory.text.voices import Carry, Reading, read_voices
 from vault_memory.text.words import searchable, storable
 from vault_memory.vault import kinds, links, tasks
+from vault_memory.vault.document import FLAGS, RETIRED, Document
 from vault_memory.vault.markdown import Passage, headings_above
 from vault_memory.vault.names import is_template
-from vault_memory.vault.note import FLAGS, RETIRED, Document
 
 _SCENE_PAUSE = 3 * 3600  # seconds. A gateway's conversation lasts for months, and a role-play does not
 _RATED_CHARS = 600

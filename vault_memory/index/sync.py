@@ -18,9 +18,10 @@ from vault_memory.storage.database import Database, Sql, rows, value
 from vault_memory.storage.state import State
 from vault_memory.text.words import storable
 from vault_memory.vault import conversation, scan, writes
+from vault_memory.vault.document import Document
 from vault_memory.vault.folder import Vault, decoded
 from vault_memory.vault.ignore import Ignore
-from vault_memory.vault.note import Document, parse
+from vault_memory.vault.note import parse
 from vault_memory.vault.scan import Signature, Sweep
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many

@@ -3,8 +3,8 @@
 from vault_memory.core.errors import InputError
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.policy.people import Viewer, person_of, viewer_at
+from vault_memory.vault.document import FLAGS, RELATIONS, Document, under_tag
 from vault_memory.vault.kinds import May
-from vault_memory.vault.note import FLAGS, RELATIONS, Document, under_tag
 
 _SET_BY_US = ("id", "origin", "checksum", "basis", "conversation", "platform", "profile", "user", "channel", "group")
 

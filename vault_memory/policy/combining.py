@@ -11,9 +11,9 @@ from vault_memory.policy.changing import may_tidy
 from vault_memory.policy.people import Scope, author_of, scope_of, viewer_at
 from vault_memory.policy.seeing import may_send_to_llm
 from vault_memory.storage.database import Sql
+from vault_memory.vault.document import under_tag
 from vault_memory.vault.kinds import May
 from vault_memory.vault.links import is_canvas
-from vault_memory.vault.note import under_tag
 
 
 def may_merge(first: NoteRow, second: NoteRow) -> bool:
@@ -58,6 +58,14 @@ def may_dream_with(seed: NoteRow, other: NoteRow) -> bool:
 def may_name_topic(note: NoteRow, owners: tuple[str, ...]) -> bool:
     """A topic's name is in the system block, so it is made only from what an owner's chats are shown anyway."""
     return not note.private and viewer_at(note.place, owners).sees_everything
+
+
+def may_name_in(source: NoteRow, thought: NoteRow, owners: tuple[str, ...]) -> bool:
+    """Whether a link in a note may get a thought's new words: nobody more sees them, or takes them for another's."""
+    audiences = {
+        "" if viewer_at(note.place, owners).sees_everything else (note.user, note.channel) for note in (source, thought)
+    }
+    return len(audiences) == 1 and source.shared <= thought.shared and source.private >= thought.private
 
 
 def inherited_tags(sources: Iterable[NoteRow]) -> list[str]:

@@ -14,7 +14,7 @@ from vault_memory.text.times import parse_time
 from vault_memory.vault import frontmatter, links
 
 _FORM = re.compile(r"\s*(?P<not>!?)(?P<key>[^=!<>~:]+?)\s*(?:(?P<sign>[!<>=]=|[=<>~:])\s*(?P<value>[^\s=<>].*?)\s*)?")
-_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)")
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-(\d\d?))?")
 _ORDERS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le, "=": operator.eq}
 _SAME_WORDS = {"yes": "true", "no": "false"}

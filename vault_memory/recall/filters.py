@@ -17,9 +17,9 @@ from vault_memory.language import LANGUAGE
 from vault_memory.recall.conditions import Condition, parse_conditions
 from vault_memory.text.periods import find_periods
 from vault_memory.text.times import DAY, parse_time, zoned
+from vault_memory.vault.document import RETIRED, clean_tags
 from vault_memory.vault.kinds import KINDS
 from vault_memory.vault.links import as_words, name_key, stem
-from vault_memory.vault.note import clean_tags
 
 FilterValue = str | Sequence[str] | date | None
 
@@ -49,6 +49,13 @@ class Filters:
     conditions: tuple[Condition, ...] = ()
     name_parts: tuple[NamePart, ...] = ()
     phrases: tuple[tuple[str, bool], ...] = ()  # each with whether it is wanted
+
+    @property
+    def asks_for_history(self) -> bool:
+        """Whoever filters by `status=archived` means to see those notes."""
+        return any(
+            one.key == "status" and one.value.lower() in RETIRED and not one.is_negated for one in self.conditions
+        )
 
     def narrow(self, view: View, passages: Array) -> None:
         """Clears the entries of a mask over passages that do not pass."""

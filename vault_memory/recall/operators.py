@@ -3,20 +3,32 @@
 import re
 from dataclasses import replace
 
+from vault_memory.core import limits
+from vault_memory.core.errors import InputError
 from vault_memory.policy import seeing
 from vault_memory.recall.conditions import parse_conditions
 from vault_memory.recall.filters import NamePart, checked_tags
 from vault_memory.recall.request import Request
 from vault_memory.vault.links import name_key
 
+_NAMES = ("tag", "path", "file")
 _OPERATOR = re.compile(
-    r"""(?<!\S)(?P<not>-?)(?:
-        (?P<name>tag|path|file):(?!//)(?:["“](?P<quoted>[^"“”]+)["”]|(?P<bare>[^\s"“”]+))
+    rf"""(?<!\S)(?P<not>-?)(?:
+        (?P<name>{"|".join(_NAMES)}):(?!//)(?:["“](?P<quoted>[^"“”]+)["”]|(?P<bare>[^\s"“”]+))
         |\[(?P<property>\w[\w -]*:[^\[\]]+)\](?!\S)
         |["“](?P<phrase>[^"“”]*\w[^"“”]*)["”](?!\w)
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+
+
+def alternatives(text: str) -> list[str]:
+    """The sides of each `OR`, if there are operators. Plain words are ranked by any of them anyway."""
+    sides = [
+        side.strip()
+        for side in re.split(r'(?<=\S) OR (?=(?:[^"]*"[^"]*")*[^"]*$)', text, maxsplit=limits.PHRASINGS - 1)
+    ]
+    return sides if _OPERATOR.search(text) and all(sides) else [text]
 
 
 def apply_operators(text: str, request: Request) -> tuple[str, Request]:
@@ -33,7 +45,10 @@ def apply_operators(text: str, request: Request) -> tuple[str, Request]:
             return match["phrase"] if is_wanted else ""
         if match["property"]:
             written = re.sub(r":\s*(?=[<>])", "", match["property"], count=1)
-            conditions = parse_conditions(written if is_wanted else f"!{written}", request.now)
+            try:
+                conditions = parse_conditions(written if is_wanted else f"!{written}", request.now)
+            except InputError:
+                return match[0]
             filters = replace(filters, conditions=(*filters.conditions, *conditions))
         elif name == "tag" and is_wanted:
             filters = replace(filters, tags=[*filters.tags, *checked_tags("tag:", value)])

@@ -28,8 +28,7 @@ from vault_memory.text.digest import digest
 from vault_memory.text.times import from_epoch
 from vault_memory.text.words import shortened, storable
 from vault_memory.vault.folder import Vault
-from vault_memory.vault.links import name_key
-from vault_memory.vault.markdown import headings, split_comments
+from vault_memory.vault.markdown import section_of, split_comments
 from vault_memory.vault.note import parse
 from vault_memory.vault.page import without_record
 
@@ -96,12 +95,17 @@ class Reader:
             return self.find(reference), ""
         except NotFoundError:
             name, heading = _name_and_heading(reference)
-            if "^" in reference or not name or name == reference:
+            if not name or name == reference or "^" in name:
                 raise
-            return self.find(name), heading
+            target = self.find(name)
+            if target.note.is_conversation and heading.startswith("^"):
+                raise
+            return target, heading
 
     def linking_to_unwritten(self, reference: str) -> list[NoteRow]:
         """The notes that link to a name which no note has."""
+        if not seeing.may_see_files(self.viewer):  # that a name is free would tell which others are taken
+            return []
         found = lookup.unresolved_links_to(self.view.sql, storable(_name_and_heading(reference)[0]))
         linking = lookup.notes(self.view.sql, {link.note for link in found if self.sees(link.note)})
         return sorted(linking.values(), key=lambda note: note.path)
@@ -181,24 +185,6 @@ def _name_and_heading(reference: str) -> tuple[str, str]:
     return name.strip(), heading.strip()
 
 
-def _section(path: str, body: str, wanted: str) -> str:
-    """From a heading to the next of its level. `A#B` is the B under A."""
-    for step in wanted.split("#"):
-        found = headings(body)
-        at = next((at for at, one in enumerate(found) if _heading_key(one.name) == _heading_key(step)), None)
-        if at is None:
-            listed = ", ".join(one.name for one in found[:20]) or "none"
-            raise InputError(f"{path} has no heading {shortened(step, 80)!r}; its headings are: {listed}")
-        end = next((one.line for one in found[at + 1 :] if one.level <= found[at].level), None)
-        body = "\n".join(body.split("\n")[found[at].line : end]).rstrip()
-    return body
-
-
-def _heading_key(name: str) -> str:
-    """Obsidian leaves punctuation out of a link to a heading, and Foam writes it as a slug."""
-    return re.sub(r"[\W_]+", "", name_key(name))
-
-
 def version_of(text: str) -> str:
     return digest(text, length=8)
 
@@ -230,7 +216,7 @@ def read(index: Index, vault: Vault, reference: str, viewer: Viewer, now: dateti
             text, version = "\n\n".join([body, *properties]).strip("\n"), version_of(written)
             if heading:  # with no version, so that a part cannot be written back as the whole
                 text, version = (
-                    _section(note.title if seeing.may_see_name(note, viewer) else note.id, body, heading),
+                    section_of(note.title if seeing.may_see_name(note, viewer) else note.id, body, heading),
                     "",
                 )
         links, backlinks, history = reader.links(target), reader.backlinks(target), reader.history(target)
@@ -305,7 +291,7 @@ def recent(
         raise InputError(f"limit must be a whole number from 1, not {limit!r}")
     with index.current() as view:
         catalog, reader = view.catalog, Reader(view, viewer, now)
-        seen = seeing.visible(catalog, viewer, now.timestamp(), history)
+        seen = seeing.visible(catalog, viewer, now.timestamp(), history or filters.asks_for_history)
         filters.narrow(view, seen)
         if not filters.fields.keys() & {"type", "source", "folder", "speaker"}:
             seen &= (catalog.passages["role"] == 0) & seeing.recallable(catalog)

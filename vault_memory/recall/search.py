@@ -1,6 +1,7 @@
 """The ending of a query that was asked for: whatever was found, best first, with repeats last."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +14,7 @@ from vault_memory.models.profiles import has_models_extra, needs_extra
 from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.folding import SearchFolding
 from vault_memory.recall.items import OVERTAKE, Item, load_items, status_of
-from vault_memory.recall.operators import apply_operators
+from vault_memory.recall.operators import alternatives, apply_operators
 from vault_memory.recall.pipeline import in_scope, ranking_for, results
 from vault_memory.recall.query import clipped
 from vault_memory.recall.ranking import Ranking
@@ -36,15 +37,18 @@ def search(sources: Sources, query: str | Sequence[str], request: Request, limit
         raise ModelError(needs_extra("Deep search"))
     phrasings = query if isinstance(query, list | tuple) else [query]
     limits.within(limits.PHRASINGS, len(phrasings), "phrasings in one search")
-    lists = [_hits(sources, text, request, limit, deep) for text in phrasings]  # type: ignore[arg-type]
+    texts = [one for text in phrasings for one in alternatives(clipped(text))]  # type: ignore[arg-type]
+    lists = [_hits(sources, text, request, limit, deep) for text in texts]
     return lists[0] if len(lists) == 1 else _merged(lists)[:limit]
 
 
 def _hits(sources: Sources, text: str, request: Request, limit: int, deep: bool) -> list[Hit]:
-    words, narrowed = apply_operators(clipped(text), request)
+    words, narrowed = apply_operators(text, request)
+    is_narrowed = narrowed is not request
+    narrowed = replace(narrowed, history=narrowed.history or narrowed.filters.asks_for_history)
     items = best_items(sources, words, narrowed, limit, deep)
     has_phrase = any(is_wanted for _, is_wanted in narrowed.filters.phrases)
-    if has_phrase or (narrowed is not request and not words):  # whatever passes is a match, even if no word ranks it
+    if has_phrase or (is_narrowed and not words):  # whatever passes is a match, even if no word ranks it
         for item in items:
             item.is_close = True
         items += _newest(sources, narrowed, limit - len(items), items)

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from vault_memory.core.errors import FileError
+from vault_memory.text.words import storable
 from vault_memory.vault import links
 
 
@@ -12,7 +13,7 @@ def as_markdown(path: str, text: str) -> str:
     try:
         board = json.loads(text) if text.strip() else {}
         cards = sorted(board.get("nodes", []), key=lambda card: (card.get("y", 0), card.get("x", 0)))
-        return "\n\n".join(filter(None, map(_shown, [*cards, *board.get("edges", [])])))
+        return storable("\n\n".join(filter(None, map(_shown, [*cards, *board.get("edges", [])]))))
     except json.JSONDecodeError as error:
         raise FileError(path, f"not JSON: {error.msg}", "bad-canvas", error.lineno) from None
     except (AttributeError, TypeError, ValueError, RecursionError):

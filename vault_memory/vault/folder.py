@@ -12,8 +12,8 @@ from vault_memory.core import limits
 from vault_memory.core.concurrency import FileLock, Guards
 from vault_memory.core.errors import FileError, InputError, VaultMemoryError
 from vault_memory.vault import old_ignore, scan, writes
+from vault_memory.vault.document import CONVERSATION
 from vault_memory.vault.ignore import Ignore
-from vault_memory.vault.note import CONVERSATION
 
 FORMAT = 1
 SETTINGS_FILE = "vault-memory.toml"

@@ -222,16 +222,30 @@ def _spliced(text: str, front: Frontmatter, key: str, value: Value) -> str:
     if not entries and value:
         block += f"{key}: {_rendered(value)}{newline}"
     for name, node in reversed(entries):
-        written = f" {_rendered(value)}"
-        if isinstance(value, list) and isinstance(node, yaml.SequenceNode) and not node.flow_style:  # one item a line
-            written = "".join(f"{newline}{' ' * node.start_mark.column}- {_rendered(item)}" for item in value)
+        if value and isinstance(value, list) and name is entries[-1][0] and _is_one_item_a_line(node):
+            block = _spliced_list(block, node, value, newline)
+            continue
         while isinstance(node, yaml.CollectionNode) and not node.flow_style:
             node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
         end = len(block[: node.end_mark.index].rstrip())
         if placeholder := _PLACEHOLDER.match(block, node.start_mark.index):
             end = max(end, placeholder.end())
         if value and name is entries[-1][0]:
-            block = f"{block[: name.end_mark.index]}:{written}{block[end:]}"
+            block = f"{block[: name.end_mark.index]}: {_rendered(value)}{block[end:]}"
         else:
             block = block[: name.start_mark.index] + block[block.index("\n", end) + 1 :]
     return text[: front.start] + block + text[front.end :]
+
+
+def _is_one_item_a_line(node: Any) -> bool:
+    is_a_list = isinstance(node, yaml.SequenceNode) and not node.flow_style
+    return is_a_list and all(item.start_mark.line == item.end_mark.line for item in node.value)
+
+
+def _spliced_list(block: str, node: Any, value: list[str], newline: str) -> str:
+    """The lines of the items that stay are left as they are, and so are comments and placeholders."""
+    lines, present = block.split("\n"), [said for item in node.value for said in _strings(item)]
+    going = {item.start_mark.line for item in node.value if not set(_strings(item)) <= set(value)}
+    new = [f"{' ' * node.start_mark.column}- {_rendered(item)}{newline[:-1]}" for item in value if item not in present]
+    end = node.value[-1].end_mark.line + 1
+    return "\n".join([*(line for at, line in enumerate(lines[:end]) if at not in going), *new, *lines[end:]])

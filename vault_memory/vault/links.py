@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 from urllib.parse import unquote
 
+from vault_memory.text.digest import digest
+
 _LABEL = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,100}\](?=[^\]]|\]\])){0,500}+"  # it may hold a pair of brackets
 WIKILINK = re.compile(rf"\[\[([^\[\]\n|]{{1,500}}+(?:\|{_LABEL})?)\]\]")
 _ARCHIVED = re.compile("(Memory/)?archive/")
@@ -91,6 +93,11 @@ def began(name: str) -> str:
 
 def is_to_a_conversation(written: str) -> bool:
     return any(began(inner) or re.search(r"#\^m\w{9}", inner) for inner in WIKILINK.findall(written))
+
+
+def former_name(name: str) -> str:
+    """What a thought keeps of a name that it had: enough to be found by it, and none of its words."""
+    return "n" + digest("was", posixpath.basename(name_key(name)), length=9)
 
 
 def is_canvas(path: str) -> bool:

@@ -1,14 +1,16 @@
 """A note's body: passages by heading, and the links and tags outside code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from vault_memory.core.errors import InputError
 from vault_memory.text.sentences import WHOLE_CHARS, runs
+from vault_memory.text.words import shortened
 from vault_memory.vault import links
 from vault_memory.vault.links import Link
 
@@ -40,6 +42,9 @@ _CODE_OR_COMMENT = re.compile(
     re.MULTILINE,
 )
 _LIVE_MARK = re.compile(r"\[{2,}|(?<=!)\[|(?<=\])\((?!https?://)|(?<![\w&])#(?=[^\s#])")
+_CODE_OR_TAG = re.compile(
+    rf"```[\s\S]*?```|`[^`\n]*`|(?P<before> ?)(?<!\S)#(?P<tag>{_IN_TAG}{{1,101}})(?P<after> (?!#)|)"
+)
 _FENCED = re.compile(r"(`{3,})text\n(.*)\n\1", re.DOTALL)
 _TABLE_RULE = re.compile(r" *\|?(?: *:?-+:? *\|)+[ :-]*")
 _TABLE_HEAD_CHARS = 300
@@ -87,7 +92,7 @@ class Section:
         return not re.search(r"[^\W_]", _UNFILLED.sub("", self.text))
 
 
-class Heading(NamedTuple):
+class _Heading(NamedTuple):
     level: int
     name: str
     line: int  # from 0
@@ -135,6 +140,15 @@ def without_embeds(text: str) -> str:
     return _EMBED.sub(lambda match: "&lt;" if match[0] == "<" else "\\[", text)
 
 
+def without_tags(text: str, tags: Collection[str]) -> str:
+    def kept(match: re.Match[str]) -> str:
+        if not match["tag"] or links.name_key(match["tag"]) not in tags:
+            return match[0]
+        return match["after"] if match["before"] else ""
+
+    return _CODE_OR_TAG.sub(kept, text)
+
+
 def split_comments(text: str) -> tuple[str, list[tuple[int, str]]]:
     """The text without its `%%` and HTML comments, in the same lines, and each comment after the number of its line."""
     comments, line, counted = list[tuple[int, str]](), 0, 0
@@ -179,13 +193,42 @@ def read_body(text: str, first_line: int = 1) -> Body:
     return body
 
 
-def headings(text: str) -> list[Heading]:
+def _headings(text: str) -> list[_Heading]:
     tokens = _parsers()[0].parse("\n".join(text.split("\n")[:_PARSED_LINES]))
     return [
-        Heading(int(token.tag[1]), inline.content, token.map[0])
+        _Heading(int(token.tag[1]), inline.content, token.map[0])
         for token, inline in pairwise(tokens)
         if token.type == "heading_open" and token.map
     ]
+
+
+def section_of(path: str, body: str, wanted: str) -> str:
+    """From a heading to the next of its level. `A#B` is the B under A."""
+    if wanted.startswith("^"):
+        return _block(path, body, wanted)
+    for step in wanted.split("#"):
+        found = _headings(body)
+        at = next((at for at, one in enumerate(found) if _heading_key(one.name) == _heading_key(step)), None)
+        if at is None:
+            listed = ", ".join(one.name for one in found[:20]) or "none"
+            raise InputError(f"{path} has no heading {shortened(step, 80)!r}; its headings are: {listed}")
+        end = next((one.line for one in found[at + 1 :] if one.level <= found[at].level), None)
+        body = "\n".join(body.split("\n")[found[at].line : end]).rstrip()
+    return body
+
+
+def _block(path: str, body: str, mark: str) -> str:
+    """The list item or paragraph that ends in the mark, or the one above a mark that stands alone."""
+    blocks = [block.strip("\n") for block in re.split(r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+]|\d+\.) )", body)]
+    for above, block in pairwise(["", *blocks]):
+        if block.split()[-1:] == [mark]:
+            return above if block.strip() == mark else block
+    raise InputError(f"{path} has no block {shortened(mark, 80)}")
+
+
+def _heading_key(name: str) -> str:
+    """Obsidian leaves punctuation out of a link to a heading, and Foam writes it as a slug."""
+    return re.sub(r"[\W_]+", "", links.name_key(name))
 
 
 def headings_above(heading: str, text: str) -> str:

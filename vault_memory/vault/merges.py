@@ -5,80 +5,114 @@ text. Without that, it leaves conflict markers. Settling keeps both sides' words
 """
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from vault_memory.text.times import parse_time
 from vault_memory.vault import frontmatter, links
+from vault_memory.vault.document import OUR_KEYS, THOUGHT_KEYS, clean_tags
+from vault_memory.vault.frontmatter import Frontmatter
 
-_MARKERS = re.compile(
-    r"^<{7,8}(?: .*)?\n((?:.*\n){0,5000}?)"
-    r"(?:\|{7,8}(?: .*)?\n(?:.*\n){0,5000}?)?"  # the text that both began with
-    r"={7,8}\n((?:.*\n){0,5000}?)>{7,8}(?: .*)?$\n?",
-    re.MULTILINE,
-)
+_MARKER = re.compile(r"([<|=>])\1{6,7}(?: |$)")
+_FENCE = re.compile(r" {0,3}(?:```|~~~)")
 _ENTRY = re.compile(r"^(?P<key>\w[\w -]{0,60}):(?: .*)?\n(?:[ -] .*\n)*", re.MULTILINE)
-_STRAY = re.compile(r"^(?:---\n)?(?P<entries>(?:[a-z_]{1,20}:(?: .*)?\n(?:[ -] .*\n){0,100}){1,40})---\n", re.MULTILINE)
-_LISTS = ("tags", "aliases", "source", "about", "supersedes", "derived_from", "attachment")
-# What looks like frontmatter in a note's text may be a guest's words, so it cannot widen who sees the note.
-_NOT_FROM_THE_TEXT = ("id", "origin", "type", "conversation", "user", "channel", "group", "shared", "speaker")
-_MOST_MARKERS = 200
-
-
-def has_markers(text: str) -> bool:
-    return 0 < text.count("\n<<<<<<<") + text.startswith("<<<<<<<") <= _MOST_MARKERS and bool(_MARKERS.search(text))
+_CHECKSUM = re.compile(r"^checksum: c\w{7}$", re.MULTILINE)
+_LISTS = ("tags", "aliases", "source", "about", "supersedes", "derived_from", "attachment", "was")
+# What looks like frontmatter in a note's text may be only text. It never says whose a note is or widens who sees it,
+# and if the text may be a guest's, it has next to no effect.
+_NEVER_FROM_THE_TEXT = ("id", "origin", "conversation", "user", "channel", "group", "shared", "speaker", "tag")
+_FROM_A_GUESTS_TEXT = ("checksum", "created", "private", "tags")
 
 
 def without_markers(text: str) -> str:
-    """As `merge=union` would have left it."""
-    return _MARKERS.sub(r"\1\2", text) if has_markers(text) else text
+    """As `merge=union` would have left it. Markers in a code fence are an example, and stay."""
+    if "<<<<<<<" not in text:
+        return text
+    kept, part, in_fence = [], "", False
+    for line in text.splitlines(True):
+        mark = match[1] if (match := _MARKER.match(line.rstrip("\n"))) else ""
+        if (part, mark) in (("<", "|"), ("<", "="), ("|", "=")) or (mark == "<" and not (part or in_fence)):
+            part = mark
+        elif (part, mark) == ("=", ">"):
+            part = ""
+        elif part != "|":  # that is the text which both began with
+            kept.append(line)
+            in_fence ^= part != "=" and bool(_FENCE.match(line))
+    return text if part else "".join(kept)
 
 
 def settled(text: str) -> str:
     """Of a text with no markers and plain line ends. It is returned as it is if there is nothing to settle."""
     front = frontmatter.read(text)
-    body = text[front.body_start :]
-    strays = (
-        [stray for stray in _STRAY.finditer(body) if _is_frontmatter(stray["entries"], front)]
-        if "---\n" in body
-        else []
-    )
-    if not (strays or front.repeated):
+    head, body = text[front.start : front.end], text[front.body_start :]
+    entries = _entries(head)
+    if not entries or "".join(entry for _, entry in entries).split() != head.split():
+        return text  # it has lines that are no keys, which would be lost
+    sides, start = [], 0
+    for begins, ends, stray in _strays(body):
+        if _is_from_a_merge(stray, front, entries[-1][0]):
+            sides.append(body[start:begins])
+            entries += [_disarmed(key, entry, front) for key, entry in _entries(stray)]
+            start = ends
+    if not (sides or front.repeated):
         return text
-    head = text[front.start : front.end]
-    entries = [(match["key"], match[0]) for match in _ENTRY.finditer(head)]
-    if "".join(entry for _, entry in entries).split() != head.split():
-        return text  # it has lines that are no keys of ours, which would be lost
-    for match in (match for stray in strays for match in _ENTRY.finditer(stray["entries"])):
-        if match["key"] not in _NOT_FROM_THE_TEXT and not re.search(r"\bshared\b", match[0], re.IGNORECASE):
-            entries.append((match["key"], match[0]))
-    by_key: dict[str, list[str]] = {}
+    by_key: dict[str, dict[str, None]] = {}
     for key, entry in entries:
-        by_key.setdefault(frontmatter.key_of(key), []).append(entry)
-    is_conversation = "conversation" in front.values
-    block = "".join(_one_entry(key, list(dict.fromkeys(own)), is_conversation) for key, own in by_key.items())
-    starts, ends = [0, *(stray.end() for stray in strays)], [*(stray.start() for stray in strays), len(body)]
-    return f"---\n{block}---\n{_joined([body[start:end] for start, end in zip(starts, ends, strict=True)])}"
+        by_key.setdefault(key, {})[entry] = None
+    block = "".join(_one_entry(key, list(own), "conversation" in front.values) for key, own in by_key.items())
+    unlike = {links.as_words(side).strip(): side for side in (*sides, body[start:])}  # links of ours are no difference
+    return f"---\n{block}---\n" + "\n".join(unlike.values())
 
 
-def _is_frontmatter(entries: str, front: frontmatter.Frontmatter) -> bool:
-    keys = {match["key"] for match in _ENTRY.finditer(entries)}
-    return "checksum" in keys or keys <= {*front.values, *_LISTS, "private", "pinned", "status"}
+def _entries(block: str) -> list[tuple[str, str]]:
+    return [(frontmatter.key_of(match["key"]), match[0]) for match in _ENTRY.finditer(block)]
+
+
+def _strays(body: str) -> Iterator[tuple[int, int, str]]:
+    """Each run of keys that ends in `---`, outside code: where it begins, where that line ends, and the keys."""
+    at, keys_at, opened_at, in_fence = 0, -1, -1, False
+    for line in body.splitlines(True) if "---\n" in body else ():
+        in_fence ^= bool(_FENCE.match(line))
+        if line == "---\n" and keys_at >= 0:
+            yield opened_at if opened_at == keys_at - len(line) >= 0 else keys_at, at + len(line), body[keys_at:at]
+            keys_at = -1
+        elif line == "---\n":
+            opened_at = at
+        elif in_fence or not (_ENTRY.match(line) or (keys_at >= 0 and line[:2] in ("  ", "- "))):
+            keys_at = -1
+        elif keys_at < 0:
+            keys_at = at
+        at += len(line)
+
+
+def _is_from_a_merge(stray: str, front: Frontmatter, last_key: str) -> bool:
+    """A line with a colon above a rule is ordinary Markdown, so something else must tell of a merge."""
+    ends_alike = _entries(stray)[-1][0] == last_key
+    is_among_messages = "conversation" in front.values and {key for key, _ in _entries(stray)} <= OUR_KEYS
+    return bool(_CHECKSUM.search(stray)) or "checksum" in front.repeated or ends_alike or is_among_messages
+
+
+def _values(entry: str) -> list[str]:
+    return [item for own in frontmatter.read(f"---\n{entry}---\n").values.values() for item in own]
+
+
+def _disarmed(key: str, entry: str, front: Frontmatter) -> tuple[str, str]:
+    """A key that may not come from the text is kept under a name that has no effect."""
+    is_allowed = key in _FROM_A_GUESTS_TEXT if front.values.get("user") else key not in _NEVER_FROM_THE_TEXT
+    widens = key == "tags" and any(tag.startswith("shared") for tag in clean_tags([*_values(entry), entry]))
+    if (is_allowed and not widens) or _values(entry) == front.values.get(key):
+        return key, entry
+    return f"original_{key}", f"original_{entry}"
 
 
 def _one_entry(key: str, entries: list[str], is_conversation: bool) -> str:
-    """Lists are joined, private wins, a thought takes the later date, and otherwise the side merged in wins."""
-    values = {entry: frontmatter.read(f"---\n{entry}---\n").values.get(key, []) for entry in entries}
-    if len(entries) > 1 and key in _LISTS:
-        return f"{key}: {frontmatter.yaml_of(list(dict.fromkeys(item for own in values.values() for item in own)))}\n"
+    """Private wins, and a thought takes the later date. Of our other single values, the side merged in wins."""
     if key == "private":
-        return max(entries, key=lambda entry: "false" not in entry.lower())
+        return max(entries, key=lambda entry: "".join(_values(entry)).lower() in ("true", "yes", "on", "1"))
     if key == "created":
         with suppress(ValueError):
-            return (min if is_conversation else max)(entries, key=lambda entry: parse_time("".join(values[entry])))
-    return entries[-1]
-
-
-def _joined(sides: list[str]) -> str:
-    """Sides that differ only in their links are one."""
-    kept = {links.as_words(side).strip(): side for side in sides}
-    return "\n".join(kept.values())
+            return (min if is_conversation else max)(entries, key=lambda entry: parse_time("".join(_values(entry))))
+    if len(entries) == 1 or (key not in _LISTS and key in OUR_KEYS | THOUGHT_KEYS):
+        return entries[-1]
+    joined = dict.fromkeys(item for entry in entries for item in _values(entry))
+    return f"{entries[0].partition(':')[0]}: [{', '.join(map(frontmatter.yaml_of, joined))}]\n"

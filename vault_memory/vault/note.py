@@ -1,34 +1,29 @@
 """A Markdown file read as a note, and the text of a new one."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date, datetime
 
-from vault_memory.text.corrections import only_respells
-from vault_memory.text.digest import digest
 from vault_memory.text.sentences import WHOLE_CHARS
-from vault_memory.text.standing import WISHES
 from vault_memory.text.times import now, parse_time
 from vault_memory.vault import canvas, conversation, frontmatter, kinds, links, merges, names
+from vault_memory.vault.document import (
+    FLAGS,
+    RELATIONS,
+    Document,
+    Problem,
+    checksum_of,
+    clean_tags,
+    under_tag,
+    vouched_for,
+)
 from vault_memory.vault.frontmatter import Frontmatter, Value
 from vault_memory.vault.links import Link
 from vault_memory.vault.markdown import Body, Passage, read_body, split_comments
 from vault_memory.vault.page import Page
 
-CONVERSATION = "conversation"
-RELATIONS = ("source", "supersedes", "derived_from", "merged_into", "attachment")
-FLAGS = ("pinned", "private", "shared")
-RETIRED = ("archived", "superseded", "merged", "decayed", "stale")
-_OUR_KEYS = {
-    *RELATIONS,
-    *("id", "type", "domain", "created", "date", "updated", "modified", "expires", "tags", "tag", "aliases", "alias"),
-    *("title", "status", "pinned", "private", "shared", "origin", "checksum", "basis", "quote", "imported", "lastmod"),
-    *("conversation", "parent", "platform", "profile", "user", "channel", "group", "project", "speaker", "reworded"),
-}
-_THOUGHT_KEYS = {"about", "when", "confidence", "importance"}  # in a person's own note, these are theirs
-_ALSO_STATED = ("type", "domain", "project", "status", "created", "expires", "pinned", *_THOUGHT_KEYS)
 # Keys that date the note itself, the surest first. Any other date in it is a guess, and these are none at all.
 _OWN_DATE_KEYS = (
     re.compile(r"(date_?)?creat(ed|ion)(_?(at|on|date|time))?|ctime"),
@@ -36,7 +31,6 @@ _OWN_DATE_KEYS = (
     re.compile(r"(date_?|last_?)?(updated?|modifi(ed|cation)|mod|edited)(_?(at|on|date|time))?|mtime"),
 )
 _NOT_ITS_DATE = re.compile("birth|born|died|death|due|deadline|expir|until|anniversary|release|founded|when|^id$")
-_INLINE_FIELD = re.compile(r"^[ \t]*(?:[-*] )?(\w[\w -]{0,60}):: +(.{1,500})$", re.MULTILINE)  # of Dataview and Logseq
 _DATES_IN_PATH = (
     re.compile(r"(?<!\d)(\d{4})[-_. ](\d\d)[-_. ](\d\d)(?!\d)[^/]*$"),
     re.compile(r"(?<![^\W_])((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?![^\W_T])[^/]*$"),
@@ -44,176 +38,6 @@ _DATES_IN_PATH = (
 )
 _COMMENT = re.compile("%%|<!--")
 _CONFLICT_MARKER = re.compile(r"^<{7} .*\n(?:.*\n){0,2000}?={7}$", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Problem:
-    code: str
-    message: str
-    line: int | None = None
-
-
-@dataclass
-class Document:
-    """Everything that one file says."""
-
-    path: str
-    values: dict[str, list[str]]
-    body: str
-    title: str = ""
-    tags: list[str] = field(default_factory=list)
-    aliases: list[str] = field(default_factory=list)
-    created: datetime | None = None
-    expires: datetime | None = None
-    passages: list[Passage] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    when: date | None = None
-    withdrawn: set[str] = field(default_factory=set)  # of a page: the keys of the lines that a person took out
-    is_recalled: bool = True
-    is_date_guessed: bool = False
-    merged_by_git: bool = False  # two machines wrote it, and git kept the lines of both
-
-    def get(self, key: str) -> str:
-        return self.values[key][-1].strip() if self.values.get(key) else ""
-
-    def flag(self, key: str) -> bool:
-        """Whether it has `pinned: true` or the tag `pinned`, and so for `private` and `shared`."""
-        return self.get(key).lower() in ("true", "yes", "on", "1") or bool(under_tag(self.tags, key))
-
-    @property
-    def text(self) -> str:
-        """What it says, as the index holds it."""
-        return "\n\n".join(passage.text for passage in self.passages if not passage.is_aside)
-
-    @property
-    def about(self) -> list[str]:
-        return self.values.get("about", []) if self.kind in kinds.THOUGHTS else []
-
-    @property
-    def plain_body(self) -> str:
-        """Without the links that we added."""
-        if not self.about:
-            return self.body
-        return links.as_words(self.body, {links.name_key(link.strip("[]")) for link in self.about})
-
-    def rating(self, key: str) -> float | None:
-        """`confidence` or `importance`, if it is a number from 0 to 1."""
-        return float(self.get(key)) if re.fullmatch(r"0?\.\d+|0|1(\.0*)?", self.get(key)) else None
-
-    @property
-    def is_thought(self) -> bool:
-        """Ours or a memory server's, or one that a person wrote among them or gave the type of a standing wish."""
-        if self.kind is not kinds.HAND:
-            return self.kind in kinds.THOUGHTS or (self.kind is kinds.IMPORTED and bool(self.get("imported")))
-        is_among_ours = self.path.removeprefix("Memory/").startswith(f"{kinds.REMEMBERED.folder}/")
-        return (is_among_ours or self.type in WISHES) and not names.is_template(self.path)
-
-    @property
-    def type(self) -> str:
-        """Of several, one that makes it a standing wish, else the last."""
-        types = [name.strip().strip("[]").lower() for name in self.values.get("type", ())]
-        return next((name for name in types if name in WISHES), types[-1] if types else "") or "note"
-
-    @property
-    def origin(self) -> str:
-        """Empty unless we wrote it."""
-        return "" if self.kind is kinds.HAND else self.get("origin")
-
-    @property
-    def speaker(self) -> str:
-        """Who said it to an agent; not who gave the talk that a person took notes of."""
-        return "" if self.is_theirs("speaker") else self.get("speaker")
-
-    @property
-    def project(self) -> str:
-        """The repository that it holds in. A person's link to a note of theirs names none."""
-        is_a_link = "[[" in self.get("project") and self.is_theirs("project")
-        return "" if is_a_link else self.get("project").strip("[]")
-
-    def is_theirs(self, key: str) -> bool:
-        """Whether a key that we use too is an ordinary property here: in a person's note, with no value of ours."""
-        if self.kind is not kinds.HAND:
-            return False
-        match key:
-            case "origin":
-                return True
-            case "status":
-                return self.get(key).lower() not in RETIRED
-            case "source":
-                return not any(map(links.is_to_a_conversation, self.values.get(key, ())))
-            case "speaker":
-                return not (self.is_thought or self.get("user") or self.get(key).lower() in ("user", "assistant"))
-            case "project" | "platform" | "parent" | "quote":
-                return not self.is_thought
-            case "channel":
-                return not (self.is_thought or self.get("group"))
-            case "type":
-                return len(self.values.get(key, ())) > 1
-        return False
-
-    @property
-    def is_conversation(self) -> bool:
-        return self.type == CONVERSATION and bool(self.get("conversation"))
-
-    @property
-    def kind(self) -> kinds.NoteKind:
-        return kinds.kind_of(self.get("origin"), self.is_conversation)
-
-    @property
-    def other_names(self) -> list[str]:
-        """What a link may call it besides its file name. A title that a program chose would capture others' links."""
-        is_made_up = self.kind is kinds.TOPIC or (self.is_conversation and self.get("imported"))
-        title = "" if is_made_up or self.kind.is_shared_page else self.title
-        in_logseq = links.stem(self.path).replace("___", "/")
-        # Links to a conversation's messages find it by its time, even once that has left its name.
-        is_renamed = self.is_conversation and self.created and not links.began(links.stem(self.path))
-        by_time = f"{self.created:%Y-%m-%d %H%M} conversation" if is_renamed else ""
-        return [name for name in (*self.aliases, title, self.get("id"), in_logseq, by_time) if name]
-
-    @property
-    def properties(self) -> dict[str, list[str]]:
-        """The keys that mean nothing to us, and so are part of what the note says."""
-        ours = _OUR_KEYS | _THOUGHT_KEYS if self.kind is not kinds.HAND and self.is_thought else _OUR_KEYS
-        return {
-            key: said
-            for key, said in self.values.items()
-            if said and (key not in ours or self.is_theirs(key)) and not key.startswith(("nav_", "css"))
-        }
-
-    def stated(self) -> list[tuple[str, str]]:
-        """Each key and value that it can be filtered by. What a thought quotes may not be for all who see it."""
-        if self.origin:
-            values = {key: self.values.get(key, []) for key in _ALSO_STATED} | self.properties
-        else:
-            values = dict(self.values)
-        pairs = [(key, text) for key, said in (values | {"tags": self.tags}).items() for text in said]
-        inline = _INLINE_FIELD.findall(split_comments(self.body)[0]) if ":: " in self.body else []
-        return pairs + [(frontmatter.key_of(key), text.strip()) for key, text in inline]
-
-    @property
-    def generated(self) -> bool:
-        """We wrote it, and nobody has edited it since."""
-        written = self.get("checksum")
-        return written == _checksum(self.values, _vouched_for(self.values, self.body)) or (
-            self.kind is kinds.TOPIC and written == _checksum(self.values, self.body)  # as earlier releases sealed it
-        )
-
-    @property
-    def is_reworded(self) -> bool:
-        """We wrote it, and a person has changed what it says. Until we rename it, its name has our words."""
-        if not self.origin or self.is_conversation or self.kind.is_shared_page or self.generated:
-            return False
-        return self.flag("reworded") or not only_respells(links.stem(self.path), self.plain_body, is_cut_short=True)
-
-
-def under_tag(tags: Iterable[str], parent: str) -> list[str]:
-    return [tag for tag in tags if tag == parent or tag.startswith(parent + "/")]
-
-
-def clean_tags(written: Iterable[str]) -> list[str]:
-    words = (word for text in written for word in re.split(r"[,;\s]+", re.sub(r":\s+", ":", text)))
-    return list(dict.fromkeys(tag for word in words if (tag := links.name_key(word.strip("#[]\"'/")))))
 
 
 def parse(path: str, text: str) -> Document:
@@ -375,7 +199,7 @@ def _date_in_name(path: str) -> datetime | None:
 
 def _frontmatter_links(note: Document, text: str) -> list[Link]:
     found = [
-        links.from_wikilink(inner, key if key in RELATIONS and not note.is_theirs(key) else "link", _line_of(text, key))
+        links.from_wikilink(inner, key if key in RELATIONS else "link", _line_of(text, key))
         for key, strings in note.values.items()
         if key not in ("quote", "title", "conversation")
         for string in strings
@@ -417,22 +241,11 @@ def _check(note: Document, text: str, front: Frontmatter) -> None:
         note.problems.append(Problem("conflict-markers", "an unresolved git conflict", line))
 
 
-def _checksum(values: Mapping[str, list[str]], body: str) -> str:
-    """A hash of what the note says, not of its bytes: saving with CRLF or reordering keys is no edit."""
-    said = [f"{key}={strings}" for key, strings in sorted(values.items()) if strings and key != "checksum"]
-    return "c" + digest(*said, body.replace("\r\n", "\n").strip(), length=7)
-
-
-def _vouched_for(values: Mapping[str, list[str]], body: str) -> str:
-    """An editor rewrites a topic's links when a note is renamed, and that is no edit of the topic."""
-    return links.WIKILINK.sub("[[]]", body) if values.get("origin") == [kinds.TOPIC.origin] else body
-
-
 def sealed(text: str, path: str) -> str:
     """The text with a checksum, by which jobs can tell later that nobody has edited it."""
     front = frontmatter.read(text)
     return frontmatter.edit(
-        text, {"checksum": _checksum(front.values, _vouched_for(front.values, text[front.body_start :]))}, path
+        text, {"checksum": checksum_of(front.values, vouched_for(front.values, text[front.body_start :]))}, path
     )
 
 

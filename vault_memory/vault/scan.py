@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_memory.vault.document import Problem
 from vault_memory.vault.ignore import NOTHING, Ignore
 from vault_memory.vault.names import CONFLICT_COPY
-from vault_memory.vault.note import Problem
 from vault_memory.vault.writes import TEMPORARY_PREFIX
 
 READ_SUFFIXES = (".md", ".canvas")

@@ -17,7 +17,7 @@ from vault_memory.core.errors import FileError, InputError
 from vault_memory.core.results import Report
 from vault_memory.edits.erase.rewriting import Rewriting
 from vault_memory.edits.erase.traces import FORGOTTEN, Traces, checked_phrase, follow, statement_of
-from vault_memory.edits.targets import changeable
+from vault_memory.edits.inputs import changeable
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.language.letters import fold
@@ -26,7 +26,7 @@ from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import NoteTarget, Reader
 from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
-from vault_memory.vault import about, kinds, links, scan
+from vault_memory.vault import about, canvas, kinds, links, scan
 from vault_memory.vault.folder import Vault
 
 _WAIT_SECONDS = 30
@@ -64,8 +64,7 @@ def erase(
             for path in traces.left_alone
             if path not in {row.path for row in traces.notes.values()}
         ]
-        if not dry_run:
-            run.report.notices += _remaining(workspace.vault, traces.pattern(inside_words=True))
+        run.report.notices += _remaining(workspace.vault, traces.pattern(inside_words=True), canvases_only=dry_run)
         if plan.changes:
             run.report.notices.append(_NOT_OURS)
     return run.report
@@ -144,11 +143,14 @@ def _scrub_sidecar(workspace: Workspace, plan: Plan, erased: re.Pattern[str], id
     workspace.remove_temporary_files()
 
 
-def _remaining(vault: Vault, pattern: re.Pattern[str]) -> list[str]:
+def _remaining(vault: Vault, pattern: re.Pattern[str], canvases_only: bool) -> list[str]:
     """A notice for each file that still holds the words: a person's own note, an ignored file, a longer sentence."""
     sweep, holding = scan.sweep(vault.root), []
-    for path in sorted({*sweep.files, *sweep.skipped}):
+    for path in sorted(path for path in {*sweep.files, *sweep.skipped} if links.is_canvas(path) or not canvases_only):
         with suppress(FileError):
-            if pattern.search(f"{path}\n{about.as_read(vault.read_bytes(path)[0].decode(errors='replace'))}"):
+            text = vault.read_bytes(path)[0].decode("utf-8-sig", "replace")
+            if pattern.search(f"{path}\n{about.as_read(text)}") or (
+                links.is_canvas(path) and pattern.search(canvas.as_markdown(path, text))
+            ):
                 holding.append(path)
     return [f"{path} still holds those words; look at it yourself" for path in holding]

@@ -20,7 +20,9 @@ from vault_memory.vault.markdown import Passage
 from vault_memory.vault.page import Page, without_record
 
 _WORDED_KEYS = re.compile(
-    r"^(?!(?:id|type|origin|status|checksum|basis|created|conversation|user|channel):)([^\s:]+:|\s*- )(.*)", re.M
+    r"^(?!(?:id|type|origin|status|checksum|basis|created|conversation|user|channel):)"
+    r"([^\s:-][^\n:]{0,100}:|\s*- )(.*)",
+    re.M,
 )
 _QUOTED_LINES, _QUOTED_CHARS = 10, 300
 _TIME_IN_NAME = len("2026-12-25 1403")

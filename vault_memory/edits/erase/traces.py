@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from vault_memory.core.errors import InputError
-from vault_memory.edits.targets import cited_message, echo_of
+from vault_memory.edits.inputs import cited_message, echo_of
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.language import LANGUAGE
@@ -22,6 +22,7 @@ from vault_memory.vault import links
 
 FORGOTTEN = "[forgotten]"
 _STATEMENT_CHARS = 600  # a longer text has sentences, such as "Thanks for your help", that others say by chance
+_SHORT_PROPERTY = re.compile(r"^(?=.{,20}$)[\w ]+: .*", re.MULTILINE)  # many notes have `rating: 3`
 _READ_CHARS = 5000
 _MADE_FROM = ("source", "derived_from", "merged_into")
 
@@ -122,7 +123,7 @@ def follow(reader: Reader, target: Target, traces: Traces) -> None:
 def _follow_sources(reader: Reader, note: NoteRow, traces: Traces) -> None:
     sql = reader.view.sql
     whole = statement_of(sql, note, traces.owners)
-    _add_statements(whole, traces)
+    _add_statements(whole if note.origin else replace(whole, text=_SHORT_PROPERTY.sub("", whole.text)), traces)
     text = whole.text[:_READ_CHARS]
     for link in lookup.links_from(sql, [note.row], "attachment", "source"):
         other = lookup.notes(sql, [link.target]).get(link.target)

@@ -9,9 +9,10 @@ from vault_memory.jobs.derived import basis_of
 from vault_memory.jobs.integrity.findings import Inspection
 from vault_memory.vault import links, scan
 from vault_memory.vault.conversation import messages
+from vault_memory.vault.document import RETIRED, Document
 from vault_memory.vault.folder import Vault
 from vault_memory.vault.links import Link
-from vault_memory.vault.note import RETIRED, Document, parse
+from vault_memory.vault.note import parse
 
 _FILLED_IN_LATER = re.compile(r"\{\{|<%|\*$")  # by a template, or by a wildcard
 
@@ -83,16 +84,12 @@ class NoteChecks:
             self._inspection.spend(len(note.links))
             for link in note.links:
                 targets = self._targets(link, path)
-                if len(targets) > 1 and (link.kind != "link" or note.origin):
+                is_plain = link.kind == "link" or note.is_theirs(link.kind)
+                if len(targets) > 1 and (note.origin or not is_plain):
                     self._inspection.found(
                         "ambiguous-link", path, f"[[{link.target}]] could be {' or '.join(targets[:3])}", link.line
                     )
-                elif not (
-                    targets
-                    or link.kind == "link"
-                    or _FILLED_IN_LATER.search(link.target)
-                    or links.may_mean_a_file(link)
-                ):
+                elif not (targets or is_plain or _FILLED_IN_LATER.search(link.target) or links.may_mean_a_file(link)):
                     missing[links.name_key(link.target)].append((path, link))
         for uses in sorted(missing.values(), key=lambda uses: -len(uses)):
             path, link = uses[0]

@@ -93,6 +93,8 @@ def _carry_out(run: Run, action: str, findings: list[Finding], progress: Progres
         plan = Plan(workspace)
         with suppress(FileError):  # one that cannot be read cannot be backed up, so it stays
             _plan(plan, action, reason, findings[0].path)
+        if action == "settle-merge" and plan.changes and _holds_two_texts(plan.changes[0].edits[0]):
+            run.report.notices.append(f"{findings[0].path} keeps the text of both sides; edit it if only one is true")
         run.apply(plan.changes)  # the journal holds each file, and is read back before the file goes
         return bool(plan.changes)
     run.report.changes.append(Changed(action, reason, sorted({finding.path for finding in findings})[:10]))
@@ -107,6 +109,11 @@ def _carry_out(run: Run, action: str, findings: list[Finding], progress: Progres
             workspace.index.database.start_afresh()
         workspace.index.rebuild(progress)
     return True
+
+
+def _holds_two_texts(edit: Edit) -> bool:
+    settled = note.parse(edit.path, edit.after or "")
+    return settled.is_thought and "\n" in settled.body.strip()
 
 
 def _plan(plan: Plan, action: str, reason: str, path: str) -> None:

@@ -24,8 +24,8 @@ from vault_memory.storage.database import Sql
 from vault_memory.text.digest import digest
 from vault_memory.text.lexicon import singular
 from vault_memory.vault import kinds, ledger, links, names
+from vault_memory.vault.document import FLAGS
 from vault_memory.vault.frontmatter import Value
-from vault_memory.vault.note import FLAGS
 
 _LEAST_NOTES = 3
 _MAX_TOPICS = 40
