@@ -35,7 +35,6 @@ _AS_OPTIONS = {
     "use append, or read it and pass its version to": "use --append, or add --replace-all to",
     "give text, append, a property, tags, type or pinned": "give a text, --append, --set, --add-tag, --type or --pin",
     "use where with ": "use --where ",
-    "where: ": "--where: ",
     "exclude_tags": "--exclude-tag",
 }
 
@@ -100,7 +99,7 @@ def _in_options(error: VaultMemoryError) -> str:
     """The error with the command's options, where it names the arguments of Python and the tools."""
     text = str(error)
     for argument, option in _AS_OPTIONS.items():
-        text = text.replace(argument, option)
+        text = re.sub(rf"(?<![\w/]){re.escape(argument)}", option, text)
     return text
 
 

@@ -71,7 +71,7 @@ def _entries(block: str) -> list[tuple[str, str]]:
 def _strays(body: str) -> Iterator[tuple[int, int, str]]:
     """Each run of keys that ends in `---`, outside code: where it begins, where that line ends, and the keys."""
     at, keys_at, opened_at, in_fence = 0, -1, -1, False
-    for line in body.splitlines(True) if "---\n" in body else ():
+    for line in body.splitlines(True):
         in_fence ^= bool(_FENCE.match(line))
         if line == "---\n" and keys_at >= 0:
             yield opened_at if opened_at == keys_at - len(line) >= 0 else keys_at, at + len(line), body[keys_at:at]

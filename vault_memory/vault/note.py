@@ -59,7 +59,7 @@ def parse(path: str, text: str) -> Document:
 
 def _settled(note: Document, text: str, front: Frontmatter) -> str:
     """Only a note of ours is settled, and never one that is as we wrote it."""
-    is_suspect = front.repeated or "---\n" in f"{note.body}\n" or "<<<<<<<" in text
+    is_suspect = front.repeated or "\n---" in note.body or "<<<<<<<" in text
     if not is_suspect or note.generated:
         return text
     union = merges.without_markers(text)
