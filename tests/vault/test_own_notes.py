@@ -214,6 +214,8 @@ def test_headings_and_unwritten_names_can_be_read_and_drawn(adopted):
     with pytest.raises(NotFoundError):
         adopted.read("Ecology")
     assert _titles(adopted.read("ecology", unwritten=True).backlinks) == ["Dune"]
+    assert '["Ecology"]' in adopted.graph("Dune")
+    assert "Ecology" in _titles(adopted.read("Dune", unwritten=True).links)
     assert '["Dune"]' in adopted.graph("Ecology")
     assert json.loads(adopted.graph("Ecology", "canvas"))["nodes"][0]["text"] == "[[Ecology]]"
     assert adopted.graph("Dune#Plot") == adopted.graph("Dune")
@@ -333,6 +335,7 @@ def test_any_merge_leaves_valid_notes_or_conflicts_that_repair_settles(
     for file in laptop.rglob("*.md"):
         front = frontmatter.read(file.read_text())
         assert not (front.error or front.repeated)
+        assert file.read_text().count("## Rules") < 2
         assert not any(stray in file.read_text()[front.body_start :] for stray in ("checksum:", "<<<<<<<"))
     for word in ("amber", "violet"):
         assert f"Never suggest {word} paint" in first.profile()
@@ -396,6 +399,20 @@ def test_an_export_brings_back_every_file_as_it_was(adopted, tmp_path, open_memo
     assert "Page count: 412\nowned: false" in next(other.path.glob("Memory/thoughts/*.md")).read_text()
     assert other.import_from("jsonl", file).notes == 0
     assert other.audit().clean
+
+
+def test_an_export_keeps_the_profile(memory, vault, tmp_path, open_memory, toy):
+    tell(memory, "My sister Noor lives in Lisbon.", "Always use metric units.", "I work as a surveyor.")
+    edit(vault, "Profile.md", "## About me\n", "## About me\n- I am left-handed.\n")
+    memory.extract()
+    file = write(tmp_path, "all.jsonl", "".join(json.dumps(line) + "\n" for line in memory.export()))
+    other = open_memory(tmp_path / "other", embedder=toy)
+    for _ in range(2):
+        other.import_from("jsonl", file)
+        other.sleep()
+        assert sorted(other.profile().splitlines()) == sorted(memory.profile().splitlines())
+    assert sorted(page.name for page in other.path.rglob("Profile*")) == ["Profile.md"]
+    assert "left-handed" in (other.path / "Profile.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,8 @@ def _date(dated: Hit | Note) -> str:
 
 
 def _listed(note: Note) -> Result:
+    if not note.id:
+        return {"name": note.title, "status": note.status}
     shown = {"id": note.id, "date": _date(note), "type": note.type, "path": note.path, "text": note.text}
     whose = f"guest {note.guest}" if note.guest else ""
     optional = {"from": whose, "holds": note.others, "tags": note.tags, "status": note.status}

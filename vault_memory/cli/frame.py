@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from vault_memory.memory import Memory
 
 NOTHING, ERROR, INCOMPLETE = 1, 2, 3
+_NAMED_VAULTS = 5
 _CREATED = (
     "There is no vault at {path} yet, so a NEW VAULT is being created there.\n"
     "If you meant another, give --vault or set VAULT_MEMORY_VAULT; `vault-memory vaults` lists those on this machine."
@@ -204,15 +205,20 @@ def plain_command(
 @contextmanager
 def opened(host: Host, create: bool | None, **opening: Any) -> Iterator["Memory"]:
     from vault_memory.memory import Memory  # here, so that --help needs none of it
-    from vault_memory.storage.sidecar import is_a_vault
+    from vault_memory.storage.sidecar import is_a_vault, sidecars
 
     path = host.chosen_vault()
-    is_new = create is None and not is_a_vault(path.expanduser().resolve())
+    is_new = not is_a_vault(path.expanduser().resolve())
+    if is_new and create is False and not host.vault and (known := [vault for vault in sidecars().values() if vault]):
+        listed = ", ".join(known[:_NAMED_VAULTS])
+        typer.echo(
+            f"To use another vault, run this in its folder or give --vault. This machine has: {listed}", err=True
+        )
     with (
         _progress_bars() as progress,
         Memory(path, create=create, llm=host.llm, progress=progress, **opening) as memory,
     ):
-        if is_new:
+        if is_new and create is None:
             typer.secho(host.worded(_CREATED.format(path=memory.path)), err=True, fg="yellow", bold=True)
         yield memory
 

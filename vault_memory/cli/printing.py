@@ -65,6 +65,8 @@ def given_lines(turn: Given) -> str:
 
 def note_line(note: Note) -> str:
     """A message goes by its words, and so does a note that is named after them."""
+    if not note.id:
+        return f"{' ' * 12}{one_line(note.title, 100)}  {dim(note.status)}"
     who, name = _who(said_by("", "", note.guest)), note.path.rpartition("/")[2]
     is_a_thought = "thoughts/" in note.path and name.startswith(note.title[:20])
     shown = note.text if note.type == "message" or is_a_thought else note.title

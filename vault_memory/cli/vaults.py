@@ -64,7 +64,7 @@ def init(
 def _preview(root: Path, more_to_ignore: list[str]) -> Outcome:
     """What would be read and where we would write. It writes nothing itself, not even a sidecar."""
     from vault_memory.storage.settings_file import SettingsFile
-    from vault_memory.storage.sidecar import sidecar_of
+    from vault_memory.storage.sidecar import is_a_vault, sidecar_of, vault_around
     from vault_memory.storage.state import State
     from vault_memory.vault import ignore, scan, writes
     from vault_memory.vault.folder import Vault
@@ -81,6 +81,8 @@ def _preview(root: Path, more_to_ignore: list[str]) -> Outcome:
     folders = Counter(f"{path.partition('/')[0]}/" if "/" in path else "top level" for path in read)
     listed = [f"{name} {count:,}" for name, count in folders.most_common(_LISTED_FOLDERS)]
     lines = [f"Vault:    {root}" + ("" if root.is_dir() else " (a new folder)")]
+    if not is_a_vault(root) and (outer := vault_around(root.parent, even_unadopted=False)):
+        lines.append(f"          It is inside the vault {outer}, which reads these notes already")
     if read:
         lines.append(f"Reads:    {len(read):,} notes: {', '.join(listed)}{', …' * (len(folders) > len(listed))}")
     if patterns:

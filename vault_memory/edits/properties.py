@@ -112,6 +112,8 @@ def _checked(name: str, item: object) -> object:
 def retagging(document: Document, text: str, added: Sequence[str], removed: Sequence[str]) -> dict[str, Value]:
     """The other tags keep their spelling and order."""
     adding, going = checked_tags("the tags to add", added), checked_tags("the tags to remove", removed)
+    if len(adding) > len([added] if isinstance(added, str) else added) and not any("," in tag for tag in added):
+        raise InputError("a tag has no spaces; join its words with - or _")
     for tag in going:
         if tag in changing.tags_that_stay(document):
             raise InputError(f"without {tag}, more would see this note; take that tag off in your editor")

@@ -25,7 +25,8 @@ from vault_memory.vault.document import RETIRED, Document, clean_tags
 from vault_memory.vault.folder import Vault
 from vault_memory.vault.frontmatter import Value, key_of, typed, yaml_of
 from vault_memory.vault.kinds import HAND, May
-from vault_memory.vault.note import parse
+from vault_memory.vault.note import parse, revised
+from vault_memory.vault.page import Page
 from vault_memory.vault.scan import READ_SUFFIXES
 
 RELATIONS = ("supersedes", "derived_from", "merged_into", "attachment")
@@ -140,8 +141,10 @@ def _file(fields: dict[str, Any]) -> ImportedFile | None:
     if storable(written) != written or len(written.encode()) > limits.NOTE_BYTES:
         raise ValueError(f"its file is not text of at most {limits.NOTE_BYTES:,} bytes")
     document = parse(path, written)
-    if document.kind is not kinds.HAND or text_of(document) != fields["text"]:
+    if not (document.kind is kinds.HAND or document.kind.is_shared_page) or text_of(document) != fields["text"]:
         return None
+    if document.kind.is_shared_page:
+        return ImportedFile(document.get("id") or path, path, written, None, otherwise=_note(fields))
     guess = None if document.created else _time(fields, "created")
     return ImportedFile(str(fields.get("id") or path), path, written, guess)
 
@@ -153,6 +156,7 @@ def _note(fields: dict[str, Any]) -> ImportedNote:
         "tags": _tags(fields),
         "aliases": _strings(fields.get("aliases")),
         "pinned": _flag(fields, "pinned"),
+        "imported": "jsonl" if _flag(fields, "thought") else None,
         "expires": stamp(expires),
     }
     properties = fields.get("properties")
@@ -178,7 +182,8 @@ def _masked(item: Any) -> Any:
 
 def export(index: Index, vault: Vault) -> Iterator[dict[str, Any]]:
     index.refresh(sweep=True)
-    with index.read() as sql:
+    with index.view() as view:
+        sql, withdrawn = view.sql, set(view.catalog.notes["id"][view.catalog.withdrawn_notes].tolist())
         notes = [row for row in lookup.all_notes(sql) if May.BE_EXPORTED in row.kind.may and row.recalled]
         conversations = lookup.all_notes(sql, conversations=True)
         ids, found = {row.row: row.id for row in notes}, lookup.links_from(sql, [row.row for row in notes], *RELATIONS)
@@ -192,7 +197,7 @@ def export(index: Index, vault: Vault) -> Iterator[dict[str, Any]]:
         lines = (
             _message_lines(row, document)
             if row.is_conversation
-            else [_note_line(row, document, written) | relations.get(row.row, {})]
+            else [_note_line(row, document, written, row.row in withdrawn) | relations.get(row.row, {})]
         )
         for line in lines:
             yield {
@@ -202,10 +207,13 @@ def export(index: Index, vault: Vault) -> Iterator[dict[str, Any]]:
             }
 
 
-def _note_line(row: NoteRow, document: Document, written: str) -> dict[str, Any]:
-    """A person's own note comes with its whole file, and all of its properties."""
+def _note_line(row: NoteRow, document: Document, written: str, is_withdrawn: bool) -> dict[str, Any]:
+    """A person's own note comes with its whole file, and all of its properties. A page comes with their lines."""
     is_theirs = row.kind is HAND
-    kept = {*document.properties, "when"}
+    file = written if is_theirs else None
+    if row.kind.is_shared_page:
+        file = revised(row.path, written, {}, Page(document.body).own_lines())
+    kept = {*document.properties, "when", "confidence", "importance"}
     properties = {key: item for key, item in typed(written).items() if is_theirs or key_of(key) in kept}
     return {
         "id": row.id,
@@ -224,7 +232,8 @@ def _note_line(row: NoteRow, document: Document, written: str) -> dict[str, Any]
         "pinned": bool(row.pinned),
         "private": bool(row.private),
         "shared": bool(row.shared),
-        "file": written if is_theirs else None,
+        "thought": document.is_thought and not is_withdrawn,
+        "file": file,
     }
 
 

@@ -40,6 +40,7 @@ class NoteWriter:
         self._done = ledger.read(workspace.vault)  # a note that was imported and then deleted stays deleted
         self._paths: dict[str, str] = {}
         self._restored: set[str] = set()
+        self._for_pages: list[ImportedNote] = []
 
     def restore(self, files: list[ImportedFile]) -> None:
         """Nothing is overwritten. An empty vault makes way for files that have the names of its own."""
@@ -47,12 +48,20 @@ class NoteWriter:
         makes_way = any(vault.uses_itself(file.path) for file in files) and vault.is_empty()
         if makes_way and not self._result.dry_run:
             vault.move_home_aside()
+        self._for_pages = [file.otherwise for file in files if file.otherwise and self._has_page(file)]
+        files = [file for file in files if file.otherwise not in self._for_pages]
         fresh = [file for file in files if self._is_to_restore(file, is_empty=makes_way)]
         for start in range(0, len(fresh), _NOTES_PER_CHANGE):
             batch = fresh[start : start + _NOTES_PER_CHANGE]
             dates = [ledger.dated_key(file.path, file.guessed.timestamp()) for file in batch if file.guessed]
             edits = [Edit(file.path, None, file.text, file.path) for file in batch]
             self._create(edits, [*map(_key_of, batch), *dates])
+
+    def _has_page(self, file: ImportedFile) -> bool:
+        """One that an earlier run has restored does not count: it is already there."""
+        with self._workspace.index.read() as sql:
+            is_there = lookup.notes_with_id(sql, storable(file.key)) or lookup.name_is_taken(sql, links.stem(file.path))
+        return bool(is_there) and _key_of(file) not in self._done
 
     def _is_to_restore(self, file: ImportedFile, is_empty: bool) -> bool:
         try:
@@ -89,7 +98,10 @@ class NoteWriter:
 
     def write(self, notes: list[ImportedNote]) -> None:
         fresh: dict[str, tuple[str, ImportedNote]] = {}
-        for imported in notes:  # all get their names first, so that links among them can be written
+        for imported in (
+            *notes,
+            *self._for_pages,
+        ):  # all get their names first, so that links among them can be written
             try:
                 fresh |= self._named(replace(imported, body=without_embeds(checked_text(imported.body))))
             except InputError as error:
@@ -108,7 +120,11 @@ class NoteWriter:
             twins = lookup.notes_saying(sql, imported.body) if imported.kind is kinds.BUILT_IN else []
             exported = lookup.notes_with_id(sql, storable(imported.key)) if imported.names else []
             present = lookup.notes_with_id(sql, identity) or exported or twins
-        if present and imported.values.get("imported") and present[0].user != imported.place.user:
+        if (
+            present
+            and imported.values.get("imported") not in (None, "jsonl")
+            and present[0].user != imported.place.user
+        ):
             raise InputError("it was imported with another owner; `vault-memory runs` shows which import to undo first")
         if present or identity in self._done or erased_key(imported.key) in self._done:
             self._result.already_there += 1

@@ -43,6 +43,7 @@ class ImportedFile:
     path: str
     text: str
     guessed: datetime | None
+    otherwise: ImportedNote | None = None  # for a page: what its lines become in a vault that has that page
 
 
 @dataclass(frozen=True)

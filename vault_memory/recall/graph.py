@@ -18,11 +18,12 @@ from vault_memory.storage.database import Sql
 from vault_memory.text import times
 from vault_memory.text.words import shortened
 from vault_memory.vault import kinds
-from vault_memory.vault.links import wikilink
+from vault_memory.vault.links import name_key, wikilink
 
 _MAX_NOTES = 40
+_MAX_LINKS = 500
 _SIMILAR = 3
-_UNWRITTEN = 0  # no note has this row
+_FIRST_UNWRITTEN = 10**9
 _CARD_WIDTH, _CARD_HEIGHT = 320, 160
 _RING_GAP, _CARD_GAP = 1.4 * _CARD_WIDTH, 1.25 * _CARD_WIDTH
 
@@ -32,7 +33,14 @@ class _Neighbourhood:
     steps: dict[int, int]  # from a note's row to its distance from the centre
     ties: dict[tuple[int, int], str] = field(default_factory=dict)
     notes: dict[int, NoteRow] = field(default_factory=dict)
-    unwritten: str = ""  # the name at the centre, if no note has it
+    unwritten: dict[int, str] = field(default_factory=dict)  # the names that no note has
+
+    def row_for(self, name: str) -> int:
+        """A row that no note has."""
+        known = (row for row, other in self.unwritten.items() if name_key(other) == name_key(name))
+        row = next(known, _FIRST_UNWRITTEN + len(self.unwritten))
+        self.unwritten.setdefault(row, name)
+        return row
 
 
 def draw(index: Index, reference: str, form: str, depth: int) -> str:
@@ -46,8 +54,10 @@ def draw(index: Index, reference: str, form: str, depth: int) -> str:
             if not (unwritten := reader.unwritten(reference)):
                 raise
             linking = [note.row for note in reader.linking_to_unwritten(reference)[: _MAX_NOTES - 1]]
-            steps, ties = {_UNWRITTEN: 0} | dict.fromkeys(linking, 1), {(row, _UNWRITTEN): "link" for row in linking}
-            found = _Neighbourhood(steps, ties, unwritten=unwritten.title)
+            found = _Neighbourhood({})
+            centre = found.row_for(unwritten.title)
+            found.steps = {centre: 0} | dict.fromkeys(linking, 1)
+            found.ties = {(row, centre): "link" for row in linking}
         _walk(view.sql, found, depth)
         owners = view.catalog.owners
     return _mermaid(found, owners) if form == "mermaid" else _canvas(found)
@@ -55,18 +65,19 @@ def draw(index: Index, reference: str, form: str, depth: int) -> str:
 
 def _walk(sql: Sql, found: _Neighbourhood, depth: int) -> None:
     for step in range(1, depth + 1):
-        frontier = [row for row, steps in found.steps.items() if steps == step - 1 and row != _UNWRITTEN]
-        ties = [
-            (link.note, link.target, link.kind)
-            for link in lookup.links_from(sql, frontier) + lookup.links_to(sql, frontier)
+        frontier = [row for row, steps in found.steps.items() if steps == step - 1]
+        written = lookup.links_from(sql, frontier) + lookup.links_to(sql, frontier)
+        ties = [(link.note, link.target, link.kind) for link in written if link.target]
+        ties += [
+            (link.note, found.row_for(link.written), link.kind) for link in written[:_MAX_LINKS] if not link.target
         ]
         ties += [(row, other, "similar") for row in frontier for other, _ in edges.neighbours(sql, row)[:_SIMILAR]]
         for source, target, kind in ties:
             for row in (source, target):
-                if row and len(found.steps) < _MAX_NOTES:
+                if len(found.steps) < _MAX_NOTES:
                     found.steps.setdefault(row, step)
             if (
-                target not in (source, 0)
+                source != target
                 and {source, target} <= found.steps.keys()
                 and (kind != "similar" or (target, source) not in found.ties)
             ):
@@ -79,7 +90,7 @@ def _mermaid(found: _Neighbourhood, owners: tuple[str, ...]) -> str:
     for row in found.steps:
         note = found.notes.get(row)
         guest = guest_behind(note.user, note.in_group, OWNER, owners) if note else ""
-        title = (f"guest {guest}, " if guest else "") + shortened(note.title if note else found.unwritten, 50)
+        title = (f"guest {guest}, " if guest else "") + shortened(note.title if note else found.unwritten[row], 50)
         label = re.sub(r"[^\w ,.'…-]", lambda match: f"#{ord(match[0])};", title)
         lines.append(f'    n{row}["{label}"]')
     arrows = {"link": "-->", "similar": "-.-"}
@@ -118,8 +129,8 @@ def _canvas(found: _Neighbourhood) -> str:
 
 
 def _card(found: _Neighbourhood, row: int) -> dict[str, str]:
-    if row == _UNWRITTEN:
-        return {"type": "text", "text": wikilink(found.unwritten)}
+    if row in found.unwritten:
+        return {"type": "text", "text": wikilink(found.unwritten[row])}
     return {"type": "file", "file": found.notes[row].path}
 
 

@@ -28,11 +28,11 @@ from vault_memory.text.digest import digest
 from vault_memory.text.times import from_epoch
 from vault_memory.text.words import shortened, storable
 from vault_memory.vault.folder import Vault
+from vault_memory.vault.links import name_key
 from vault_memory.vault.markdown import section_of, split_comments
 from vault_memory.vault.note import parse
 from vault_memory.vault.page import without_record
 
-UNWRITTEN = "not written yet"
 _LISTED_CHARS = 200
 _MAX_LINKS = 100
 _OPENING_PASSAGES = 10
@@ -115,8 +115,12 @@ class Reader:
         name, backlinks = _name_and_heading(reference)[0], [self.summary(note) for note in linking[:_MAX_LINKS]]
         if not backlinks:
             return None
-        at = min(note.at for note in backlinks)
-        return Note("", "", "", name, "note", [], at, UNWRITTEN, backlinks=backlinks, is_date_guessed=True)
+        return replace(_unwritten(name, min(note.at for note in backlinks)), backlinks=backlinks)
+
+    def unwritten_links(self, note: NoteRow) -> list[Note]:
+        found = lookup.links_from(self.view.sql, [note.row]) if seeing.may_see_files(self.viewer) else []
+        names = {name_key(link.written): link.written for link in found if not link.target}
+        return [_unwritten(name, from_epoch(note.at)) for name in list(names.values())[:_MAX_LINKS]]
 
     def summary(self, note: NoteRow, block: str = "") -> Note:
         """Of the message with this block, if it is there to be seen, else of the note."""
@@ -180,6 +184,10 @@ class Reader:
         return sorted(versions, key=lambda note: (note.at, not note.status, note.path)) if len(versions) > 1 else []
 
 
+def _unwritten(name: str, first_linked: datetime) -> Note:
+    return Note("", "", "", name, "note", [], first_linked, "not written yet", is_date_guessed=True)
+
+
 def _name_and_heading(reference: str) -> tuple[str, str]:
     name, _, heading = reference[:2000].strip().removeprefix("[[").removesuffix("]]").partition("|")[0].partition("#")
     return name.strip(), heading.strip()
@@ -220,6 +228,7 @@ def read(index: Index, vault: Vault, reference: str, viewer: Viewer, now: dateti
                     "",
                 )
         links, backlinks, history = reader.links(target), reader.backlinks(target), reader.history(target)
+        links += reader.unwritten_links(note) if unwritten and not target.block else []
         summary = reader.summary(note, target.block)
         return replace(summary, text=text, version=version, links=links, backlinks=backlinks, history=history)
 

@@ -194,6 +194,11 @@ class Page:
         marks = [mark for at, mark in ours.items() if at in kept]
         return self._body(list(kept.values()), [*marks, *self._absent.values()])
 
+    def own_lines(self) -> str:
+        """The body with only what a person wrote, under its headings."""
+        kept = [line for at, line in enumerate(self._lines) if at not in self._ours and at not in self._struck_out]
+        return "\n".join(kept).rstrip()
+
     def updated(self, sections: Sections, still_there: Collection[str], private: Collection[str]) -> str:
         """The body with these lines of ours. A deletion is remembered while its key is wanted or `still_there`.
 
@@ -201,6 +206,7 @@ class Page:
         """
         wanted = {entry.key: _mark(entry) for _, entries in sections for entry in entries}
         marks = {key: mark for key, mark in self._absent.items() if key in wanted or key in still_there}
+        is_merged = len(self._records) > 1
         placed: list[Entry] = []  # every line; a person's have no key
         for at, line in enumerate(self._lines):
             if (key := self._struck_out.get(at)) and (key not in marks or key in private):
@@ -210,10 +216,12 @@ class Page:
                 placed.append(Entry("", line))
                 continue
             is_current = mark.key in wanted and mark.wanted in ("", wanted[mark.key].wanted)
+            is_current &= not (is_merged and mark.wanted)  # git may have left it under another heading
             if (is_current or at in self._reworded) and mark.key not in marks:
                 marks[mark.key] = mark._replace(wanted=wanted.get(mark.key, mark).wanted)
                 placed.append(Entry(mark.key, line))
         headings = [heading for heading, _ in sections]
+        placed = _each_section_once(placed, headings) if is_merged else placed
         for number, (heading, entries) in enumerate(sections):
             for at, entry in enumerate(entries):
                 if entry.key not in marks:
@@ -246,6 +254,22 @@ def _insert(placed: list[Entry], entry: Entry, before: Sequence[Entry], heading:
     else:
         needs_gap = placed and placed[0].line.strip() and not _BULLET.match(placed[0].line)
         placed[0:0] = [entry, blank] if needs_gap else [entry]
+
+
+def _each_section_once(placed: list[Entry], ours: list[str]) -> list[Entry]:
+    sections: dict[object, list[Entry]] = {"": []}
+    current = sections[""]
+    for at, entry in enumerate(placed):
+        heading = _heading_of(entry.line)
+        if heading and heading in ours and heading in sections:
+            current = sections[heading]
+            while not current[-1].line.strip():
+                current.pop()
+        elif heading:
+            current = sections[heading if heading in ours else at] = [entry]
+        else:
+            current.append(entry)
+    return [entry for section in sections.values() for entry in section]
 
 
 def _heading_of(line: str) -> str:
