@@ -1,4 +1,4 @@
-"""A Markdown file read as a note, and the text of a new one."""
+"""Reading a file as a Document, and the text of a new or changed note."""
 
 import re
 from collections.abc import Mapping
