@@ -226,6 +226,8 @@ def test_commands_use_the_vault_that_they_are_in(run, tmp_path, monkeypatch):
         assert [note["path"] for note in run("list", "--json")] == ["Books/Dune.md"]
     assert "Dune  Books/Dune.md" in run("list")
     assert "Dune" in run("search", "-tag:c spice")
+    assert "Spice." in run("show", "../Books/Dune.md")
+    assert "is ignored" in run("show", "Diary/Monday.md", status=2)
     assert "called ratng" in run("list", "--where", "ratng>5", status=1)
     assert "these went: a, b" in run("update", "Dune", "--tag", "c", "--set", "rating=8")
     assert "--old-text" in run("update", "Dune", "Sand.", status=2)

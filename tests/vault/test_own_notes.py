@@ -138,9 +138,9 @@ def test_search_says_when_nothing_is_close(vault, open_memory):
 
 
 def test_an_update_sets_a_property_or_a_tag_and_no_other_byte(adopted, vault):
-    adopted.update("Dune", properties={"rating": 0, "origin story": "a: b", "last": None}, add_tags=["long"])
+    adopted.update("Dune", properties={"rating": 0, "origin story": "a: b", "last": None}, add_tags=["ToRead"])
     call(adopted.session("s"), "update", id="Dune", set=["categories=[[[A, B]], C]"], remove_tags=["read/2023"])
-    expected = DUNE.replace("Rating: 9", "Rating: 0").replace("last: 2023-09-12\n", "").replace("read/2023", "long")
+    expected = DUNE.replace("Rating: 9", "Rating: 0").replace("last: 2023-09-12\n", "").replace("read/2023", "ToRead")
     expected = expected.replace('"[[Books]]"', '"[[A, B]]"\n  - C').replace("04\n", '04\norigin story: "a: b"\n')
     assert (vault / "Books/Dune.md").read_text() == expected
     adopted.update("Alien", remove_tags=["sci-fi"])
@@ -273,6 +273,9 @@ def test_a_topic_lives_on_after_a_rename(real, vault, editor_mends_links):
         edit(vault, topic, "[[My dog Biscuit is a beagle]]", "[[thoughts/Beagle|Beagle]]")
     real.think()
     assert "[[Beagle]]" in topic.read_text()
+    edit(vault, topic, "[[Beagle]]", "[[Database backups run nightly]]")
+    real.think()
+    assert "[[Beagle]]" not in topic.read_text()
 
 
 def test_a_reply_with_a_link_stays_markdown(memory, vault):
@@ -342,6 +345,26 @@ def test_any_merge_leaves_valid_notes_or_conflicts_that_repair_settles(
         assert all(
             first.search(f'"{said}"') for said in (f"car is {word}", f"{word} bicycle", f"{word} juice", f"{word} sky")
         )
+
+
+def test_a_topic_that_both_machines_extended_goes_on(real, vault, tmp_path, open_memory):
+    def garden(memory, *plants):
+        for plant in plants:
+            write(memory.path, f"Notes/{plant}.md", f"Sow {plant} in the vegetable garden with compost. #garden")
+        memory.think()
+        _commit(memory.path)
+
+    _git(vault, "init", "-b", "main")
+    remember_themes(real)
+    garden(real, "Beans", "Peas", "Squash")
+    _git(tmp_path, "clone", str(vault), "other")
+    garden(real, "Kale")
+    garden(open_memory(tmp_path / "other"), "Leeks")
+    _git(vault, "pull", str(tmp_path / "other"), "main")
+    real.repair(confirm=True)
+    garden(real, "Onions")
+    (topic,) = [file for file in vault.glob("topics/*.md") if "Beans" in file.read_text()]
+    assert all(plant in topic.read_text() for plant in ("Kale", "Leeks", "Onions"))
 
 
 @pytest.mark.parametrize(

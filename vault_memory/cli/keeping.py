@@ -10,7 +10,7 @@ from typer import Argument, Option, confirm, echo
 
 from vault_memory.cli.frame import NOTHING, DryRun, Outcome, can_ask, command
 from vault_memory.cli.printing import change_lines, dim, harmless, reported
-from vault_memory.cli.recalling import Id
+from vault_memory.cli.recalling import Id, in_vault
 from vault_memory.core.errors import InputError
 from vault_memory.core.hermes import project_of
 from vault_memory.core.results import Report
@@ -77,6 +77,7 @@ def update(
     """Change a note's text, properties or tags, or correct a message."""
     from vault_memory.edits.properties import parse_assignments
 
+    id = in_vault(memory, id)
     before = memory.read(id)
     note = memory.update(
         id,

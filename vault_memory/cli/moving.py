@@ -91,6 +91,8 @@ def export(
     found = memory.status()
     if others := ", ".join(f"{name} {count:,}" for name, count in found.not_recalled.items()):
         echo(harmless(f"Only notes are exported. Copy the other files yourself: {others}."), err=True)
+    if ignored := memory.settings()["ignore"]:
+        echo(harmless(f"Left out, as they are ignored: {', '.join(ignored)}"), err=True)
     for reason in (reason for reason in found.reasons if "is not recalled" in reason or "more files" in reason):
         echo(harmless(f"Left out: {reason}"), err=True)
     if not file:

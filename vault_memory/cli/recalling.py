@@ -1,12 +1,15 @@
 """Commands that read."""
 
+import os
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, style
 
 from vault_memory.cli.frame import NOTHING, Outcome, command
 from vault_memory.cli.printing import dim, explanation_lines, given_lines, harmless, hit_lines, note_line, with_legend
+from vault_memory.core.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from vault_memory.memory import Memory
@@ -123,10 +126,25 @@ def ask(memory: "Memory", question: Annotated[list[str], Argument(show_default=F
     return Outcome(answer, "\n".join([harmless(answer.text), "", *cited]))
 
 
+def in_vault(memory: "Memory", id: str) -> str:
+    """A path as the shell completes it becomes the vault's. One that is the vault's already stays so."""
+    if not os.path.isfile(id) or (os.path.isfile(memory.path / id) and not id.startswith((".", "/"))):
+        return id
+    file = Path(id).resolve()
+    return file.relative_to(memory.path).as_posix() if file.is_relative_to(memory.path) and file.suffix else id
+
+
 @command(PANEL)
 def show(memory: "Memory", id: Id) -> Outcome:
     """Show a note, Note#Heading or a message, with its links and history."""
-    note = memory.read(id, unwritten=True)
+    id = in_vault(memory, id)
+    try:
+        note = memory.read(id, unwritten=True)
+    except NotFoundError as error:
+        if id.endswith(".md") and os.path.isfile(memory.path / id):
+            raise InputError(f"{id} is not read: it is ignored, or `vault-memory status` says why") from None
+        near = dict.fromkeys(hit.path for hit in memory.search(id, _NEAREST) if hit.is_close)
+        raise NotFoundError(harmless(f"{error}. The nearest: {', '.join(near)}" if near else str(error))) from None
     when = f"{note.at:%Y-%m-%d} (a guess)" if note.is_date_guessed else f"{note.at:%Y-%m-%d %H:%M}"
     about = [note.path, note.type, when, note.status, *(f"#{tag}" for tag in note.tags), note.id]
     lines = [style(harmless(note.title), bold=True), dim("  ".join(filter(None, about)) if note.id else note.status)]
@@ -178,5 +196,5 @@ def graph(
     depth: Annotated[int, Option(help="Steps from the note, 1 to 3.")] = 1,
 ) -> Outcome:
     """Draw a note's or topic's neighbourhood."""
-    drawing = memory.graph(id, format, depth)
+    drawing = memory.graph(in_vault(memory, id), format, depth)
     return Outcome({"format": format, "graph": drawing}, drawing)

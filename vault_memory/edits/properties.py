@@ -40,6 +40,8 @@ def parse_assignments(written: Sequence[str]) -> dict[str, Any]:
         if text.startswith("[") and text.endswith("]") and not re.match(r"\[\[(?!\[)", text):
             items = re.findall(rf"""\s*((?:"[^"]*"|{WIKILINK.pattern}|[^,])+)""", text[1:-1])
             parsed[key] = [_as_typed(item.strip()) for item, _ in items]
+        elif len(listed := WIKILINK.findall(text)) > 1 and not WIKILINK.sub("", text).strip(", "):
+            parsed[key] = [f"[[{inner}]]" for inner in listed]
         else:
             parsed[key] = _as_typed(text)
     return parsed
@@ -126,7 +128,8 @@ def retagging(document: Document, text: str, added: Sequence[str], removed: Sequ
         stays_whole = len(clean_tags([entry])) < 2 or (is_a_list and set(clean_tags([entry])).isdisjoint(going))
         each += [entry] if stays_whole else re.split(r"[,;\s]+", entry.strip())
     kept = [tag for tag in each if set(clean_tags([tag])).isdisjoint(going)]
-    new = [tag for tag in adding if tag not in document.tags]
+    as_typed = {tag.lstrip("#").lower(): tag.lstrip("#") for tag in added}
+    new = [as_typed.get(tag, tag) for tag in adding if tag not in document.tags]
     return {key: [*kept, *new]} if new or kept != each else {}
 
 

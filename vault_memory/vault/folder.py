@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -89,7 +90,7 @@ class Vault:
             raise FileError(
                 self.root,
                 "the vault is missing, empty or unreadable. If its drive is not mounted, mount it; "
-                "to start afresh here, run `vault-memory init`",
+                f"to start afresh here, run `vault-memory init {shlex.quote(str(self.root))}`",
                 "vault-missing",
             )
 

@@ -60,8 +60,19 @@ def settled(text: str) -> str:
     for key, entry in entries:
         by_key.setdefault(key, {})[entry] = None
     block = "".join(_one_entry(key, list(own), "conversation" in front.values) for key, own in by_key.items())
-    unlike = {links.as_words(side).strip(): side for side in (*sides, body[start:])}  # links of ours are no difference
-    return f"---\n{block}---\n" + "\n".join(unlike.values())
+    return f"---\n{block}---\n{_joined([*sides, body[start:]], 'conversation' in front.values)}"
+
+
+def _joined(sides: list[str], is_conversation: bool) -> str:
+    """A side leaves out the paragraphs that it opens with if an earlier side has them. Links are no difference."""
+    text = sides[0]
+    for side in sides[1:]:
+        known = set() if is_conversation else set(map(str.strip, links.as_words(text).split("\n\n")))
+        paragraphs = side.split("\n\n")
+        while paragraphs and links.as_words(paragraphs[0]).strip() in known:
+            del paragraphs[0]
+        text += "\n" + "\n\n".join(paragraphs) if paragraphs else ""
+    return text
 
 
 def _entries(block: str) -> list[tuple[str, str]]:

@@ -54,22 +54,23 @@ def plan_topics(plan: Plan, least_similarity: float) -> None:
             topic: {link.target for link in lookup.links_from(sql, [topic.row])}
             for topic in lookup.notes_of_kind(sql, kinds.TOPIC)
         }
+        relinked = {topic for topic in existing if _is_relinked_by_hand(plan, sql, topic)}
     made = ledger.read(plan.vault)
     themes = (theme for theme in _themes(graph, words, labels) if links.name_key(theme[0]) not in entities)
     for name, theme in itertools.islice(themes, _MAX_TOPICS):
         members, key = [notes[at] for at in theme[:_MAX_LINKS]], digest("topic", name.lower())
         if topic := _same_theme(existing, name, {row.row for row in members}):
             del existing[topic]
-            if topic.status in ("", "decayed"):
-                edits = rewritten(plan, [topic], _values(topic.title), _body(plan, members, len(theme)))
+            if topic.status in ("", "decayed") and topic not in relinked:
+                edits = rewritten(plan, [topic], _values(topic.title, members), _body(plan, members, len(theme)))
                 plan.add("update", "its theme's notes have changed", edits, rests_on=[topic, *members])
         elif key not in made:
             made.add(key)  # in the ledger, so a topic that is deleted stays deleted
             body = _body(plan, members, len(theme))
-            created = plan.create(kinds.TOPIC, f"{name} (topic)", {"id": key, **_values(name)}, body)
+            created = plan.create(kinds.TOPIC, f"{name} (topic)", {"id": key, **_values(name, members)}, body)
             plan.add("create", f"a theme of {len(theme)} notes", [created], rests_on=members, ledger=[key])
     for topic in existing:
-        if topic.generated and not topic.status and graph:
+        if topic.generated and not topic.status and graph and topic not in relinked:
             edit = plan.archive(topic.path, {"status": "decayed"})
             plan.add("archive", "its notes no longer form a theme", [edit], rests_on=[topic])
 
@@ -148,8 +149,19 @@ def _same_theme(existing: dict[NoteRow, set[int]], name: str, rows: set[int]) ->
     return max(alike, key=lambda topic: (topic.title == name, not topic.status), default=None)
 
 
-def _values(name: str) -> dict[str, Value]:
-    return {"type": "topic", "title": name}
+def _is_relinked_by_hand(plan: Plan, sql: Sql, topic: NoteRow) -> bool:
+    """The checksum overlooks where links lead. One that left a note which still has its name followed no rename."""
+    document = plan.document(topic.path)
+    left = set(document.get("basis").split()) - {_name_hash(f"{link.target}.md") for link in document.links}
+    return bool(left) and not document.merged_by_git and any(_name_hash(path) in left for _, path in lookup.paths(sql))
+
+
+def _name_hash(path: str) -> str:
+    return digest(links.name_key(links.stem(path)), length=6)
+
+
+def _values(name: str, members: list[NoteRow]) -> dict[str, Value]:
+    return {"type": "topic", "title": name, "basis": " ".join(sorted(_name_hash(row.path) for row in members))}
 
 
 def _body(plan: Plan, members: list[NoteRow], size: int) -> str:
