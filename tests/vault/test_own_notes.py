@@ -355,7 +355,8 @@ def test_a_topic_that_both_machines_extended_goes_on(real, vault, tmp_path, open
         _commit(memory.path)
 
     _git(vault, "init", "-b", "main")
-    remember_themes(real)
+    for city in ("Oslo", "Rome", "Bern", "Riga", "Faro", "Graz", "Lyon", "Cork"):
+        write(vault, f"Trips/{city}.md", f"Book the night train and a hotel for {city}. #travel")
     garden(real, "Beans", "Peas", "Squash")
     _git(tmp_path, "clone", str(vault), "other")
     garden(real, "Kale")
