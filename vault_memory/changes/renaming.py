@@ -42,7 +42,7 @@ def after_its_text(plan: Plan, thought: NoteRow, before: Document) -> list[Edit]
     for source in (row.path for row in linking):
         if source != path and (text := plan.text(source)):
             mended = _relinked(text, source, path, links.stem(new_path))
-            edits.append(plan.write(source, note.sealed(mended, source) if plan.document(source).generated else mended))
+            edits.append(plan.write(source, note.resealed(source, text, mended)))
     return edits
 
 

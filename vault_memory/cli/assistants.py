@@ -153,7 +153,8 @@ def _tend_in_background(host: Host, vault: Path) -> str:
 
 
 # Extraction is left to the process that captures, which may have an LLM for it.
-@command(PANEL, create=None, keep_going=True, extract=False)
+# It is started in whatever folder an agent works in, so a vault there is not the one meant.
+@command(PANEL, create=None, looks_around=False, keep_going=True, extract=False)
 def mcp(
     memory: "Memory",
     agent: Annotated[

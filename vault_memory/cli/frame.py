@@ -139,6 +139,7 @@ def command(
     create: bool | None = False,
     options: dict[str, Any] | None = None,
     asks_model: bool = False,
+    looks_around: bool = True,
     **opening: Any,
 ) -> Callable[[Callable[..., Outcome]], None]:
     """Registers a function that takes a Memory first. `options` reach its `**` parameter; `opening`, the Memory."""
@@ -148,7 +149,7 @@ def command(
         def run(host: Host, **arguments: Any) -> Outcome:
             if asks_model:
                 start_early(sys.stderr.isatty())
-            host.looks_around &= function.__name__ != "mcp"  # it is started in whatever folder an agent works in
+            host.looks_around &= looks_around
             with opened(host, create, **opening) as memory:
                 outcome = function(memory, **arguments)
                 if (trouble := memory.model_trouble) and (host.as_json or trouble not in outcome.text):

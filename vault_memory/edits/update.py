@@ -104,7 +104,7 @@ def _revised(plan: Plan, path: str, revision: Revision, viewer: Viewer) -> Edit:
         values |= properties.retagging(document, written, revision.add_tags or (), revision.remove_tags or ())
         if not document.is_conversation:
             untagged = properties.without_inline_tags(written, revision.remove_tags or ())
-            written = note.sealed(untagged, path) if document.generated and untagged != written else untagged
+            written = note.resealed(path, written, untagged)
             document = note.parse(path, written)
     if revision.text is not None and document.about:  # it was read without those links
         values, written = values | {"about": None}, about.unlinked(path, written)
@@ -113,7 +113,7 @@ def _revised(plan: Plan, path: str, revision: Revision, viewer: Viewer) -> Edit:
         text = frontmatter.edit(
             head + _replaced(written[len(head) :], revision, note.newline_of(written)), values, path
         )
-        return plan.write(path, note.sealed(text, path) if document.generated else text)
+        return plan.write(path, note.resealed(path, written, text))
     body = _new_text(document.plain_body if "about" in values else document.body, revision)
     return plan.write(path, note.revised(path, written, values, body))
 

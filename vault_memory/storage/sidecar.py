@@ -32,18 +32,16 @@ def sidecars() -> dict[Path, str]:
 
 def is_a_vault(folder: Path) -> bool:
     """Whether this machine has indexed it, or it has our own folder in it."""
-    marks = (sidecar_of(folder) / "index.db", folder / OWN_FOLDER, folder / ADOPTED_HOME / OWN_FOLDER)
-    return any(map(os.path.exists, marks))
+    return _is_indexed(folder) or _is_a_home(folder) or _is_a_home(folder / ADOPTED_HOME)
 
 
 def vault_around(start: Path, even_unadopted: bool) -> Path | None:
     """The vault that a folder is in. `even_unadopted` also takes one that only Obsidian knows."""
-    folders = [start.resolve(), *start.resolve().parents]
-    for folder in folders:
-        is_indexed = os.path.exists(sidecar_of(folder) / "index.db")
-        if os.path.exists(folder / OWN_FOLDER):
-            is_a_home = f"{folder.name}/" == ADOPTED_HOME and not is_indexed and _is_adopted(folder.parent)
-            return folder.parent if is_a_home else folder
+    start = start.resolve()
+    for folder in (start, *start.parents):
+        if _is_a_home(folder):
+            may_be_its_parents = f"{folder.name}/" == ADOPTED_HOME and not _is_indexed(folder)
+            return folder.parent if may_be_its_parents and _is_adopted(folder.parent) else folder
         if _is_adopted(folder) or (even_unadopted and os.path.exists(folder / ".obsidian")):
             return folder
     return None
@@ -51,13 +49,19 @@ def vault_around(start: Path, even_unadopted: bool) -> Path | None:
 
 def _is_adopted(folder: Path) -> bool:
     """A vault that happens to be called Memory does not make the folder above it one."""
-    if os.path.exists(sidecar_of(folder) / "index.db"):
+    if _is_indexed(folder):
         return True
-    is_copied = (
-        any(os.path.exists(folder / name) for name in (".git", ".obsidian", ".stfolder")) and folder != Path.home()
-    )
+    has_marker = any(os.path.exists(folder / name) for name in (".git", ".obsidian", ".stfolder"))
     home = folder / ADOPTED_HOME
-    return is_copied and os.path.exists(home / OWN_FOLDER) and not os.path.exists(sidecar_of(home) / "index.db")
+    return has_marker and folder != Path.home() and _is_a_home(home) and not _is_indexed(home)
+
+
+def _is_indexed(folder: Path) -> bool:
+    return os.path.exists(sidecar_of(folder) / "index.db")
+
+
+def _is_a_home(folder: Path) -> bool:
+    return os.path.exists(folder / OWN_FOLDER)
 
 
 def make_private(folder: Path) -> None:

@@ -249,6 +249,11 @@ def sealed(text: str, path: str) -> str:
     )
 
 
+def resealed(path: str, before: str, after: str) -> str:
+    """The text after an edit of ours. A note that a person has edited stays theirs."""
+    return sealed(after, path) if after != before and parse(path, before).generated else after
+
+
 def compose(values: Mapping[str, Value], body: str, head: str = "") -> str:
     """`head` is frontmatter to start from. Its other keys stay as they were written."""
     head = frontmatter.edit(head, values, "a new note") if head else frontmatter.render(values)

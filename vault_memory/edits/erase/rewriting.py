@@ -103,7 +103,7 @@ class Rewriting:
         if lost or self._traces.phrase:
             head = _WORDED_KEYS.sub(lambda line: line[1] + self._pattern.sub(_unless_a_flag, line[2]), head)
             new_path = self._renamed(row)
-        cleaned = _resealed(row.path, text, head + self._traces.erased_from(body))
+        cleaned = note.resealed(row.path, text, head + self._traces.erased_from(body))
         edit = self._plan.kept_private(self._plan.write(row.path, cleaned, new_path), row)
         what = f"“{shortened(' '.join(lost), 200)}”" if lost else "the words"
         self._plan.add("erase", f"loses {what}{_was(edit)}", [edit], rests_on=[row])
@@ -146,7 +146,7 @@ class Rewriting:
         self._rewrite(path, links.WIKILINK.sub(mended, self._plan.text(path) or ""), "it links to it")
 
     def _rewrite(self, path: str, text: str, reason: str) -> None:
-        edit = self._plan.write(path, _resealed(path, self._plan.text(path) or "", text))
+        edit = self._plan.write(path, note.resealed(path, self._plan.text(path) or "", text))
         self._plan.add("erase", reason, [edit], rests_on=[])
 
     def _renamed(self, row: NoteRow, stem: str = "") -> str:
@@ -169,7 +169,3 @@ def _unless_a_flag(match: re.Match[str]) -> str:
 
 def _was(edit: Edit) -> str:
     return f"; it was {edit.path}" if edit.path != edit.new_path else ""
-
-
-def _resealed(path: str, before: str, after: str) -> str:
-    return note.sealed(after, path) if after != before and note.parse(path, before).generated else after
