@@ -114,7 +114,7 @@ def test_work_follows_what_changed(real, monkeypatch):
 
 def test_hand_written_edited_and_other_peoples_notes_are_left_alone(real, vault):
     write(vault, "Mine.md", "We deploy on Fridays.")
-    edit(vault, real.remember("We deploy on Mondays.").path, "Mondays", "Fridays")
+    edit(vault, real.remember("We deploy on Mondays.", "Deploys").path, "Mondays", "Fridays")
     real.remember("We deploy on Fridays.", tags=["private"])
     real.remember("We deploy on Fridays.")
     real.session("g", Place("t", user="t:2")).mirror("We deploy on Fridays.")

@@ -255,6 +255,26 @@ def test_a_thought_is_renamed_with_its_text_and_links_follow(memory, vault):
     assert "Bath" in memory.profile()
 
 
+def test_sleep_renames_a_thought_that_was_edited_by_hand(memory, vault):
+    tell(memory, "I live in Leeds.")
+    tagged, moved = memory.remember("A big dog."), memory.remember("A red car.")
+    write(vault, "Mine.md", "See [[I live in Leeds]].")
+    for old, new in (("I live in [[Leeds]].", "I live in Yor"), ("in Yor", "in York.")):
+        edit(vault, "thoughts/I live in Leeds.md", old, new)
+        memory.sync()
+    edit(vault, tagged.path, "---\nA big", "tags: [pets]\n---\nA big")
+    (vault / moved.path).rename(vault / "thoughts/My old car.md")
+    edit(vault, "thoughts/My old car.md", "red", "blue")
+
+    renamed = [change.paths[0] for change in memory.sleep().changes if change.action == "rename"]
+    assert renamed == ["thoughts/I live in York.md"]
+    assert (vault / "Mine.md").read_text() == "See [[I live in York]]."
+    assert "York" in memory.profile() and not memory.audit().findings
+    memory.undo()
+    assert not memory.sleep().changes
+    assert memory.read("I live in Leeds").text == "I live in York."
+
+
 def test_a_thought_keeps_a_name_that_a_person_or_a_canvas_uses(memory, vault):
     titled, moved, shown = memory.remember("Tea, green.", "Tea"), *map(memory.remember, ("A red car.", "A big dog."))
     (vault / moved.path).rename(vault / "thoughts/Vehicle.md")
@@ -276,6 +296,17 @@ def test_a_topic_lives_on_after_a_rename(real, vault, editor_mends_links):
     edit(vault, topic, "[[Beagle]]", "[[Database backups run nightly]]")
     real.think()
     assert "[[Beagle]]" not in topic.read_text()
+
+
+def test_a_topic_outlives_a_shift_in_the_groups(real, vault, monkeypatch):
+    notes = remember_themes(real)
+    real.think()
+    topics = sorted((vault / "topics").iterdir())
+    monkeypatch.setattr("vault_memory.jobs.pages.topics.communities", lambda graph: [])
+    assert not real.think().changes
+    real.forget(notes[-1].id)
+    real.think()
+    assert [topic.name for topic in topics if not topic.exists()] == ["Database (topic).md"]
 
 
 def test_a_reply_with_a_link_stays_markdown(memory, vault):

@@ -7,23 +7,18 @@ from vault_memory.changes.plan import Edit, Plan
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.policy import combining
-from vault_memory.text.languages import language_of
-from vault_memory.text.words import rough_stems
-from vault_memory.vault import kinds, links, names, note
-from vault_memory.vault.document import Document
+from vault_memory.vault import links, names, note
 from vault_memory.vault.frontmatter import Value
 
-_NAMED_AFTER_THEIR_TEXT = (*kinds.THOUGHTS, kinds.BUILT_IN)
 _FORMER_NAMES = 3
-_MARK = re.compile(r"( [0-9a-z]{4})?( \d+)?$")  # what keeps a name apart from others
 _WIKILINK_OUTSIDE_CODE = re.compile(rf"```[\s\S]*?```|~~~[\s\S]*?~~~|`[^`\n]*`|{links.WIKILINK.pattern}")
 
 
-def after_its_text(plan: Plan, thought: NoteRow, before: Document) -> list[Edit]:
-    """For a note whose text the plan has changed. It keeps a name that a person gave it, or that a canvas uses."""
+def after_its_text(plan: Plan, thought: NoteRow) -> list[Edit]:
+    """For a note whose text has changed. It keeps a name that a person gave it, or that a canvas uses."""
     path, after = thought.path, plan.document(thought.path)
-    title = _title(after)
-    if not _is_ours_to_name(before) or names.file_stem(title) == names.file_stem(_title(before)):
+    title = after.opening
+    if thought.named_after in ("", names.file_stem(title)) or after.get("title"):
         return []
     with plan.workspace.index.read() as sql:
         linking = lookup.notes(sql, {link.note for link in lookup.links_to(sql, [thought.row])}).values()
@@ -44,20 +39,6 @@ def after_its_text(plan: Plan, thought: NoteRow, before: Document) -> list[Edit]
             mended = _relinked(text, source, path, links.stem(new_path))
             edits.append(plan.write(source, note.resealed(source, text, mended)))
     return edits
-
-
-def _title(thought: Document) -> str:
-    return names.title_of(thought.plain_body, language_of(thought.plain_body))
-
-
-def _is_ours_to_name(thought: Document) -> bool:
-    """A name that we gave is cut from its words or, by an LLM, made of some of them."""
-    if thought.kind not in _NAMED_AFTER_THEIR_TEXT or thought.get("title"):
-        return False
-    name = _MARK.sub("", links.stem(thought.path)).removeprefix(f"{thought.speaker} - ")
-    said = names.file_stem(links.as_words(thought.body), 1000)
-    is_an_llms = bool(thought.get("quote") and rough_stems(name) & rough_stems(said))
-    return name == said or ((is_an_llms or name.casefold() in said.casefold()) and (" " in name or not name.isascii()))
 
 
 def _says(title: str, path: str) -> bool:

@@ -67,14 +67,13 @@ def update(workspace: Workspace, reference: str, revision: Revision, viewer: Vie
         raise InputError(f"{reference} is {target.note.status}, so it is not recalled; read it to find the note in use")
     if target.note.is_conversation and (revision.text, revision.append, revision.type) != (None, None, None):
         raise InputError("a conversation's text cannot be replaced; give the id of one message in it")
-    before = plan.document(target.note.path)
     edits = [plan.kept_private(_revised(plan, target.note.path, revision, viewer), target.note)]
     if not target.note.shared:
         changing.require_may_share(viewer, plan.document(target.note.path))
     if left := set(checked_tags("tags", revision.remove_tags)) & set(plan.document(target.note.path).tags):
         raise InputError(f"#{left.pop()} is part of other markup in {target.note.path}; take it out in your editor")
     if revision.text is not None:
-        if renamed := renaming.after_its_text(plan, target.note, before):
+        if renamed := renaming.after_its_text(plan, target.note):
             edits = [replace(renamed[0], before=edits[0].before), *renamed[1:]]
         edits += [mark_message(plan, source, archived=True) for source in sources]
     plan.add("update", "asked to change it", edits, rests_on=[target.note, *(source.note for source in sources)])

@@ -22,7 +22,8 @@ _EACH = "(SELECT value FROM json_each(?))"
 _ID = "iif(EXISTS (SELECT 1 FROM notes o WHERE o.claimed_id = n.claimed_id AND o.id != n.id), n.path_id, n.claimed_id)"
 _NOTE = f"""SELECT n.id, {_ID}, n.path, n.title, n.type, n.domain, n.origin, n.platform, n.profile, n.user, n.channel,
     n.in_group, n.project, n.tags, n.status, n.at, n.modified, n.expires, n.pinned, n.private, n.shared, n.generated,
-    n.is_conversation, n.basis, n.named, n.reworded, n.recalled, ifnull(f.size, 0), f.hash, n.guessed
+    n.is_conversation, n.basis, n.named, n.reworded, n.recalled, ifnull(f.size, 0), f.hash, n.guessed,
+    n.named_after
     FROM notes n LEFT JOIN files f USING (path)"""
 _PASSAGE = """SELECT p.id, p.note, b.body, p.heading, p.block, p.message_id, p.role, p.speaker, p.user, p.at,
     p.archived, p.line, p.others, b.own, p.aside FROM passages p JOIN bodies b ON b.passage = p.id"""
@@ -60,6 +61,7 @@ class NoteRow(NamedTuple):
     size: int  # of the file as it was indexed
     hash: bytes
     is_date_guessed: bool = False
+    named_after: str = ""  # of a thought that we named: its opening words at the time
 
     @property
     def tags(self) -> list[str]:
@@ -146,6 +148,10 @@ def all_notes(sql: Sql, conversations: bool = False) -> list[NoteRow]:
 
 def notes_of_kind(sql: Sql, kind: kinds.NoteKind) -> list[NoteRow]:
     return _notes(sql, "n.origin = ? ORDER BY n.path", kind.origin)
+
+
+def edited_under_our_name(sql: Sql) -> list[NoteRow]:
+    return _notes(sql, "n.named_after != '' AND NOT n.generated AND n.status = '' ORDER BY n.path")
 
 
 def notes_with_id(sql: Sql, identity: str) -> list[NoteRow]:

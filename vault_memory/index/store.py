@@ -19,7 +19,7 @@ from vault_memory.text.words import searchable, storable
 from vault_memory.vault import kinds, links, tasks
 from vault_memory.vault.document import FLAGS, RETIRED, Document
 from vault_memory.vault.markdown import Passage, headings_above
-from vault_memory.vault.names import is_template
+from vault_memory.vault.names import file_stem, is_template
 
 _SCENE_PAUSE = 3 * 3600  # seconds. A gateway's conversation lasts for months, and a role-play does not
 _RATED_CHARS = 600
@@ -51,7 +51,15 @@ def embedded_text(heading: str, body: str) -> str:
     return f"{above}\n{body}" if above else body
 
 
-def add_note(sql: Sql, note: Document, identity: str, at: float, modified: float, archived: bool) -> set[str]:
+def named_after(sql: Sql, note: Document) -> str:
+    """The words that a thought's name was made from. Once a person has edited it, only its last row can tell."""
+    before = not note.generated and value(sql, "SELECT named_after FROM notes WHERE path = ?", note.path)
+    return before or (file_stem(note.opening) if note.has_our_name else "")
+
+
+def add_note(
+    sql: Sql, note: Document, identity: str, at: float, modified: float, archived: bool, named_after: str
+) -> set[str]:
     """Returns the names whose links need resolving again."""
     status = note.get("status").lower()
     in_group = note.get("group").lower() not in ("", "false", "no")
@@ -75,6 +83,7 @@ def add_note(sql: Sql, note: Document, identity: str, at: float, modified: float
         **{flag: note.flag(flag) for flag in FLAGS},
         "generated": note.generated,
         "named": bool(note.get("title") or not note.origin),  # by someone, not after its first words
+        "named_after": named_after,
         "reworded": note.is_reworded,
         "is_conversation": note.is_conversation,
         "recalled": note.is_recalled,

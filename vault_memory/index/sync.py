@@ -252,11 +252,13 @@ class Syncer:
         written = note.get("id") if re.fullmatch(r"[\w.:-]{1,100}", note.get("id")) else ""
         identity = written or self._carried_ids.get(note.path) or store.default_id(note.path)
         self.has_new_notes = True
+        named_after = store.named_after(sql, note)
         names |= forget_file(sql, note.path)
         at = note.created.timestamp() if note.created else status.st_mtime
         if note.is_date_guessed and not note.created:
             at = self._dating.guess(note.path, at)
-        names |= store.add_note(sql, note, identity, at, status.st_mtime, self._vault.is_archived(note.path))
+        is_archived = self._vault.is_archived(note.path)
+        names |= store.add_note(sql, note, identity, at, status.st_mtime, is_archived, named_after)
         problems = [(note.path, problem.code, storable(problem.message), problem.line) for problem in note.problems]
         sql.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", problems)
 

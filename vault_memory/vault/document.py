@@ -7,7 +7,9 @@ from datetime import date, datetime
 
 from vault_memory.text.corrections import only_respells
 from vault_memory.text.digest import digest
+from vault_memory.text.languages import language_of
 from vault_memory.text.standing import WISHES
+from vault_memory.text.words import rough_stems
 from vault_memory.vault import frontmatter, kinds, links, names
 from vault_memory.vault.links import Link
 from vault_memory.vault.markdown import Passage, split_comments
@@ -25,6 +27,7 @@ OUR_KEYS = {
 }
 THOUGHT_KEYS = {"about", "when", "confidence", "importance"}  # in a person's own note, these are theirs
 _ALSO_STATED = ("type", "domain", "project", "status", "created", "expires", "pinned", *THOUGHT_KEYS)
+_NAME_MARK = re.compile(r"( [0-9a-z]{4})?( \d+)?$")  # what keeps a name apart from others
 _INLINE_FIELD = re.compile(r"^[ \t]*(?:[-*] )?(\w[\w -]{0,60}):: +(.{1,500})$", re.MULTILINE)  # of Dataview and Logseq
 
 
@@ -181,6 +184,23 @@ class Document:
         return written == checksum_of(self.values, vouched_for(self.values, self.body)) or (
             self.kind is kinds.TOPIC and written == checksum_of(self.values, self.body)  # as earlier releases sealed it
         )
+
+    @property
+    def opening(self) -> str:
+        """Its first sentence, which names a thought."""
+        return names.title_of(self.plain_body, language_of(self.plain_body))
+
+    @property
+    def has_our_name(self) -> bool:
+        """Whether it is a thought whose name is cut from its words or, by an LLM, made of some of them."""
+        if self.kind not in (*kinds.THOUGHTS, kinds.BUILT_IN) or self.get("title"):
+            return False
+        name = _NAME_MARK.sub("", links.stem(self.path)).removeprefix(f"{self.speaker} - ")
+        said = names.file_stem(links.as_words(self.body), 1000)
+        if name == said:
+            return True
+        is_in_it = name.casefold() in said.casefold() or (self.get("quote") and rough_stems(name) & rough_stems(said))
+        return bool(is_in_it) and (" " in name or not name.isascii())
 
     @property
     def is_reworded(self) -> bool:

@@ -63,14 +63,13 @@ def plan_corrections(plan: Plan, sql: Sql) -> None:
                 for key in page.rewordings
                 if (found := lookup.notes_with_id(sql, key)) and _is_listed_whole(plan, found[0])
             }
-            before = {thought: plan.document(thought.path) for thought in thoughts.values()}
             edits = [
                 plan.write(thought.path, _corrected(plan, thought, page.rewordings[key], kind))
                 for key, thought in thoughts.items()
             ]
             if edits:
                 edits.append(plan.update(row.path, {}, page.accepting(thoughts)))
-                edits += [edit for row in before for edit in renaming.after_its_text(plan, row, before[row])]
+                edits += [edit for thought in thoughts.values() for edit in renaming.after_its_text(plan, thought)]
                 plan.add("correct", "its line was reworded", edits, rests_on=[])
 
 

@@ -57,9 +57,11 @@ def plan_topics(plan: Plan, least_similarity: float) -> None:
         relinked = {topic for topic in existing if _is_relinked_by_hand(plan, sql, topic)}
     made = ledger.read(plan.vault)
     themes = (theme for theme in _themes(graph, words, labels) if links.name_key(theme[0]) not in entities)
+    listed: list[set[int]] = []
     for name, theme in itertools.islice(themes, _MAX_TOPICS):
         members, key = [notes[at] for at in theme[:_MAX_LINKS]], digest("topic", name.lower())
-        if topic := _same_theme(existing, name, {row.row for row in members}):
+        listed.append({row.row for row in members})
+        if topic := _same_theme(existing, name, listed[-1]):
             del existing[topic]
             if topic.status in ("", "decayed") and topic not in relinked:
                 edits = rewritten(plan, [topic], _values(topic.title, members), _body(plan, members, len(theme)))
@@ -69,10 +71,20 @@ def plan_topics(plan: Plan, least_similarity: float) -> None:
             body = _body(plan, members, len(theme))
             created = plan.create(kinds.TOPIC, f"{name} (topic)", {"id": key, **_values(name, members)}, body)
             plan.add("create", f"a theme of {len(theme)} notes", [created], rests_on=members, ledger=[key])
-    for topic in existing:
+    for topic, linked in existing.items():
         if topic.generated and not topic.status and graph and topic not in relinked:
-            edit = plan.archive(topic.path, {"status": "decayed"})
-            plan.add("archive", "its notes no longer form a theme", [edit], rests_on=[topic])
+            _keep_or_archive(plan, topic, [notes[at] for at in graph if notes[at].row in linked], listed)
+
+
+def _keep_or_archive(plan: Plan, topic: NoteRow, members: list[NoteRow], listed: list[set[int]]) -> None:
+    """For a topic that was not found again. A few new notes can shift the groups, and that alone ends no topic."""
+    rows = {row.row for row in members}
+    if len(members) >= _LEAST_NOTES and not any(rows <= other for other in listed):
+        edits = rewritten(plan, [topic], _values(topic.title, members), _body(plan, members, len(members)))
+        plan.add("update", "its theme's notes have changed", edits, rests_on=[topic, *members])
+    else:
+        edit = plan.archive(topic.path, {"status": "decayed"})
+        plan.add("archive", "its notes no longer form a theme", [edit], rests_on=[topic])
 
 
 def _entity_names(sql: Sql, notes: list[NoteRow]) -> set[str]:

@@ -1,9 +1,13 @@
 """Sleep: small phases that tidy the notes which changed since the last one."""
 
 import time
+from contextlib import suppress
 
+from vault_memory.changes import renaming
+from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import Run
 from vault_memory.changes.workspace import Workspace
+from vault_memory.core.errors import FileError
 from vault_memory.core.results import Report
 from vault_memory.core.settings import Settings
 from vault_memory.index import lookup
@@ -17,6 +21,7 @@ from vault_memory.jobs.sleep.night import Night
 from vault_memory.models.llm import Llm
 from vault_memory.recall.request import Sources
 from vault_memory.storage.state import State
+from vault_memory.text.digest import digest
 
 _EVERY_ROUND = (review.apply_answers, merge.merge, supersede.supersede, use.decay, review.ask)
 _FIRST_ROUND = (*_EVERY_ROUND, use.promote, dream.dream)
@@ -39,6 +44,7 @@ def sleep(
     with workspace.exclusive():
         hints = extract(run, sources, llm) if workspace.settings.extract else {}
         update_pages(run, hints)  # first, since a note that gains a link counts as changed
+        _rename_edited(run)
         for number in range(_ROUNDS):
             linked = workspace.index.link(progress, sweep=number == 0)
             slept_epoch, _, slept_row = cursors.get("sleep").partition(" ")
@@ -61,3 +67,15 @@ def sleep(
             workspace.state.journal.prune()
             workspace.remove_temporary_files()
     return run.report
+
+
+def _rename_edited(run: Run) -> None:
+    """Not done as the edit is seen, when the file would move away under a person who is still typing."""
+    plan, undone = Plan(run.workspace), run.workspace.state.undone.all()
+    with run.workspace.index.current() as view:
+        edited = lookup.edited_under_our_name(view.sql)
+    for thought in edited:
+        if (key := digest("rename", thought.id, thought.path)) not in undone:
+            with suppress(FileError):  # audit names a file that cannot be read
+                plan.add("rename", "its text was edited", renaming.after_its_text(plan, thought), rests_on=[], key=key)
+    run.apply(plan.changes)
