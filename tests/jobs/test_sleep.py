@@ -270,6 +270,7 @@ FOR_THE_USER = {
 REPAIRED = {
     "stale-insight": _file("X.md", _STALE),
     "merge-conflict": _file("X.md", "---\norigin: remember\ntags: [a]\ntags: [b]\n---\nTwice."),
+    "torn-write": _file("X.md", b"---\ntype: conversation\n---\nHalf a letter: \xc3"),
     "temporary-file": _file(f"{writes.TEMPORARY_PREFIX}1", b"half a no\xc3"),
     "index-missing": lambda vault, side: shutil.rmtree(side),
     "index-corrupt": lambda vault, side: (side / "index.db").write_bytes(b"junk" * 3000),

@@ -65,7 +65,7 @@ def test_any_file_parses_or_names_its_problem(text):
 @given(markup)
 def test_any_link_resolves_only_to_a_candidate(text):
     link = links.from_wikilink(text) or links.from_url(text, 1)
-    assert not link or set(links.best_paths(link.target, "a/b.md", ["a/a.md", "a.md"])) <= {"a/a.md", "a.md"}
+    assert not link or set(links.Paths(["a/a.md", "a.md"]).meant_by(link.target, "a/b.md")) <= {"a/a.md", "a.md"}
 
 
 @given(markup)

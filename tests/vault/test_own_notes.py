@@ -196,6 +196,39 @@ def test_no_edit_or_move_makes_an_undated_note_younger(vault, open_memory, toy):
     assert open_memory(embedder=toy).read("Home office").at.year == 2021
 
 
+def test_a_note_that_is_renamed_and_edited_at_once_keeps_its_date_and_id(memory, vault):
+    then = datetime(2022, 5, 1).timestamp()
+    os.utime(write(vault, "Fence.md", "Paint the fence.\nUse green.\n"), (then, then))
+    before = memory.read("Fence")
+    (vault / "Fence.md").unlink()
+    write(vault, "Garden.md", "Paint the fence.\nUse green.\nSoon.\n")
+    write(vault, "Door.md", "Paint the door.\nUse red.\n")
+    assert (memory.read("Garden").id, memory.read("Garden").at) == (before.id, before.at)
+    assert memory.read("Door").at > before.at
+
+
+def test_an_inline_field_is_set_where_it_stands(memory, vault):
+    file = write(vault, "Loaf.md", "- Hydration:: 78\r\nflour:: rye\r\n```\r\nsalt:: 1\r\n```\r\n")
+    memory.update("Loaf", properties={"hydration": 65, "flour": None, "salt": 2})
+    assert file.read_bytes() == b"---\r\nsalt: 2\r\n---\r\n- Hydration:: 65\r\n```\r\nsalt:: 1\r\n```\r\n"
+
+
+def test_a_preview_of_erasing_names_what_will_keep_the_words(memory, vault):
+    key = memory.remember("The spare key is with Quillon.")
+    write(vault, "Admin.md", "See [[The spare key is with Quillon]].\n\n| a | b |\n|---|---|\n| Zorblat | 5 |\n")
+    kept = "Admin.md still holds those words; look at it yourself"
+    assert [notice for notice in memory.forget(key.id, hard=True, dry_run=True).notices if "holds" in notice] == [kept]
+    memory.forget_matching("Zorblat", confirm=True)
+    assert (vault / "Admin.md").read_text().endswith("|---|---|\n| [forgotten] |\n")
+
+
+def test_a_thought_follows_its_text_after_an_export(memory, open_memory, tmp_path, toy):
+    memory.remember("My dentist is Dr Lindqvist.")
+    other = open_memory(tmp_path / "other", embedder=toy)
+    other.import_from("jsonl", write(tmp_path, "all.jsonl", "\n".join(map(json.dumps, memory.export()))))
+    assert other.update("My dentist is Dr Lindqvist", "My dentist is Dr Haddad.").path.endswith("Dr Haddad.md")
+
+
 def test_a_guessed_date_decides_no_conflict(vault, open_memory):
     write(vault, "Flat.md", "I moved to Berlin, so I live in Berlin now.")
     real = open_memory()

@@ -51,13 +51,13 @@ def _can_follow(plan: Plan, source: str, path: str) -> bool:
     if links.is_canvas(source) or document.is_conversation:
         return False
     mended = note.parse(source, _relinked(plan.text(source) or "", source, path, "\ufffd"))
-    return not any(links.best_paths(link.target, source, [path]) for link in mended.links)
+    return not any(links.Paths([path]).meant_by(link.target, source) for link in mended.links)
 
 
 def _relinked(text: str, source: str, path: str, name: str) -> str:
     def mended(match: re.Match[str]) -> str:
         target = re.split(r"#|\\?\|", match[1] or "")[0]
-        if not target or not links.best_paths(target, source, [path]):
+        if not target or not links.Paths([path]).meant_by(target, source):
             return match[0]
         return f"[[{posixpath.join(posixpath.dirname(target), name)}{match[1][len(target) :]}]]"
 

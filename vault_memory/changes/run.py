@@ -9,15 +9,19 @@ from contextlib import suppress
 from vault_memory.changes.plan import Change, Preconditions, Version, current
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core import priority
-from vault_memory.core.errors import ConflictError
+from vault_memory.core.errors import ConflictError, InputError
 from vault_memory.core.results import Changed, Report
 from vault_memory.index import lookup
 from vault_memory.storage.journal import Step
 from vault_memory.text.times import DAY
 from vault_memory.vault import ledger, writes
-from vault_memory.vault.folder import Vault
+from vault_memory.vault.folder import Vault, size_limit
 
 _log = logging.getLogger(__name__)
+
+
+class _TooLargeError(InputError):
+    """Written, the note could no longer be read."""
 
 
 class Run:
@@ -43,8 +47,8 @@ class Run:
                 continue
             try:
                 self._apply_one(change)
-            except ConflictError as error:
-                _log.info("%s skipped a change (%s): its files have changed", self.report.job, change.action)
+            except (ConflictError, _TooLargeError) as error:
+                _log.info("%s skipped a change (%s): %s", self.report.job, change.action, type(error).__name__)
                 self.report.skipped.append(str(error))
 
     def insist(self, changes: Iterable[Change]) -> None:
@@ -56,7 +60,7 @@ class Run:
         """For upkeep that only mirrors other notes. It is not reported, and is no run to undo by itself."""
         for change in changes:
             priority.give_way()
-            with suppress(ConflictError), self.workspace.writing():  # that edit starts the upkeep again
+            with suppress(ConflictError, _TooLargeError), self.workspace.writing():  # that edit starts the upkeep again
                 self._write(change, self._journal and self.report.run is not None)
 
     def _apply_one(self, change: Change) -> None:
@@ -76,6 +80,8 @@ class Run:
                 raise ConflictError(f"{edit.path} was edited meanwhile, so it was left alone; read it again")
             if edit.new_path not in {edit.path, *touched} and current(vault, edit.new_path) is not None:
                 raise ConflictError(f"{edit.new_path} was made meanwhile, so {edit.path} was left alone")
+            if len(data := encoded(edit.after) or b"") > (limit := size_limit(data)):
+                raise _TooLargeError(f"{edit.path} would be over the limit of {limit:,} bytes, so it was left alone")
             touched |= {edit.path, edit.new_path}
         for version in change.requires:
             self._preconditions.check(version)

@@ -11,6 +11,7 @@ from typer import Argument, Option, confirm, echo
 from vault_memory.cli.frame import NOTHING, DryRun, Outcome, can_ask, command
 from vault_memory.cli.printing import change_lines, dim, harmless, reported
 from vault_memory.cli.recalling import Id, in_vault
+from vault_memory.core import limits
 from vault_memory.core.errors import InputError
 from vault_memory.core.hermes import project_of
 from vault_memory.core.results import Report
@@ -185,7 +186,10 @@ def owner(
 
 
 def _from_input() -> str:
-    return sys.stdin.read().removeprefix("\ufeff").rstrip()
+    text = sys.stdin.read(limits.NOTE_BYTES + 1)
+    if len(text) > limits.NOTE_BYTES:
+        raise InputError(f"standard input is over the limit of {limits.NOTE_BYTES:,} bytes for a note")
+    return text.removeprefix("\ufeff").rstrip()
 
 
 _Conversation = Annotated[

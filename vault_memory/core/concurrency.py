@@ -13,7 +13,7 @@ from enum import Enum, IntEnum, auto
 from pathlib import Path
 from typing import TypeVar
 
-from vault_memory.core.errors import BusyError
+from vault_memory.core.errors import BusyError, FileError
 
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
@@ -124,6 +124,8 @@ class FileLock:
             self._lock.acquire(seconds, poll_interval=0.005)
         except TimeoutError:
             raise BusyError(if_busy) from None
+        except OSError as error:
+            raise FileError(self.file, error.strerror or str(error)) from error
         _held.add(self._guards)
         try:
             yield

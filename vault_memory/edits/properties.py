@@ -14,7 +14,7 @@ from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import checked_tags
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.vault import frontmatter
-from vault_memory.vault.document import FLAGS, RELATIONS, RETIRED, Document, clean_tags
+from vault_memory.vault.document import FLAGS, INLINE_FIELD, OUR_KEYS, RELATIONS, RETIRED, Document, clean_tags
 from vault_memory.vault.frontmatter import AsYaml, Value
 from vault_memory.vault.links import WIKILINK
 from vault_memory.vault.markdown import without_tags
@@ -67,6 +67,21 @@ def setting(document: Document, text: str, given: Mapping[str, Any], viewer: Vie
         written: list[str] = [frontmatter.yaml_of(_checked(name, one)) for one in items if one is not None]
         values[name] = written if items is item or frontmatter.key_of(name) in lists else next(iter(written), None)
     return values
+
+
+def set_in_place(text: str, values: Mapping[str, Value]) -> tuple[str, dict[str, Value]]:
+    """The file with the `key:: value` lines of its body set, and the values that are left for its frontmatter."""
+    head, wanted = head_of(text), {frontmatter.key_of(name): value for name, value in values.items()}
+    lines, done, in_code = text[len(head) :].splitlines(True), set[str](), False
+    for at, line in enumerate(lines):
+        in_code ^= line.lstrip().startswith(("```", "~~~"))
+        field = INLINE_FIELD.match(line.rstrip("\r\n"))
+        if field and not in_code and (key := frontmatter.key_of(field[1])) in wanted.keys() - OUR_KEYS:
+            said = ", ".join(frontmatter.read(frontmatter.render({"a": wanted[key]})).values.get("a", ()))
+            lines[at] = line[: field.start(2)] + said + line[field.end(2) :] if said and key not in done else ""
+            done.add(key)
+    done -= frontmatter.read(text).values.keys()
+    return head + "".join(lines), {name: item for name, item in values.items() if frontmatter.key_of(name) not in done}
 
 
 def _keys_of_lists(text: str) -> set[str]:

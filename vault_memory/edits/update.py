@@ -26,6 +26,8 @@ from vault_memory.vault import about, frontmatter, kinds, note
 from vault_memory.vault.document import Document
 from vault_memory.vault.frontmatter import Value
 
+_ROWS = tuple(map(re.compile, (r" *\|", r"\s*[-*+] ", r"\s*\d+[.)] ")))
+
 
 @dataclass(frozen=True)
 class Revision:
@@ -98,7 +100,11 @@ def _revised(plan: Plan, path: str, revision: Revision, viewer: Viewer) -> Edit:
             f"{path} was written or edited by hand. Give old_text to change one part, use append, "
             "or read it and pass its version to replace it all"
         )
-    values = _new_values(document, revision) | properties.setting(document, written, revision.properties or {}, viewer)
+    values = properties.setting(document, written, revision.properties or {}, viewer)
+    if values and not document.origin and not document.is_conversation:
+        written, values = properties.set_in_place(written, values)
+        document = note.parse(path, written)
+    values = _new_values(document, revision) | values
     if revision.add_tags or revision.remove_tags:
         values |= properties.retagging(document, written, revision.add_tags or (), revision.remove_tags or ())
         if not document.is_conversation:
@@ -145,7 +151,15 @@ def _new_text(text: str, revision: Revision) -> str | None:
         text = checked_text(revision.text)
     elif revision.append is None:
         return None
-    return text if revision.append is None else f"{text}\n\n{checked_text(revision.append, 'append')}"
+    return text if revision.append is None else _appended(text, checked_text(revision.append, "append"))
+
+
+def _appended(text: str, addition: str) -> str:
+    """As a new paragraph, unless it is one more row of the table or item of the list that the text ends in."""
+    last, first = text.rstrip("\n").rpartition("\n")[2], addition.lstrip("\n")
+    is_a_new_table = "|" in last and re.match(r".*\n *\|? *:?-{3}", first)
+    goes_on = not is_a_new_table and any(form.match(last) and form.match(first) for form in _ROWS)
+    return text.rstrip("\n") + "\n" + first if goes_on else f"{text}\n\n{addition}"
 
 
 def _replaced(text: str, revision: Revision, newline: str) -> str:

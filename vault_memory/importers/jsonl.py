@@ -1,5 +1,6 @@
 """One memory or message a line, read and written. docs/moving-in.md describes the form."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 import json
 import re
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ from vault_memory.index.lookup import NoteRow
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.text.times import from_epoch, parse_time, stamp
 from vault_memory.text.words import storable
-from vault_memory.vault import kinds, links, writes
+from vault_memory.vault import intake, kinds, links, writes
 from vault_memory.vault.conversation import Message
 from vault_memory.vault.document import RETIRED, Document, clean_tags
 from vault_memory.vault.folder import Vault
@@ -30,7 +31,6 @@ from vault_memory.vault.page import Page
 from vault_memory.vault.scan import READ_SUFFIXES
 
 RELATIONS = ("supersedes", "derived_from", "merged_into", "attachment")
-_LINE_CHARS = 5 * limits.NOTE_BYTES  # a note comes twice in its line, escaped
 _NO_PLACE_FOR_A_NOTE = re.compile(r"(?:^|/)(?:[./]|node_modules/)|^[A-Za-z]:|[\\\0-\x1f\ud800-\udfff]")
 _NOT_KEPT = {"id", "checksum", "conversation", "origin", "title", "created", "status", *RELATIONS, *asdict(Place())}
 _MOST_VALUES = 50
@@ -50,7 +50,7 @@ def read(path: Path) -> Iterator[Record]:
             if not (fields.get("role") and fields.get("conversation")):
                 yield _file(fields) or _note(fields)
                 continue
-            key, said = (str(fields["conversation"]), _place(fields)), _message(fields)
+            key, said = (str(fields["conversation"]), _place(fields)), intake.checked([_message(fields)])[0]
             known = conversations.setdefault(key, ImportedConversation(key[0], [], key[1], tags=tuple(_tags(fields))))
             known.messages.append(said)
             if fields.get("status") in RETIRED:
@@ -60,25 +60,28 @@ def read(path: Path) -> Iterator[Record]:
     yield from conversations.values()
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Of a line that is too long, only its beginning."""
     if not path.is_file():
         raise FileError(path, "no such file; give the path of a .jsonl file")
-    try:
-        with writes.naming(path), path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(lambda: file.readline(_LINE_CHARS), ""), 1):
-                if len(line) == _LINE_CHARS or "\0" in line:
-                    raise FileError(
-                        path, f"line {number} is too long or not UTF-8 text; write one JSON object a line, in UTF-8"
-                    )
-                if line.strip():
-                    yield number, line
-    except UnicodeDecodeError as error:
-        raise FileError(path, "not UTF-8; save it as UTF-8", "bad-encoding") from error
+    with writes.naming(path), path.open("rb") as file:
+        for number, line in enumerate(iter(lambda: file.readline(limits.IMPORTED_LINE_BYTES + 1), b""), 1):
+            if number == 1 and (line.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\0" in line[:100]):
+                raise FileError(path, "not UTF-8; save it as UTF-8", "bad-encoding")
+            rest = line
+            while rest and not rest.endswith(b"\n"):
+                rest = file.readline(limits.IMPORTED_LINE_BYTES)
+            if line.strip():
+                yield number, line
 
 
-def _fields(line: str) -> dict[str, Any]:
+def _fields(line: bytes) -> dict[str, Any]:
+    if len(line) > limits.IMPORTED_LINE_BYTES:
+        raise ValueError(f"over the limit of {limits.IMPORTED_LINE_BYTES:,} bytes")
     try:
-        written = json.loads(line)
+        written = json.loads(line.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ValueError("not UTF-8; save the file as UTF-8") from None
     except json.JSONDecodeError as error:
         raise ValueError(f"not JSON: {error.msg}; write one object a line") from None
     if not isinstance(written, dict):
@@ -167,9 +170,8 @@ def _note(fields: dict[str, Any]) -> ImportedNote:
     relations = {name: _strings(fields.get(name)) for name in RELATIONS}
     status = fields["status"] if fields.get("status") in RETIRED else ""
     names = (links.stem(str(fields["path"])),) if "path" in fields else ()
-    return ImportedNote(
-        key, fields["text"], str(fields.get("title", "")), at, values, relations, names, status, _place(fields)
-    )
+    title = "" if _flag(fields, "untitled") else str(fields.get("title", ""))  # it is named after its text again
+    return ImportedNote(key, fields["text"], title, at, values, relations, names, status, _place(fields))
 
 
 def _masked(item: Any) -> Any:
@@ -191,8 +193,13 @@ def export(index: Index, vault: Vault) -> Iterator[dict[str, Any]]:
     for link in found:
         if link.target in ids:
             relations.setdefault(link.note, {}).setdefault(link.kind, []).append(ids[link.target])
+    unread = []
     for row in (*notes, *conversations):
-        written = vault.read(row.path)
+        try:
+            written = vault.read(row.path)
+        except FileError as error:
+            unread.append(error)
+            continue
         document = parse(row.path, written)
         lines = (
             _message_lines(row, document)
@@ -205,6 +212,8 @@ def export(index: Index, vault: Vault) -> Iterator[dict[str, Any]]:
                 for key, item in (asdict(row.place) | {"tags": row.tags} | line).items()
                 if item or key == "text" or (key == "file" and item is not None)
             }
+    if unread:
+        raise FileError(vault.root, f"all but {len(unread)} of its notes were exported. {unread[0]}")
 
 
 def _note_line(row: NoteRow, document: Document, written: str, is_withdrawn: bool) -> dict[str, Any]:
@@ -219,6 +228,7 @@ def _note_line(row: NoteRow, document: Document, written: str, is_withdrawn: boo
         "id": row.id,
         "path": row.path,
         "title": row.title,
+        "untitled": bool(row.named_after) and not row.edited,
         "text": text_of(document),
         "type": row.type,
         "domain": row.domain,

@@ -5,7 +5,8 @@ A catalog's rows never change once it is in use, so queries need no lock. An upd
 """
 
 import copy
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
@@ -100,6 +101,13 @@ class Catalog:
         newer._update(sql, known)
         return newer
 
+    def without(self, sql: Sql, paths: Collection[str]) -> "Catalog":
+        listed = "SELECT group_concat(id) FROM notes WHERE path IN (SELECT value FROM json_each(?))"
+        rest = copy.copy(self)
+        rest.notes = self.notes.fork("alive")
+        rest.notes["alive"][self.notes.positions(integers(value(sql, listed, json.dumps([*paths]))))] = False
+        return rest
+
     def _is_outdated(self, known: dict[str, object]) -> bool:
         """Whether the index was rebuilt, or most of a large catalog is no longer alive."""
         if self._seen.get("epoch") != known["epoch"]:
@@ -190,7 +198,7 @@ class Views:
         self.latest = Catalog()
 
     @contextmanager
-    def open(self, for_query: bool) -> Iterator[View]:
+    def open(self, for_query: bool, hidden: Collection[str]) -> Iterator[View]:
         """The lock is held only while the catalog is brought up to date, so any number of views can be open."""
         owners = self._owners()
         with ExitStack() as reading:
@@ -199,4 +207,4 @@ class Views:
                 catalog = self.latest = self.latest.updated(sql, owners)
                 if for_query:
                     catalog.vectors.warm(sql)
-            yield View(sql, catalog)
+            yield View(sql, catalog.without(sql, hidden) if hidden else catalog)

@@ -1,10 +1,17 @@
 """Whether the index is sound in itself. Read-only."""
 
+import hashlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
 
+import apsw
+
+from vault_memory.core.errors import FileError
 from vault_memory.index import schema
 from vault_memory.index.embedding import centre_of
-from vault_memory.storage.database import Sql, rows, value
+from vault_memory.storage.database import Sql, opened_read_only, rows, value
+from vault_memory.vault.folder import Vault
 
 _PARTS = schema.PARTS_PER_TEXT
 _BELONG_TO_NOTES = ("passages", "names", "tags", "links", "properties")
@@ -57,6 +64,8 @@ _CHECKS = [
     ),
 ]
 
+_COMPARED_FILES = 40
+
 
 def faults(sql: Sql, model: str, spend: Callable[[int], None]) -> Iterator[tuple[str, str]]:
     """Each as a code and a message. `spend` is told how many rows a check reads, before it does."""
@@ -77,3 +86,18 @@ def faults(sql: Sql, model: str, spend: Callable[[int], None]) -> Iterator[tuple
 def indexed_files(sql: Sql) -> dict[str, tuple[tuple[int, ...], bytes]]:
     """The signature and the hash of each file as it was indexed."""
     return {row[0]: (row[1:5], row[5]) for row in rows(sql, "SELECT path, size, mtime, ctime, inode, hash FROM files")}
+
+
+def is_index_of(database: Path, vault: Vault) -> bool:
+    """Whether most of some files that it lists are in the vault, byte for byte. Any release's index can say."""
+    own = "path NOT IN ('README.md', 'Memory/README.md')"
+    try:
+        with opened_read_only(database) as sql:
+            listed = rows(sql, f"SELECT path, size, hash FROM files WHERE {own} ORDER BY hash LIMIT {_COMPARED_FILES}")
+    except apsw.Error:
+        return False
+    same = 0
+    for path, size, known in listed:
+        with suppress(FileError):
+            same += hashlib.sha256(vault.read_bytes(path)[0][:size]).digest() == known
+    return 2 * same > len(listed)

@@ -14,7 +14,7 @@ from vault_memory.index.filler import VectorFiller
 from vault_memory.index.refresher import Refresher
 from vault_memory.index.sync import SCRUB_WANTED, Progress, Syncer, SyncResult
 from vault_memory.models.embedder import Models
-from vault_memory.storage.database import Database, Sql, healing
+from vault_memory.storage.database import Database, DiskError, Sql, healing
 from vault_memory.storage.settings_file import SettingsFile
 from vault_memory.storage.state import State
 from vault_memory.vault.citations import Citations
@@ -41,6 +41,7 @@ class Index:
         self._syncer = Syncer(vault, self.database, state, closed)
         self._refresher = Refresher(vault, settings, self._syncer, closed)
         self._filler = VectorFiller(self.database, state, models, self._withheld, closed)
+        self._hidden = frozenset[str]()
         self._views = Views(self.database, lambda: settings.current.owners)
 
     @property
@@ -68,12 +69,13 @@ class Index:
 
     def view(self, for_query: bool = False) -> AbstractContextManager[View]:
         """The tables and the catalog as of one moment."""
-        return self._views.open(for_query)
+        return self._views.open(for_query, self._hidden)
 
     @contextmanager
     def current(self) -> Iterator[View]:
         """A view, once changed files are folded in."""
-        self.refresh()
+        with self._even_if_unwritable():
+            self.refresh()
         with self.view() as view:
             yield view
 
@@ -92,10 +94,25 @@ class Index:
     @healing
     def refresh(self, sweep: bool = False, progress: Progress | None = None) -> SyncResult:
         """Folds changed files into everything but the vectors."""
-        return self._refresher.refresh(sweep, progress)
+        result = self._refresher.refresh(sweep, progress)
+        self._hidden = frozenset()
+        return result
 
     def catch_up(self, due: float) -> None:
-        self._refresher.catch_up(due)
+        with self._even_if_unwritable():
+            if self._refresher.catch_up(due):
+                self._hidden = frozenset()
+
+    @contextmanager
+    def _even_if_unwritable(self) -> Iterator[None]:
+        """The index then serves as it is, without the notes that have changed: one may have been made private."""
+        try:
+            yield
+        except DiskError:
+            with self.read() as sql:
+                if not lookup.has_notes_besides(sql, self._syncer.outdated):
+                    raise
+            self._hidden = frozenset(self._syncer.outdated)
 
     def load_model(self, wait: float) -> None:
         if self.uses_vectors:

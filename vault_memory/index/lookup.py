@@ -202,6 +202,10 @@ def notes_after(sql: Sql, row: int) -> list[NoteRow]:
     return _notes(sql, "n.id > ? AND NOT n.is_conversation ORDER BY n.id", row)
 
 
+def has_notes_besides(sql: Sql, paths: Iterable[str]) -> bool:
+    return bool(rows(sql, f"SELECT 1 FROM notes WHERE path NOT IN {_EACH} LIMIT 1", json.dumps([*paths])))
+
+
 def has_messages(sql: Sql) -> bool:
     return bool(rows(sql, "SELECT 1 FROM notes WHERE is_conversation LIMIT 1"))
 

@@ -54,18 +54,19 @@ class Refresher:
             self._has_been_current = True
             return result
 
-    def catch_up(self, due: float) -> None:
-        """Refreshes before a query. It waits until `due` for another thread's short refresh, and not for long work."""
+    def catch_up(self, due: float) -> bool:
+        """Refreshes before a query, or says no. It waits until `due` for another's short refresh, not for long work."""
         if not self.lock.acquire(0):
             if self._is_paused or (self._has_been_current and self._syncer.is_busy):
-                return
+                return False
             with priority.waiting():
                 if not self.lock.acquire(max(due - time.monotonic(), 0)):
-                    return
+                    return False
         try:
             self.refresh()
         finally:
             self.lock.release()
+        return True
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -84,7 +85,7 @@ class Refresher:
     def _changed_paths(self) -> set[str] | None:
         """Those written or heard of since the last refresh, or None if only a sweep can tell."""
         self._refreshes += 1
-        large = self._syncer.file_count > _ALWAYS_SWEEP_FILES
+        large = self._syncer.size > _ALWAYS_SWEEP_FILES
         self._keep_watching(self.on_change is not None or (large and self._refreshes > _REFRESHES_BEFORE_WATCHING))
         heard = self._watcher.take() if self._watcher else None
         touched = {self._touched.pop() for _ in range(len(self._touched))}  # other threads may be adding to it

@@ -43,8 +43,7 @@ CREATE INDEX tags_by_note ON tags (note);
 CREATE TABLE properties (note INTEGER, key TEXT, value TEXT);
 CREATE INDEX properties_by_note ON properties (note);
 CREATE INDEX properties_by_key ON properties (key);
-CREATE TABLE links (note INTEGER, kind TEXT, target TEXT, key TEXT, block TEXT, line INTEGER,
-                    resolved INTEGER, choices INTEGER);
+CREATE TABLE links (note INTEGER, kind TEXT, target TEXT, key TEXT, block TEXT, line INTEGER, resolved INTEGER);
 CREATE INDEX links_by_note ON links (note);
 CREATE INDEX links_by_key ON links (key);
 CREATE INDEX links_by_target ON links (resolved);

@@ -98,7 +98,7 @@ def add_note(
     sql.executemany("INSERT INTO names VALUES (?, ?, ?)", [(name, row, alias) for name, alias in names.items()])
     sql.executemany("INSERT INTO tags VALUES (?, ?)", [(tag, row) for tag in note.tags])
     written = [(row, link.kind, link.target, _key(link.target), link.block, link.line) for link in note.links]
-    sql.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", written)
+    sql.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, NULL)", written)
     sql.executemany("INSERT INTO withdrawn VALUES (?, ?)", [(row, key) for key in note.withdrawn])
     to_do = [(row, storable(task.text), task.due and task.due.toordinal()) for task in _tasks(note)]
     sql.executemany("INSERT INTO tasks VALUES (?, ?, ?)", to_do)
@@ -115,7 +115,7 @@ def add_note(
         sql.execute("INSERT INTO titles (rowid, text) VALUES (?, ?)", (row, searchable(named_by)))
     add_passages(sql, row, note.passages, at, note.get("user"), note.speaker)
     bump(sql, "notes changed")
-    return set(map(_key, names))
+    return {*map(_key, names), path_id(note.path)}
 
 
 def _importance(note: Document) -> float | None:
@@ -181,7 +181,7 @@ def remove_note(sql: Sql, path: str) -> set[str]:
     row = value(sql, "SELECT id FROM notes WHERE path = ?", path)
     if row is None:
         return set()
-    names = {_key(name) for (name,) in rows(sql, "SELECT key FROM names WHERE note = ?", row)}
+    names = {_key(name) for (name,) in rows(sql, "SELECT key FROM names WHERE note = ?", row)} | {path_id(path)}
     for statement in (
         "DELETE FROM words WHERE rowid IN (SELECT id FROM passages WHERE note = ?1)",
         "DELETE FROM bodies WHERE passage IN (SELECT id FROM passages WHERE note = ?1)",
@@ -222,10 +222,14 @@ def resolve_links(sql: Sql, names: set[str]) -> None:
                UNION SELECT rowid FROM links WHERE resolved IS NULL)""",
         json.dumps(list(names)),
     )
+    resolve = links.Resolver(_IndexedNames(sql))
     for link, target, block, source in found:
-        paths = links.resolve(target, block, source, _IndexedNames(sql))
+        paths = resolve(target, block, source)
+        # Only a change at that very path can turn a link from the note beside it, so it waits under the path's key.
+        is_beside = paths and links.name_key(paths[0]) == links.beside(target, source)
+        key = path_id(paths[0]) if is_beside else _key(target)
         resolved = value(sql, "SELECT id FROM notes WHERE path = ?", paths[0]) if paths else 0
-        sql.execute("UPDATE links SET resolved = ?, choices = ? WHERE rowid = ?", (resolved, len(paths), link))
+        sql.execute("UPDATE links SET resolved = ?, key = ? WHERE rowid = ?", (resolved, key, link))
 
 
 class _IndexedNames:

@@ -12,9 +12,9 @@ from threading import Event
 
 from vault_memory.core import priority
 from vault_memory.core.errors import FileError
-from vault_memory.index import retellings, schema, store
+from vault_memory.index import moves, retellings, schema, store
 from vault_memory.index.dating import Dating
-from vault_memory.storage.database import Database, Sql, rows, value
+from vault_memory.storage.database import Database, Sql, rows
 from vault_memory.storage.state import State
 from vault_memory.text.words import storable
 from vault_memory.vault import conversation, scan, writes
@@ -51,13 +51,15 @@ class Syncer:
         self.is_busy = False
         self.has_new_notes = True  # as opposed to messages appended to a conversation
         self.last_sweep = Sweep()
+        self.outdated: set[str] = set()  # the paths that the last sync with any work to do set out to index
         self._known: dict[str, Signature] = {}
         self._unread: set[str] = set()  # tried again at every sync, though they have not changed
         self._version: tuple[object, object] = None, None
 
     @property
-    def file_count(self) -> int:
-        return len(self._known)
+    def size(self) -> int:
+        """What a sweep costs, in notes. Other files are only listed."""
+        return len(self._known) + self.last_sweep.others.total() // 4
 
     def sync(self, ignore: Ignore, paths: Iterable[str] | None, progress: Progress | None) -> SyncResult:
         """Looks at `paths`, or at the whole vault."""
@@ -67,7 +69,7 @@ class Syncer:
                 found = rows(sql, "SELECT path, size, mtime, ctime, inode FROM files")
                 self._known, self._version = {row[0]: Signature._make(row[1:]) for row in found}, version
         self._unread &= self._known.keys()
-        for path in [path for path in self._unread if self._hash_now(path)]:
+        for path in [path for path in self._unread if moves.hash_now(self._vault, path)]:
             self._unread.remove(path)
             self._known[path] = _UNSURE
             paths = None
@@ -78,13 +80,16 @@ class Syncer:
         gone = [path for path in looked_at if path in self._known and path not in sweep.files]
         gone = [path for path in gone if not sweep.could_not_see(path)]
         self._dating = Dating(self._vault, self._sightings)
+        self.outdated = {*changed, *gone}
         if gone:
             self._vault.require_present()
             gone = self._not_unmounted(gone)
             self._note_if_ignored(gone, changed, ignore)
-            moves = self._moves(gone, [path for path in changed if path not in self._known], sweep)
-            self._carry_ids(moves)
-            self._dating.follow(moves)
+            added = {path: sweep.files[path].size for path in changed if path not in self._known}
+            with self._database.read() as sql:
+                moved = moves.find(sql, self._vault, gone, added)
+                moves.carry_ids(sql, moved, self._carried_ids)
+            self._dating.follow(moved)
         # Newest first: in a long first run, recent notes are the ones asked about.
         changed.sort(key=lambda path: -sweep.files[path].mtime)
         self.is_busy = len(gone) + len(changed) > _MANY_FILES
@@ -110,7 +115,7 @@ class Syncer:
 
         def is_unmounted(path: str) -> bool:
             folder = next(parent for parent in (self._vault.root / path).parents if parent.exists())
-            return folder.stat().st_dev == self._vault.root.stat().st_dev and not any(folder.iterdir())
+            return folder.stat().st_dev == self._vault.root.stat().st_dev and not scan.holds_a_note(folder)
 
         with writes.naming(self._vault.root):
             return [path for path in gone if path not in mounted or not is_unmounted(path)]
@@ -121,34 +126,6 @@ class Syncer:
         if ignore.patterns and any(os.path.basename(path) not in moved or ignore.hides(path) for path in gone):
             with self._database.write() as sql:
                 schema.set_meta(sql, SCRUB_WANTED, 1)
-
-    def _moves(self, gone: list[str], added: list[str], sweep: Sweep) -> dict[str, str | None]:
-        """Where each file that has gone is now, if a new one has its bytes."""
-        sizes = {self._known[path].size for path in gone}
-        arrived = {self._hash_now(path): path for path in added if sweep.files[path].size in sizes}
-        with self._database.connection() as sql:
-            hashes = {path: value(sql, "SELECT hash FROM files WHERE path = ?", path) for path in gone}
-        return {path: arrived.pop(known or b"?", None) for path, known in hashes.items()}
-
-    def _carry_ids(self, moves: dict[str, str | None]) -> None:
-        """Lets a renamed note that has no id of its own keep the one it went by."""
-        kept, marks = self._carried_ids.all(), {}
-        with self._database.connection() as sql:
-            for path, new_path in moves.items():
-                identity = kept.get(path) or store.default_id(path)
-                if path in kept:
-                    marks[path] = ""
-                if new_path and identity == value(sql, "SELECT claimed_id FROM notes WHERE path = ?", path):
-                    marks[new_path] = "" if identity == store.default_id(new_path) else identity
-        if marks:
-            self._carried_ids.update(marks)
-
-    def _hash_now(self, path: str) -> bytes:
-        """Empty if the file cannot be read."""
-        try:
-            return hashlib.sha256(self._vault.read_bytes(path)[0]).digest()
-        except FileError:
-            return b""
 
     def _apply(self, gone: list[str], changed: list[str], sweep: Sweep, progress: Progress | None) -> SyncResult:
         result = SyncResult()
@@ -241,8 +218,9 @@ class Syncer:
             return False
         if hashlib.sha256(memoryview(data)[:size]).digest() != old_hash:
             return False
-        added = decoded(path, data[size:])
-        if "\r" in added or "\n<<<<<<< " in added or not conversation.HEADER.match(added, 1):
+        added = data[size:].decode("utf-8", "surrogateescape")
+        is_irregular = conversation.TORN.search(added) or "\r" in added or "\n<<<<<<< " in added
+        if is_irregular or not conversation.HEADER.match(added, 1):
             return False
         store.add_passages(sql, note, conversation.messages(added, lines + 1), at, user)
         result.indexed += 1

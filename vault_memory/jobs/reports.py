@@ -4,6 +4,7 @@ import re
 
 from vault_memory.changes.plan import Plan, new_id
 from vault_memory.changes.run import Run
+from vault_memory.core.errors import FileError
 from vault_memory.text import times
 from vault_memory.vault import links
 from vault_memory.vault.folder import Vault
@@ -16,8 +17,18 @@ def review_path(vault: Vault) -> str:
     return f"{vault.home}reports/Review.md"
 
 
+def review_trouble(plan: Plan) -> str:
+    """Why the questions cannot be read, if so. Jobs then go on without them."""
+    try:
+        plan.text(review_path(plan.vault))
+    except FileError as error:
+        return str(error)
+    return ""
+
+
 def open_questions(plan: Plan) -> int:
-    return len(re.findall(r"^\s*[-*+] \[ \].*<!-- ", plan.text(review_path(plan.vault)) or "", re.MULTILINE))
+    text = "" if review_trouble(plan) else plan.text(review_path(plan.vault)) or ""
+    return len(re.findall(r"^[ \t]*[-*+] \[ \].*<!-- ", text, re.MULTILINE))
 
 
 def _linked(paths: list[str]) -> str:

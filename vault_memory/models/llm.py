@@ -41,11 +41,11 @@ class Llm:
     @property
     def resting(self) -> bool:
         """Whether it has failed lately, so that work which nobody is waiting for should hold off."""
-        return time.monotonic() < self._paused_until or time.time() < self._state.time_of(_ASKED_TO_WAIT)
+        return time.monotonic() < self._paused_until or bool(self._asked_to_wait_until())
 
     def ask(self, instructions: str, data: Mapping[str, Any], key: str, kind: type) -> Any:
         """The value of type `kind` under `key` in the reply."""
-        if time.time() < (until := self._state.time_of(_ASKED_TO_WAIT)):
+        if until := self._asked_to_wait_until():
             raise ModelError(f"the LLM's server asked to be left alone until {from_epoch(until):%Y-%m-%d %H:%M:%S}")
         prompt, attempt = _fitted(_each_text(data, mask_secrets)), 1
         while True:
@@ -62,6 +62,11 @@ class Llm:
             self._failures, self._paused_until = 0, 0.0
             self._state.report("llm", "")
             return answer
+
+    def _asked_to_wait_until(self) -> float:
+        """0 once that has passed. A time that is further off than any wait was set by a clock that was fast."""
+        until = self._state.time_of(_ASKED_TO_WAIT)
+        return until if 0 < until - time.time() <= DAY else 0
 
     def _rest(self, error: ModelError, key: str) -> None:
         rest: float = min(_SHORTEST_REST * 2**self._failures, _LONGEST_REST)

@@ -11,17 +11,18 @@ from vault_memory.changes.workspace import Workspace
 from vault_memory.core.concurrency import Guards, Lock
 from vault_memory.core.errors import FileError, InputError, VaultMemoryError
 from vault_memory.core.settings import Settings, checked_setting
+from vault_memory.index.checks import is_index_of
 from vault_memory.index.live import Index
 from vault_memory.models.backends import Embedder
 from vault_memory.models.embedder import Choice, Models
 from vault_memory.models.llm import Chat, Llm
 from vault_memory.models.profiles import fault_of_name
 from vault_memory.recall.request import Sources
+from vault_memory.storage import sidecar
 from vault_memory.storage.settings_file import SettingsFile
-from vault_memory.storage.sidecar import make_private, sidecar_of
 from vault_memory.storage.state import State
 from vault_memory.vault.capture import Recorder
-from vault_memory.vault.folder import Vault
+from vault_memory.vault.folder import SIDECAR_LABEL, Vault
 from vault_memory.vault.intake import Intakes
 
 
@@ -37,7 +38,7 @@ class Engine:
     ) -> None:
         root = Path(os.path.realpath(path.expanduser()))
         self.closed = Event()
-        self.vault = Vault(root, sidecar_of(root))
+        self.vault = Vault(root, sidecar.sidecar_of(root))
         self.state = State(self.vault.sidecar)
         self._settings = SettingsFile(self.vault, self.state, overrides, keep_going)
         self._embedder, self._show_downloads = embedder, show_downloads
@@ -53,15 +54,26 @@ class Engine:
         vault = self.vault
         if vault.root.exists() and not vault.root.is_dir():
             raise FileError(vault.root, "is a file; a vault is a folder")
+        if not (self.index.database.path.exists() or self.state.database.path.exists()) and vault.is_present():
+            self._follow_move()
+        was_here = self.index.database.path.exists() or (vault.sidecar / SIDECAR_LABEL).exists()
         # A vault that this machine has indexed and that is now gone is more likely unmounted than unwanted.
-        if create is False or (create is None and self.index.database.path.exists()):
+        if create is False or (create is None and was_here):
             vault.require_present()
         vault.check_format()
         read_only = self.settings.read_only
         if create or (create is None and not vault.home and not vault.own_folder.exists() and not read_only):
-            make_private(vault.sidecar)
+            sidecar.make_private(vault.sidecar)
             vault.lay_out()
         vault.mark_ignore_syntax_in_sidecar()
+
+    def _follow_move(self) -> None:
+        """Takes over the sidecar that this vault had at another path, with its undo and all that must be erasable."""
+        for old, path in sidecar.left_behind().items():
+            if path and is_index_of(old / self.index.database.path.name, self.vault):
+                sidecar.hand_over(old, self.vault.sidecar)
+                self.vault.sign_sidecar()
+                return
 
     @property
     def settings(self) -> Settings:

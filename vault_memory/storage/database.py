@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -25,6 +25,10 @@ _DISK_TROUBLE = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpen
 
 class DatabaseReplacedError(FileError):
     """The file was damaged and has been replaced by an empty one, so the call can simply be repeated."""
+
+
+class DiskError(FileError):
+    """The sidecar is full, read-only or failing."""
 
 
 def healing(function: Callable[_P, _T]) -> Callable[_P, _T]:
@@ -54,19 +58,22 @@ def value(sql: Sql, statement: str, *bindings: Any) -> Any:
 
 def read_only_uri(path: Path) -> str:
     """A URI that changes nothing on disk: without `immutable`, even a reader would create the WAL files."""
-    option = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    wal = Path(f"{path}-wal")
+    option = "mode=ro" if wal.exists() and wal.stat().st_size else "immutable=1"
     return f"{path.resolve().as_uri()}?{option}"
+
+
+def _open_read_only(path: Path) -> Sql:
+    sql = apsw.Connection(read_only_uri(path), flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+    sql.set_busy_timeout(2000)
+    return sql
 
 
 @contextmanager
 def opened_read_only(path: Path) -> Iterator[Sql]:
-    sql = apsw.Connection(read_only_uri(path), flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
-    try:
-        sql.set_busy_timeout(2000)
+    with closing(_open_read_only(path)) as sql:
         sql.execute("BEGIN")
         yield sql
-    finally:
-        sql.close()
 
 
 class Database:
@@ -79,6 +86,28 @@ class Database:
 
     @contextmanager
     def connection(self) -> Iterator[Sql]:
+        """With no room or right to open the file as usual, it can still be read."""
+        with ExitStack() as stack:
+            try:
+                sql = stack.enter_context(self._pooled())
+            except FileError as error:
+                if error.code != "unreadable" or isinstance(error, DatabaseReplacedError):
+                    raise
+                sql = stack.enter_context(self._only_to_read(error))
+            yield sql
+
+    @contextmanager
+    def _only_to_read(self, cause: FileError) -> Iterator[Sql]:
+        """Whatever then fails, a write above all, fails for that cause."""
+        try:
+            with closing(_open_read_only(self.path)) as sql:
+                self._prepare(sql)
+                yield sql
+        except apsw.Error as error:
+            raise DiskError(self.path, cause.cause) from error
+
+    @contextmanager
+    def _pooled(self) -> Iterator[Sql]:
         inode, sql = self._inode(), None
         try:
             inode, sql = self._take(inode)
@@ -95,7 +124,7 @@ class Database:
         except apsw.BusyError as error:
             raise BusyError(f"{self.path} is locked by another process") from error
         except _DISK_TROUBLE as error:
-            raise FileError(self.path, str(error)) from error
+            raise DiskError(self.path, f"{error}; check that its disk has room and can be written to") from error
         finally:
             if sql:
                 self._idle.append((inode, sql))

@@ -8,8 +8,10 @@ from pathlib import Path
 from vault_memory.core.concurrency import FileLock, Guards
 from vault_memory.core.settings import data_root
 from vault_memory.text.digest import digest
-from vault_memory.vault.folder import ADOPTED_HOME, OWN_FOLDER, SIDECAR_LABEL
+from vault_memory.vault.folder import ADOPTED_HOME, OWN_FOLDER, SIDECAR_LABEL, Vault
 from vault_memory.vault.writes import naming
+
+_PIECE_BYTES = 16_000_000
 
 
 def sidecar_of(vault_root: Path) -> Path:
@@ -28,6 +30,34 @@ def sidecars() -> dict[Path, str]:
             folder: os.fsdecode(label.read_bytes()) if (label := folder / SIDECAR_LABEL).exists() else ""
             for folder in folders
         }
+
+
+def left_behind() -> dict[Path, str]:
+    """Those of `sidecars` whose vault is not where it was, or is unknown."""
+    return {
+        folder: vault for folder, vault in sidecars().items() if not (vault and Vault(Path(vault), folder).is_present())
+    }
+
+
+def raw_text(folder: Path) -> Iterator[str]:
+    """What its databases' bytes spell, free pages included, a piece at a time."""
+    for file in folder.glob("*.db*"):
+        with suppress(OSError), file.open("rb") as opened:
+            while data := opened.read(_PIECE_BYTES):
+                yield data.decode("utf-8", "ignore")
+
+
+def hand_over(old: Path, new: Path) -> None:
+    """Gives a moved vault its sidecar. The old label stays, so that no new vault is made where that one was."""
+    with suppress(OSError):
+        label = (old / SIDECAR_LABEL).read_bytes()
+        if new.exists():  # it has moved back
+            (new / SIDECAR_LABEL).unlink(missing_ok=True)
+            new.rmdir()
+        old.rename(new)
+        old.mkdir(0o700)
+        (new / SIDECAR_LABEL).unlink()
+        (old / SIDECAR_LABEL).write_bytes(label)
 
 
 def is_a_vault(folder: Path) -> bool:

@@ -1,7 +1,7 @@
 """Cutting a typed message into sentences, and telling from its layout alone which were pasted or quoted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from vault_memory.language import LANGUAGE
@@ -127,14 +127,16 @@ def _sentences(text: str, start: int, end: int, speakers: set[str]) -> Iterator[
             whole = ""
 
 
-def without_blobs(text: str) -> str:
-    return _BLOB.sub(_placeholder, text) if len(text) > 60 else text
+def _placeholder(blob: str) -> str:
+    kind = match["type"] if (match := _BLOB.match(blob)) else ""
+    ending = "\n" if blob.endswith("\n") else ""
+    return f"({kind or 'base64 data'}, {max(round(len(blob) * 3 // 4 / 1000), 1):,} kB, not kept){ending}"
 
 
-def _placeholder(blob: re.Match[str]) -> str:
-    sample = blob[0][:400]
-    if blob["type"] is None and not all(re.search(kind, sample) for kind in ("[g-z]", "[G-Z]", r"\d|AAAA")):
-        return blob[0]  # a list of hashes, or a sequence of letters
-    size = len(blob[0]) * 3 // 4
-    ending = "\n" if blob[0].endswith("\n") else ""
-    return f"({blob['type'] or 'base64 data'}, {max(round(size / 1000), 1):,} kB, not kept){ending}"
+def without_blobs(text: str, in_its_place: Callable[[str], str] = _placeholder) -> str:
+    def replaced(blob: re.Match[str]) -> str:
+        is_mixed = all(re.search(kind, blob[0][:400]) for kind in ("[g-z]", "[G-Z]", r"\d|AAAA"))
+        is_base64 = blob["type"] is not None or is_mixed  # and no list of hashes, or sequence of letters
+        return in_its_place(blob[0]) if is_base64 else blob[0]
+
+    return _BLOB.sub(replaced, text) if len(text) > 60 else text

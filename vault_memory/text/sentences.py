@@ -5,7 +5,7 @@ import re
 from vault_memory.language import LANGUAGE
 from vault_memory.language.pack import Language
 
-_BREAK = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["')”’]))[ \t]+(?=[^\sa-z])|(?<=[。！？])|\s*\n\s*""")
+_BREAK = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["')”’]))[ \t]+(?=[^\sa-z])|(?<=[。！？])|\n\s*""")
 # Hindi, Arabic and Thai. The ledger has hashes of what `sentences` gives, so they cannot be added to that.
 _FURTHER_BREAK = re.compile("(?<=[।؟]) |(?<=[\u0e01-\u0e4e]) (?=[\u0e01-\u0e4e])")
 _LIST_NUMBER = re.compile(r"\d{1,2}\.")

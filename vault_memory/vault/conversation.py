@@ -23,6 +23,7 @@ HEADER = re.compile(
     r"(?P<archived> · archived)?(?: <!-- (?P<details>\S+) -->)? \^(?P<block>[A-Za-z0-9-]{1,40})[ \t]*(?=\r?$)",
     re.MULTILINE,
 )
+TORN = re.compile("[\0\udc80-\udcff]")  # NULs, and bytes that are no character
 _UNWRITABLE = re.compile("[\0\r\ud800-\udfff]|&(?=#\\d+;)")
 _UNSAFE_IN_NAME = re.compile(r"[^\w .'@()-]|^ | $|(?<= ) ")
 
@@ -89,9 +90,19 @@ def _headers(text: str) -> list[tuple[re.Match[str], int]]:
 
 def _unquoted(written: str) -> str:
     """Lines that a person added without the quote mark count as part of the message."""
-    lines = written.replace("\r\n", "\n").strip("\n").split("\n")
+    lines = without_tears(written).replace("\r\n", "\n").strip("\n").split("\n")
     text = "\n".join(line[2:] if line.startswith("> ") else line.removeprefix(">") for line in lines)
     return unescaped(unfenced(text))
+
+
+def without_tears(text: str) -> str:
+    """In the same lines, without what an append that was cut off left: half a header, half a character or NULs."""
+
+    def mended(line: str) -> str:
+        kept = TORN.sub("", line)
+        return "" if kept != line and kept.startswith("**") and not HEADER.match(kept) else kept
+
+    return "\n".join(map(mended, text.split("\n"))) if TORN.search(text) else text
 
 
 def unescaped(text: str) -> str:

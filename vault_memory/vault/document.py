@@ -28,7 +28,7 @@ OUR_KEYS = {
 THOUGHT_KEYS = {"about", "when", "confidence", "importance"}  # in a person's own note, these are theirs
 _ALSO_STATED = ("type", "domain", "project", "status", "created", "expires", "pinned", *THOUGHT_KEYS)
 _NAME_MARK = re.compile(r"( [0-9a-z]{4})?( \d+)?$")  # what keeps a name apart from others
-_INLINE_FIELD = re.compile(r"^[ \t]*(?:[-*] )?(\w[\w -]{0,60}):: +(.{1,500})$", re.MULTILINE)  # of Dataview and Logseq
+INLINE_FIELD = re.compile(r"^[ \t]*(?:[-*] )?(\w[\w -]{0,60}):: +(.{1,500})$", re.MULTILINE)  # of Dataview and Logseq
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,7 @@ class Document:
         else:
             values = dict(self.values)
         pairs = [(key, text) for key, said in (values | {"tags": self.tags}).items() for text in said]
-        inline = _INLINE_FIELD.findall(split_comments(self.body)[0]) if ":: " in self.body else []
+        inline = INLINE_FIELD.findall(split_comments(self.body)[0]) if ":: " in self.body else []
         return pairs + [(frontmatter.key_of(key), text.strip()) for key, text in inline]
 
     @property
@@ -193,7 +193,7 @@ class Document:
     @property
     def has_our_name(self) -> bool:
         """Whether it is a thought whose name is cut from its words or, by an LLM, made of some of them."""
-        if self.kind not in (*kinds.THOUGHTS, kinds.BUILT_IN) or self.get("title"):
+        if not (self.kind is kinds.BUILT_IN or (self.origin and self.is_thought)) or self.get("title"):
             return False
         name = _NAME_MARK.sub("", links.stem(self.path)).removeprefix(f"{self.speaker} - ")
         said = names.file_stem(links.as_words(self.body), 1000)

@@ -24,6 +24,7 @@ ADOPTED_HOME = "Memory/"
 TEMPLATE = Path(__file__).resolve().parents[2] / "vault_template"
 _TEMPLATE_FILES = {"README.md": "README.md", "gitattributes": ".gitattributes", SETTINGS_FILE: SETTINGS_FILE}
 _LOCK_SECONDS = 30
+_HEAD_BYTES = 200
 # In our own folder or, until we first write to the vault, in the sidecar: says that `ignore` is as in .gitignore.
 _IGNORE_SYNTAX = "ignore-syntax"
 _log = logging.getLogger(__name__)
@@ -78,12 +79,10 @@ class Vault:
         return any((folder / marker).exists() for folder in folders for marker in (".git", ".stfolder"))
 
     def is_present(self) -> bool:
-        """Whether the folder is there and holds anything: an unmounted drive leaves no folder, or an empty one."""
-        try:
-            with os.scandir(self.root) as listing:
-                return any(listing)
-        except OSError:
-            return False
+        """An unmounted drive leaves no folder, an empty one, or one with a stray file such as `.DS_Store`."""
+        marks = (OWN_FOLDER, ADOPTED_HOME + OWN_FOLDER, SETTINGS_FILE, ".obsidian")
+        is_marked = any(os.path.exists(f"{self.root}/{mark}") for mark in marks)
+        return os.access(self.root, os.R_OK) and (is_marked or scan.holds_a_note(self.root))
 
     def require_present(self) -> None:
         if not self.is_present():
@@ -160,8 +159,7 @@ class Vault:
         busy = f"{self.root} has been locked by another process for {_LOCK_SECONDS} s"
         with ExitStack() as held:
             try:
-                with writes.naming(self._lock.file):
-                    held.enter_context(self._lock.held(_LOCK_SECONDS, busy))
+                held.enter_context(self._lock.held(_LOCK_SECONDS, busy))
             except FileError:
                 self.require_present()
                 raise
@@ -225,9 +223,8 @@ class Vault:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise FileError(path, "links, pipes and devices are not followed", "not-a-file")
-            head = file.read(200)
-            limit = limits.CONVERSATION_BYTES if f"type: {CONVERSATION}".encode() in head else limits.NOTE_BYTES
-            if status.st_size > limit:
+            head = file.read(_HEAD_BYTES)
+            if status.st_size > (limit := size_limit(head)):
                 raise FileError(path, f"{status.st_size:,} bytes is over the limit of {limit:,}", "oversized")
             return head + file.read(max(status.st_size - len(head), 0)), status
 
@@ -236,7 +233,19 @@ class Vault:
         return decoded(path, self.read_bytes(path)[0])
 
 
+def _is_a_conversation(data: bytes) -> bool:
+    return f"type: {CONVERSATION}".encode() in data[:_HEAD_BYTES]
+
+
+def size_limit(data: bytes) -> int:
+    """For a file that opens so."""
+    return limits.CONVERSATION_BYTES if _is_a_conversation(data) else limits.NOTE_BYTES
+
+
 def decoded(path: str, data: bytes) -> str:
+    """A conversation keeps what a power cut left in it, for `note.parse` to read past and an edit to put back."""
+    if _is_a_conversation(data):
+        return data.decode("utf-8", "surrogateescape")
     try:
         text = data.decode("utf-8")
     except UnicodeDecodeError as error:

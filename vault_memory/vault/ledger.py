@@ -63,7 +63,13 @@ def version(vault: Vault) -> object:
 
 def add(vault: Vault, keys: Collection[str]) -> None:
     file, lines = _own_file(vault), "".join(f"{key}\n" for key in keys).encode()
-    (writes.append if file.exists() else writes.create)(file, lines)
+    if not file.exists():
+        writes.create(file, lines)
+        return
+    with writes.naming(file), file.open("rb") as written:
+        written.seek(max(file.stat().st_size - 1, 0))
+        is_torn = written.read(1) not in b"\n"
+    writes.append(file, b"\n" * is_torn + lines)
 
 
 def remove(vault: Vault, keys: Collection[str]) -> None:

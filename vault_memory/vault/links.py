@@ -3,8 +3,11 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Collection
+from bisect import insort
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
 from typing import Protocol
 from urllib.parse import unquote
 
@@ -12,6 +15,7 @@ from vault_memory.text.digest import digest
 
 _LABEL = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,100}\](?=[^\]]|\]\])){0,500}+"  # it may hold a pair of brackets
 WIKILINK = re.compile(rf"\[\[([^\[\]\n|]{{1,500}}+(?:\|{_LABEL})?)\]\]")
+_MOST_CHOICES = 3
 _ARCHIVED = re.compile("(Memory/)?archive/")
 _MEDIA = re.compile(
     r"\.(png|jpe?g|gif|svg|webp|avif|bmp|ico|tiff?|heic|pdf|epub|mp[34]|m4[av]|wav|og[gv]|opus|flac|aac|3gp|webm|mov|mkv"
@@ -120,22 +124,45 @@ class Names(Protocol):
     def conversations_holding(self, time: str, block: str) -> list[str]: ...
 
 
-def resolve(target: str, block: str, source: str, names: Names) -> list[str]:
-    """The notes that a link in `source` may mean: none if it is broken, several if it is ambiguous."""
-    found = best_paths(target, source, names.files_named(posixpath.basename(name_key(target))))
-    found = found or sorted(names.also_called(name_key(target)))
-    if not found and block and (time := began(target)):  # a find-and-replace has changed the name's words too
-        found = sorted(names.conversations_holding(time, block))
-    return [path for path in found if not _ARCHIVED.match(path)] or found  # a link means the one in use
+class Resolver:
+    """For as long as the names do not change. It looks each up once, as a thousand folders may have an index.md."""
+
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._files_named = cache(lambda name: Paths(names.files_named(name)))
+
+    def __call__(self, target: str, block: str, source: str) -> list[str]:
+        """The notes that a link in `source` may mean: none if it is broken, several if it is ambiguous."""
+        found = self._files_named(posixpath.basename(name_key(target))).meant_by(target, source)
+        found = found or sorted(self._names.also_called(name_key(target)))
+        if not found and block and (time := began(target)):  # a find-and-replace has changed the name's words too
+            found = sorted(self._names.conversations_holding(time, block))
+        in_use = (path for path in found if not _ARCHIVED.match(path))  # a link means the one in use
+        return list(islice(in_use, _MOST_CHOICES)) or found[:_MOST_CHOICES]
 
 
-def best_paths(target: str, source: str, candidates: list[str]) -> list[str]:
-    """Which of the notes named like `target` a link in `source` means; several if it is ambiguous."""
-    wanted = name_key(target)
-    beside = posixpath.normpath(posixpath.join(name_key(posixpath.dirname(source)), wanted))
-    for exact in (beside, wanted.lstrip("/")):
-        if found := [path for path in candidates if name_key(path) == exact]:
-            return sorted(found)
-    ending = "/" + re.sub(r"^(\.{0,2}/)+", "", wanted)
-    found = [path for path in candidates if ("/" + name_key(path)).endswith(ending)]
-    return sorted(found, key=lambda path: (path.count("/"), path))
+class Paths:
+    """Some notes, to ask which of them a link means."""
+
+    def __init__(self, paths: Iterable[str] = ()) -> None:
+        self._by_key: dict[str, list[str]] = {}
+        self._by_ending: dict[str, list[str]] = {}
+        for path in paths:
+            self.add(path)
+
+    def add(self, path: str) -> None:
+        insort(self._by_key.setdefault(name_key(path), []), path)
+        folders = name_key(path).split("/")
+        for ending in ("/".join(folders[at:]) for at in range(len(folders))):
+            insort(self._by_ending.setdefault(ending, []), path, key=lambda path: (path.count("/"), path))
+
+    def meant_by(self, target: str, source: str) -> list[str]:
+        """By a link in `source`; several if it is ambiguous."""
+        wanted = name_key(target)
+        exact = self._by_key.get(beside(target, source)) or self._by_key.get(wanted.lstrip("/"))
+        return exact or self._by_ending.get(re.sub(r"^(\.{0,2}/)+", "", wanted), [])
+
+
+def beside(target: str, source: str) -> str:
+    """The `name_key` of the path that a link means first of all: the one from its own folder."""
+    return posixpath.normpath(posixpath.join(name_key(posixpath.dirname(source)), name_key(target)))

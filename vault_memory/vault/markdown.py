@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from vault_memory.core.errors import InputError
+from vault_memory.text.layout import without_blobs
 from vault_memory.text.sentences import WHOLE_CHARS, runs
 from vault_memory.text.words import shortened
 from vault_memory.vault import links
@@ -24,6 +25,7 @@ _IN_TAG = (
     r"\u2e00-\u2e7f、。\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f]"
 )
 _TAG = re.compile(rf"#(?![/-]|[\d/]+(?!{_IN_TAG}))({_IN_TAG}{{1,101}})")
+_TAG_AFTER_SPACE = re.compile(rf"(?<!\S){_TAG.pattern}")
 _BEFORE_TAG = re.compile(r"(?<!\S)[*=~]{0,5}\Z")  # it may open a run of bold, marked or struck text
 _MATHS = re.compile(r"(\$\$[^$`]{1,5000}\$\$|\$(?!\s)[^$`\n]{1,500}(?<![\s\\])\$(?!\d))")
 # `#private🔒` is another tag and `$x #private$` is none, but their writer may have meant the note to be private.
@@ -52,6 +54,9 @@ _TABLE_HEAD_CHARS = 300
 _UNFILLED = re.compile(
     r"^```(?:dataview\w*|tasks|query|base)\n[^`]*```|^#{1,6} .*|\{\{[^{}\n]*\}\}|<%[^%]*%>|^[-* ]*\w[\w ]{0,30}::? *$",
     re.MULTILINE,
+)
+_DRAWING = re.compile(
+    r'^##? Drawing\n```(?:compressed-json|json\n\{\s{0,9}"type": ?"excalidraw")[\s\S]*?(?:^```|\Z)', re.MULTILINE
 )
 STEP = " › "  # between a heading and the next one down
 _EMBED = re.compile(
@@ -164,6 +169,12 @@ def split_comments(text: str) -> tuple[str, list[tuple[int, str]]]:
     return _CODE_OR_COMMENT.sub(taken_out, text), comments
 
 
+def without_drawings(text: str) -> str:
+    """In the same lines, without an Excalidraw drawing's data or any other base64."""
+    text = _DRAWING.sub(lambda drawing: "\n" * drawing[0].count("\n"), text) if "# Drawing\n" in text else text
+    return without_blobs(text, lambda blob: "\n" * blob.count("\n"))
+
+
 def read_body(text: str, first_line: int = 1) -> Body:
     if len(text) <= WHOLE_CHARS and _ONE_PLAIN_LINE.fullmatch(text):
         return Body([Section("", text, first_line)])  # most thoughts; spares loading the parser
@@ -182,6 +193,8 @@ def read_body(text: str, first_line: int = 1) -> Body:
             body.title = body.title or (name if level == 1 and at == 0 else "")
         elif token.type == "inline" and ("[" in token.content or "#" in token.content):
             _collect(inline, token.content, first_line + line, body)
+    _collect_roughly(lines[_PARSED_LINES:], first_line + _PARSED_LINES, body)
+    lines = without_drawings(text).split("\n")
     carried = None
     for (start, heading), (end, following) in zip(starts, [*starts[1:], (len(lines), "")], strict=True):
         written = sum(bool(line.strip()) for line in lines[start:end])
@@ -272,6 +285,8 @@ def _parts(lines: list[str]) -> Iterator[tuple[int, str]]:
 def _collect(parser: "MarkdownIt", content: str, line: int, body: Body) -> None:
     for chunk in [content] if len(content) <= _INLINE_CHARS else content.split("\n"):
         if len(chunk) > _INLINE_CHARS or chunk.count("[") - chunk.count("]") > 50 or "[" * 10 in chunk:
+            _collect_roughly(chunk.split("\n"), line, body)
+            line += chunk.count("\n") + 1
             continue
         for token in parser.parseInline(chunk)[0].children or ():
             link = None
@@ -289,6 +304,13 @@ def _collect(parser: "MarkdownIt", content: str, line: int, body: Body) -> None:
             if link:
                 body.links.append(link)
         line += 1
+
+
+def _collect_roughly(lines: list[str], first_line: int, body: Body) -> None:
+    """For what the parser would take too long over. It finds wikilinks and tags, even those in code."""
+    for line, text in enumerate(lines, first_line):
+        body.tags += [*_TAG_AFTER_SPACE.findall(text), *_PRIVATE.findall(text)]
+        body.links += filter(None, (links.from_wikilink(inner, line=line) for inner in links.WIKILINK.findall(text)))
 
 
 @cache

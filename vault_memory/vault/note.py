@@ -36,14 +36,28 @@ _DATES_IN_PATH = (
     re.compile(r"(?<![^\W_])((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?![^\W_T])[^/]*$"),
     re.compile(r"(?<!\d)(\d{4})[-/](\d\d?)(?:[- ][^\W\d]+)?[-/](\d\d?)(?:[- ][^\W\d]+)?\.\w+$"),  # in folders
 )
+_NO = ("false", "no", "n", "off", "0")
+_PRIVATE_PROPERTY = re.compile(
+    rf"""(?:^|[{{,])[ \t"']{{0,20}}private["' ]{{0,5}}:(?![ \t"']{{0,20}}(?:{"|".join(_NO)})\b)"""
+    r"""|^[ \t"']{0,20}tags?["' ]{0,5}:.*\bprivate\b|^[ \t]{0,20}-[ "'#]{1,20}private(?:/|["' ]{0,20}$)""",
+    re.IGNORECASE | re.MULTILINE,
+)
 _COMMENT = re.compile("%%|<!--")
-_CONFLICT_MARKER = re.compile(r"^<{7} .*\n(?:.*\n){0,2000}?={7}$", re.MULTILINE)
+_CONFLICT_MARKER = re.compile(r"^<{7} ", re.MULTILINE)
 
 
 def parse(path: str, text: str) -> Document:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if links.is_canvas(path):
         return _parse_canvas(path, text)
+    if not (torn := conversation.TORN.search(text)):
+        return _parse_markdown(path, text)
+    note, line = _parse_markdown(path, conversation.without_tears(text)), text.count("\n", 0, torn.start()) + 1
+    note.problems.append(Problem("torn-write", "it holds bytes that are no text, as a power cut leaves them", line))
+    return note
+
+
+def _parse_markdown(path: str, text: str) -> Document:
     front = frontmatter.read(text)
     as_written = Document(path, front.values, text[front.body_start :].removesuffix("\n"))
     if (whole := _settled(as_written, text, front)) == text:
@@ -116,7 +130,16 @@ def _parse(note: Document, text: str, front: Frontmatter) -> Document:
     if note.is_conversation:
         note.passages += conversation.messages(note.body, first_line)
     _check(note, text, front)
+    if _may_be_private(note, text) and not note.flag("private"):
+        note.tags.append("private")
     return note
+
+
+def _may_be_private(note: Document, text: str) -> bool:
+    """Whether it speaks of privacy where its properties cannot be read, or in a way that is no clear no."""
+    is_unreadable = any(problem.code in ("bad-frontmatter", "conflict-markers") for problem in note.problems)
+    is_unclear = any(said.strip().lower() not in _NO for said in note.values.get("private", ()))
+    return is_unclear or (is_unreadable and bool(_PRIVATE_PROPERTY.search(text)))
 
 
 def _parse_canvas(path: str, text: str) -> Document:
@@ -222,12 +245,14 @@ def _passages(note: Document, body: Body) -> list[Passage]:
 
 
 def _properties_as_passage(note: Document) -> list[Passage]:
-    properties = [
-        f"{key.replace('_', ' ')}: {', '.join(strings).replace('[[', '').replace(']]', '')}"
-        for key, strings in note.properties.items()
-    ]
-    text = "\n".join(properties)[: 4 * WHOLE_CHARS]
+    properties = [f"{key.replace('_', ' ')}: {', '.join(strings)}" for key, strings in note.properties.items()]
+    text = links.WIKILINK.sub(_name_and_label, "\n".join(properties))[: 4 * WHOLE_CHARS]
     return [Passage(text, is_boilerplate=names.is_template(note.path))] if properties else []
+
+
+def _name_and_label(link: re.Match[str]) -> str:
+    name, _, label = link[1].partition("|")
+    return name if label in name else f"{name} ({label})"
 
 
 def _check(note: Document, text: str, front: Frontmatter) -> None:
@@ -235,8 +260,8 @@ def _check(note: Document, text: str, front: Frontmatter) -> None:
         note.problems.append(Problem("bad-frontmatter", front.error, front.error_line))
     for key in front.repeated:
         note.problems.append(Problem("repeated-key", f"the key {key} is given twice", _line_of(text, key)))
-    start = text.find("<<<<<<< ")
-    if start >= 0 and (marker := _CONFLICT_MARKER.match(text, start)):
+    marker = _CONFLICT_MARKER.search(text) if "<<<<<<< " in text else None
+    if marker and text.find("\n=======\n", marker.start()) > 0:
         line = text.count("\n", 0, marker.start()) + 1
         note.problems.append(Problem("conflict-markers", "an unresolved git conflict", line))
 

@@ -76,6 +76,14 @@ def sweep(root: Path, ignore: Ignore = NOTHING) -> Sweep:
     return found
 
 
+def holds_a_note(folder: Path) -> bool:
+    for _, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "."]
+        if any(name[0] != "." and name.lower().endswith(READ_SUFFIXES) for name in names):
+            return True
+    return False
+
+
 def look_at(root: Path, ignore: Ignore, paths: Iterable[str]) -> Sweep:
     """What `sweep` would find at just these paths."""
     found = Sweep()

@@ -24,6 +24,7 @@ from vault_memory.language.letters import fold
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import NoteTarget, Reader
+from vault_memory.storage import sidecar
 from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
 from vault_memory.vault import about, canvas, kinds, links, scan
@@ -64,7 +65,9 @@ def erase(
             for path in traces.left_alone
             if path not in {row.path for row in traces.notes.values()}
         ]
-        run.report.notices += _remaining(workspace.vault, traces.pattern(inside_words=True), canvases_only=dry_run)
+        run.report.notices += _remaining(plan, traces)
+        if changing.may_erase_elsewhere(viewer):
+            run.report.notices += _in_old_sidecars(workspace.vault, traces)
         if plan.changes:
             run.report.notices.append(_NOT_OURS)
     return run.report
@@ -105,8 +108,11 @@ def _find(
 def _holding_words(vault: Vault, notes: list[NoteRow], traces: Traces) -> list[NoteRow]:
     if not (traces.statements or traces.phrase):
         return []
-    pattern = traces.pattern()
-    return [row for row in notes if pattern.search(f"{row.path}\n{about.as_read(vault.read(row.path))}")]
+    pattern, holding = traces.pattern(), []
+    for row in notes:
+        with suppress(FileError):  # the result names it
+            holding += [row] if pattern.search(f"{row.path}\n{about.as_read(vault.read(row.path))}") else []
+    return holding
 
 
 def _emptied_pages(sql: Sql, holding: list[NoteRow], traces: Traces) -> list[NoteRow]:
@@ -143,14 +149,29 @@ def _scrub_sidecar(workspace: Workspace, plan: Plan, erased: re.Pattern[str], id
     workspace.remove_temporary_files()
 
 
-def _remaining(vault: Vault, pattern: re.Pattern[str], canvases_only: bool) -> list[str]:
-    """A notice for each file that still holds the words: a person's own note, an ignored file, a longer sentence."""
-    sweep, holding = scan.sweep(vault.root), []
-    for path in sorted(path for path in {*sweep.files, *sweep.skipped} if links.is_canvas(path) or not canvases_only):
-        with suppress(FileError):
-            text = vault.read_bytes(path)[0].decode("utf-8-sig", "replace")
-            if pattern.search(f"{path}\n{about.as_read(text)}") or (
-                links.is_canvas(path) and pattern.search(canvas.as_markdown(path, text))
-            ):
-                holding.append(path)
-    return [f"{path} still holds those words; look at it yourself" for path in holding]
+def _remaining(plan: Plan, traces: Traces) -> list[str]:
+    """A notice for each file that still holds the words, or will: a person's own, an ignored one, a longer sentence."""
+    sweep, notices = scan.sweep(plan.vault.root), []
+    edited = {path for change in plan.changes for edit in change.edits for path in (edit.path, edit.new_path)}
+    for path in sorted({*sweep.files, *sweep.skipped, *edited}):
+        try:
+            text = plan.text(path) if path in edited else plan.vault.read_bytes(path)[0].decode("utf-8-sig", "replace")
+            if text is None:
+                continue
+            cards = canvas.as_markdown(path, text) if links.is_canvas(path) and not traces.is_hinted_in(text) else ""
+            if traces.is_hinted_in(f"{path}\n{about.as_read(text)}\n{cards}"):
+                notices.append(f"{path} still holds those words; look at it yourself")
+        except FileError as error:
+            if error.code in ("unreadable", "oversized"):
+                notices.append(f"{path} could not be searched ({error.cause}); look at it yourself")
+    return notices
+
+
+def _in_old_sidecars(vault: Vault, traces: Traces) -> list[str]:
+    """A vault that was copied and then deleted leaves its sidecar behind. So does one on a drive that is unmounted."""
+    return [
+        f"{folder}, the sidecar of a vault that is not there now, holds those words too; "
+        f"`vault-memory vaults --remove {folder.name}` deletes it"
+        for folder in sidecar.left_behind()
+        if folder != vault.sidecar and any(map(traces.is_hinted_in, sidecar.raw_text(folder)))
+    ]

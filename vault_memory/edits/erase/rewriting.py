@@ -34,6 +34,8 @@ class Rewriting:
         self._plan, self._traces, self._pattern = plan, traces, traces.pattern()
         self._gone = [row.path for row in traces.notes.values()]
         self._new_names: dict[str, str] = {}  # by old path
+        self._blocks = {block for _, block in traces.messages}
+        self._going, self._moving = links.Paths(self._gone), links.Paths()
 
     def plan_all(self, holding: list[NoteRow]) -> None:
         """Conversations first: their new names are needed to mend links. Deletions last, so a crash can be retried."""
@@ -130,8 +132,8 @@ class Rewriting:
         return (
             bool(self._traces.phrase and self._pattern.search(line))
             or self._traces.is_listed_in(links.WIKILINK.sub("", line))
-            or any(links.best_paths(_target(inner), "", self._gone) for inner in links.WIKILINK.findall(line))
-            or any(f"#^{block}{ending}" in line for _, block in self._traces.messages for ending in "]|")
+            or any(self._going.meant_by(_target(inner), "") for inner in links.WIKILINK.findall(line))
+            or not self._blocks.isdisjoint(re.findall(r"#\^([\w-]+)[\]|]", line))
         )
 
     def _mend_links(self, path: str, ours: bool) -> None:
@@ -139,9 +141,9 @@ class Rewriting:
 
         def mended(link: re.Match[str]) -> str:
             target = _target(link[1])
-            if renamed := links.best_paths(target, path, list(self._new_names)):
+            if renamed := self._moving.meant_by(target, path):
                 return f"[[{self._new_names[renamed[0]]}{link[1][len(target) :]}]]"
-            return FORGOTTEN if ours and links.best_paths(target, path, self._gone) else link[0]
+            return FORGOTTEN if ours and self._going.meant_by(target, path) else link[0]
 
         self._rewrite(path, links.WIKILINK.sub(mended, self._plan.text(path) or ""), "it links to it")
 
@@ -156,6 +158,7 @@ class Rewriting:
         if not stem or self._pattern.search(stem):
             stem = f"Note {digest(row.id)}"
         self._new_names[row.path] = stem
+        self._moving.add(row.path)
         return posixpath.join(posixpath.dirname(row.path), f"{stem}.md")
 
 

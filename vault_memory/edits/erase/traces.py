@@ -1,6 +1,7 @@
 """What a hard forget has to find: the things named, what was made from them, and their words wherever they recur."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -10,7 +11,7 @@ from vault_memory.edits.inputs import cited_message, echo_of
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.language import LANGUAGE
-from vault_memory.language.letters import UNSPACED
+from vault_memory.language.letters import UNSPACED, fold
 from vault_memory.policy import changing
 from vault_memory.recall.reading import MessageTarget, NoteTarget, Reader, Target
 from vault_memory.recall.statement import Statement
@@ -23,6 +24,7 @@ from vault_memory.vault import links
 FORGOTTEN = "[forgotten]"
 _STATEMENT_CHARS = 600  # a longer text has sentences, such as "Thanks for your help", that others say by chance
 _SHORT_PROPERTY = re.compile(r"^(?=.{,20}$)[\w ]+: .*", re.MULTILINE)  # many notes have `rating: 3`
+_IN_A_WORD = r"[^\W_]|[\u0300-\u036f]"
 _READ_CHARS = 5000
 _MADE_FROM = ("source", "derived_from", "merged_into")
 
@@ -42,9 +44,14 @@ class Traces:
     def conversations(self) -> set[str]:
         return {path for path, _ in self.messages}
 
-    def pattern(self, inside_words: bool = False) -> re.Pattern[str]:
+    def pattern(self) -> re.Pattern[str]:
         """Matches across letter case, line breaks, quote marks and the escapes that notes put in text."""
-        return _pattern(frozenset({self.phrase, *(said.text for said in self.statements)} - {""}), inside_words)
+        return _pattern(frozenset({self.phrase, *(said.text for said in self.statements)} - {""}), False)
+
+    def is_hinted_in(self, text: str) -> bool:
+        """Whether it has the words even loosely: inside longer ones, or with other accents."""
+        folded = frozenset(map(fold, {self.phrase, *(said.text for said in self.statements)} - {""}))
+        return bool(_pattern(folded, True).search(fold(text)))
 
     def sentences_in(self, said: Statement) -> list[str]:
         """Its sentences that hold the phrase, or that are the same fact as one that is being erased."""
@@ -52,7 +59,7 @@ class Traces:
         return [
             part
             for part in self._holding_words(said.text)
-            if self._phrase().search(part) or any(map(replace(said, text=_bare(part)).is_the_same_as, erased))
+            if self.has_phrase(part) or any(map(replace(said, text=_bare(part)).is_the_same_as, erased))
         ]
 
     def is_listed_in(self, line: str) -> bool:
@@ -63,9 +70,12 @@ class Traces:
     def erased_from(self, said: Statement, parts: Iterable[str] = ()) -> str:
         kept = said.text
         for part in (*parts, *self.sentences_in(said)):
-            kept = kept.replace(part, FORGOTTEN)
+            kept = kept.replace(part, f"| {FORGOTTEN} |" if re.fullmatch(r"\|.*\|", part) else FORGOTTEN)
         kept = self._phrase().sub(FORGOTTEN, kept)  # it may span two lines
         return FORGOTTEN if kept != said.text and not kept.replace(FORGOTTEN, "").strip(" .\n") else kept
+
+    def has_phrase(self, text: str) -> bool:
+        return bool(self._phrase().search(text))
 
     def _phrase(self) -> re.Pattern[str]:
         return _pattern(frozenset({self.phrase} - {""}), False)
@@ -78,13 +88,19 @@ class Traces:
 @lru_cache(maxsize=4)
 def _pattern(phrases: frozenset[str], inside_words: bool) -> re.Pattern[str]:
     def spelt(phrase: str) -> str:
-        words = (
-            r"\\?".join("['’]" if letter in "'’" else re.escape(letter) for letter in word) for word in phrase.split()
-        )
+        words = (r"\\?".join(map(_spellings, word)) for word in unicodedata.normalize("NFC", phrase).split())
         spaced = r"[\s>]+".join(words)
-        return spaced if inside_words or UNSPACED.search(phrase) else rf"(?<![^\W_]){spaced}(?![^\W_])"
+        is_bounded = not (inside_words or UNSPACED.search(phrase))
+        return f"(?<!{_IN_A_WORD}){spaced}(?!{_IN_A_WORD})" if is_bounded else spaced
 
     return re.compile("|".join(map(spelt, sorted(phrases, key=len, reverse=True))) or "(?!)", re.IGNORECASE)
+
+
+def _spellings(letter: str) -> str:
+    """macOS writes an accent apart from its letter."""
+    if (apart := unicodedata.normalize("NFD", letter)) != letter:
+        return f"(?:{letter}|{re.escape(apart)})"
+    return "['’]" if letter in "'’" else re.escape(letter)
 
 
 def _bare(sentence: str) -> str:
@@ -181,6 +197,7 @@ def _add_sentences(said: MessageTarget, parts: list[str], traces: Traces) -> Non
 def _add_statements(said: Statement, traces: Traces) -> None:
     if len(said.text) <= _STATEMENT_CHARS:
         parts = [form for part in sentences(said.text) for form in _as_said_and_said_back(_bare(part))]
+        parts = [part for part in parts if not traces.has_phrase(part)]  # those go wherever they are in any case
         traces.statements.update(replace(said, text=part) for part in parts if len(content_words(part)) > 1)
 
 

@@ -122,7 +122,7 @@ def note_lull(state: State) -> None:
 def is_due(state: State, turns: list[Turn]) -> bool:
     """At a lull. A call may go ahead for a few turns, but the next then waits until those have been made up."""
     last = max(turn.said.at for turn in turns)
-    is_lull = last <= max(state.time_of(_LULL), time.time() - _PAUSE_SECONDS)
+    is_lull = last <= max(state.time_of(_LULL), time.time() - _PAUSE_SECONDS) or last > time.time() + _PAUSE_SECONDS
     return len(turns) >= (state.count(_OWED) if is_lull else _LONGEST_BACKLOG)
 
 

@@ -7,6 +7,7 @@ LISTED_PER_CODE = 50
 _REBUILD = "run `vault-memory repair --yes`, which rebuilds the index"
 REMEDIES = {
     "bad-encoding": "save the file as UTF-8",
+    "torn-write": "run `vault-memory repair --yes`, which takes them out; the rest is recalled meanwhile",
     "bad-frontmatter": "correct the YAML; the note's text is recalled meanwhile",
     "bad-canvas": "restore it from a backup, or add it to ignore",
     "repeated-key": "keep one of the two lines",

@@ -24,6 +24,7 @@ class NoteChecks:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_alias: dict[str, list[str]] = defaultdict(list)
         self._by_time: dict[str, list[str]] = defaultdict(list)
+        self._resolve = links.Resolver(self)
 
     def run(self, sweep: scan.Sweep) -> None:
         for path, problem in sorted(sweep.skipped.items()):
@@ -75,7 +76,7 @@ class NoteChecks:
         return [path for path in begun_then if any(said.block == block for said in messages(self._vault.read(path)))]
 
     def _targets(self, link: Link, source: str) -> list[str]:
-        return links.resolve(link.target, link.block, source, self)
+        return self._resolve(link.target, link.block, source)
 
     def _check_links(self) -> None:
         """A plain link may name a note that is not written yet. Where names repeat, editors take the nearest."""
@@ -87,7 +88,7 @@ class NoteChecks:
                 is_plain = link.kind == "link" or note.is_theirs(link.kind)
                 if len(targets) > 1 and (note.origin or not is_plain):
                     self._inspection.found(
-                        "ambiguous-link", path, f"[[{link.target}]] could be {' or '.join(targets[:3])}", link.line
+                        "ambiguous-link", path, f"[[{link.target}]] could be {' or '.join(targets)}", link.line
                     )
                 elif not (targets or is_plain or _FILLED_IN_LATER.search(link.target) or links.may_mean_a_file(link)):
                     missing[links.name_key(link.target)].append((path, link))

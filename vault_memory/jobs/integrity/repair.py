@@ -16,13 +16,14 @@ from vault_memory.jobs.integrity.audit import audit
 from vault_memory.jobs.integrity.findings import Audit, Finding
 from vault_memory.models.embedder import Models
 from vault_memory.text.digest import digest
-from vault_memory.vault import kinds, note
+from vault_memory.vault import conversation, kinds, note
 
 ACTIONS = {
     "reset-state": ("state-corrupt",),
     "remove-temporary": ("temporary-file",),
     "remove-copy": ("conflict-copy",),
     "settle-merge": ("merge-conflict", "conflict-markers"),
+    "mend-tear": ("torn-write",),
     "new-id": ("duplicate-id",),
     "mark-stale": ("stale-insight",),
     "rebuild": (
@@ -37,7 +38,8 @@ ACTIONS = {
     "sync": ("index-missing", "index-model", "file-not-indexed", "file-stale", "file-gone"),
 }
 _SIDECAR_ACTIONS = ("reset-state", "rebuild", "sync")
-_NOTE_ACTIONS = ("settle-merge", "new-id", "mark-stale")
+_NOTE_ACTIONS = ("settle-merge", "mend-tear", "new-id", "mark-stale")
+_IN_ANOTHER_ENCODING = re.compile("[\udc80-\udcff][ -~]")  # a tear ends its line
 _COPY_MARK = re.compile(
     r"(?:\.sync-conflict-[\w-]+| ?\([^()]*conflict[^()]*\)|_conflict-[\d-]+)(?=\.md$)", re.IGNORECASE
 )
@@ -94,7 +96,9 @@ def _carry_out(run: Run, action: str, findings: list[Finding], progress: Progres
         with suppress(FileError):  # one that cannot be read cannot be backed up, so it stays
             _plan(plan, action, reason, findings[0].path)
         if action == "settle-merge" and plan.changes and _holds_two_texts(plan.changes[0].edits[0]):
-            run.report.notices.append(f"{findings[0].path} keeps the text of both sides; edit it if only one is true")
+            run.report.notices.append(
+                f"{findings[0].path} holds all that either side wrote; check that it agrees"
+            )
         run.apply(plan.changes)  # the journal holds each file, and is read back before the file goes
         return bool(plan.changes)
     run.report.changes.append(Changed(action, reason, sorted({finding.path for finding in findings})[:10]))
@@ -125,6 +129,10 @@ def _plan(plan: Plan, action: str, reason: str, path: str) -> None:
         edit = plan.update(path, {"status": "stale"})
     elif action == "settle-merge":
         edit = plan.write(path, note.settled(path, plan.text(path) or ""))
+    elif action == "mend-tear":
+        if _IN_ANOTHER_ENCODING.search(text := plan.text(path) or ""):
+            return
+        edit = plan.write(path, conversation.without_tears(text))
     elif action == "new-id":  # two machines named it, each after its own text
         if plan.document(path).kind is kinds.HAND:
             return

@@ -18,6 +18,8 @@ _QUESTION = re.compile(r"^[ \t]*[-*+] \[(?P<tick>[ xX])\].*<!-- confirm (?P<key>
 
 def plan_questions(plan: Plan, known: Known) -> None:
     """Carries out the ticked ones, drops those that no longer arise, and asks each new one once."""
+    if reports.review_trouble(plan):
+        return
     path, waiting = reports.review_path(plan.vault), {_key(told): told for told in profile.to_be_confirmed(known)}
     for question in _QUESTION.finditer(plan.text(path) or ""):
         told = waiting.pop(question["key"], None)

@@ -34,7 +34,7 @@ def interval_hours(settings: Settings) -> int:
 
 def is_due(settings: Settings, state: State) -> bool:
     last = state.time_of("sleep") or state.time_of("began")
-    return 0 < interval_hours(settings) * 3600 <= time.time() - last
+    return 0 < interval_hours(settings) * 3600 <= abs(time.time() - last)  # it may be from a clock that was fast
 
 
 def sleep(
@@ -54,7 +54,10 @@ def sleep(
             night = Night(run, sources.models, None if dry_run else llm, changed)
             mark_stale(night.plan)
             for phase in _FIRST_ROUND if number == 0 else _EVERY_ROUND:
-                phase(night)
+                try:
+                    phase(night)
+                except FileError as error:  # the other phases do not need that file
+                    run.report.failures += {str(error)} - {*run.report.failures}
             run.apply(night.plan.changes)
             if dry_run or run.held_back or run.report.skipped or run.report.failures or not linked:
                 break  # the cursor stays, so the next sleep looks at these notes again

@@ -18,7 +18,7 @@ from vault_memory.vault.markdown import as_text
 _MAX_OPEN = 30
 _QUOTED_CHARS = 300
 _QUESTION = re.compile(
-    r"^\s*[-*+] \[(?P<tick>[ xX])\].*<!-- (?P<action>merge|supersede) (?P<older>\S+) (?P<newer>\S+)"
+    r"^[ \t]*[-*+] \[(?P<tick>[ xX])\].*<!-- (?P<action>merge|supersede) (?P<older>\S+) (?P<newer>\S+)"
     r"(?: (?P<version>\w+))? -->.*\n?",
     re.M,
 )
@@ -41,7 +41,7 @@ def apply_answers(night: Night) -> None:
             plan_supersede(night, pair, "you ticked it in Review")
         elif question["tick"] != " ":
             night.run.report.skipped.append(f"a ticked line in {path} was dropped: its notes have changed since")
-        remaining = (plan.text(path) or "").replace(question[0].lstrip("\r\n"), "", 1)
+        remaining = (plan.text(path) or "").replace(question[0], "", 1)
         plan.add("review", "a question is settled", [plan.write(path, remaining)], rests_on=pair.notes if pair else [])
 
 
