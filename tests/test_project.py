@@ -72,7 +72,7 @@ def test_only_the_policy_decides_by_who_is_asking():
 
 def test_threads_and_locks_are_made_in_one_place():
     makers = _files_with(r"threading\.(Thread|R?Lock|Condition)\(|filelock|ThreadPoolExecutor")
-    assert makers == {"core/concurrency.py", "core/priority.py", "models/worker.py"}  # the last is another process
+    assert makers == {"core/concurrency.py", "models/worker.py"}  # the last is another process
 
 
 def test_recall_and_jobs_hold_no_pattern_of_words():
@@ -186,9 +186,9 @@ def _run(script, *arguments):
 
 def test_no_fault_loses_an_acknowledged_write_or_a_hand_edit():
     result = json.loads(_run("faults.py", "--kills", 20, "--seed", 1))
-    assert (result["lost"], result["not once each"], result["audit"]) == ([], [], {})
+    assert (result["lost"], result["not once each"], result["audit"]) == ([], [], [])
     assert result["acknowledged"] > result["hand edits"] == 60
-    assert result["refused of 40"]["vanished"] == 40
+    assert result["refused of 40, vanished"] == 40
 
 
 def test_the_recall_benchmark_runs_and_beats_bm25_on_our_own_chats(tmp_path):

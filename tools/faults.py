@@ -19,10 +19,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from vault_memory import Memory, Message, VaultMemoryError
 
-_WRITERS = 4
+_KILLS_PER_VAULT = 200  # in a larger one, no job would live to its end
 _SHARED_NOTES = 3
 _FORK = multiprocessing.get_context("fork")  # a new process must be working within milliseconds to be killed at work
 
@@ -55,6 +56,50 @@ def writer(folder: Path, name: str) -> None:
         with suppress(VaultMemoryError):  # refused, so not acknowledged
             _write_once(memory, token := f"{name}x{number}", choices)
             _acknowledge(folder, token)
+        time.sleep(choices.uniform(0, 0.1))
+
+
+def hooks(folder: Path, name: str) -> None:
+    """As a coding agent's, each with a Memory of its own."""
+    for number in itertools.count():
+        asked, reply = f"{name}x{number}", f"{name}r{number}"
+        session = {"session_id": f"session {name} {number // 2}", "cwd": str(folder / "app"), "prompt_id": asked}
+        events = [
+            ("", {"hook_event_name": "SessionStart"}),
+            (asked, {"hook_event_name": "UserPromptSubmit", "prompt": f"I live in {asked} ."}),
+            (reply, {"hook_event_name": "Stop", "last_assistant_message": f"Noted as {reply} ."}),
+            ("", {"hook_event_name": "SessionEnd"}),
+        ]
+        for token, event in events:
+            with suppress(VaultMemoryError), _open(folder) as memory:
+                memory.coding_agent("codex").handle(session | event)
+                _acknowledge(folder, token)
+
+
+def importer(folder: Path, name: str) -> None:
+    """It first runs again the import that was killed, as its user would."""
+    memory, file = _open(folder), folder / "export.jsonl"
+    for number in itertools.count():
+        if not file.exists():
+            token = f"{name}x{number}"
+            said = [{"conversation": token, "role": "user", "text": f"I live in {token}m{at} ."} for at in range(2)]
+            notes = [{"text": f"Imported as {token}n{at} ."} for at in range(2)]
+            (folder / "next").write_text("\n".join(map(json.dumps, [*said, *notes])))
+            (folder / "next").rename(file)
+        with suppress(VaultMemoryError):
+            if not memory.import_from("jsonl", file).skipped:
+                for line in file.read_text().splitlines():
+                    _acknowledge(folder, json.loads(line)["text"].split()[-2])
+                file.unlink()
+        time.sleep(0.05)  # or sleep would never get the lock
+
+
+def tender(folder: Path, name: str) -> None:
+    """Extracts, and keeps the pages."""
+    memory = _open(folder)
+    while True:
+        with suppress(VaultMemoryError):
+            memory.extract()
 
 
 def sleeper(folder: Path, name: str) -> None:
@@ -67,21 +112,24 @@ def sleeper(folder: Path, name: str) -> None:
 
 def _edit_by_hand(folder: Path, token: str, choices: random.Random) -> None:
     """As an editor does: with no lock."""
-    descriptor = os.open(
-        folder / f"disk/vault/thoughts/Shared {choices.randrange(_SHARED_NOTES)}.md", os.O_WRONLY | os.O_APPEND
-    )
-    os.write(descriptor, f"\n{token}\n".encode())
+    is_on_page = choices.random() < 0.25
+    path = "Profile.md" if is_on_page else f"thoughts/Shared {choices.randrange(_SHARED_NOTES)}.md"
+    descriptor = os.open(folder / "disk/vault" / path, os.O_WRONLY | os.O_APPEND)
+    os.write(descriptor, (f"- I keep a {token} in the shed.\n" if is_on_page else f"\n{token}\n").encode())
     os.close(descriptor)
     _acknowledge(folder, token)
 
 
+_PROCESSES = [writer, writer, writer, hooks, importer, tender, sleeper]
+
+
 def kills(folder: Path, count: int, choices: random.Random) -> None:
     def start(slot: int, generation: int) -> multiprocessing.process.BaseProcess:
-        process = _FORK.Process(target=writer if slot < _WRITERS else sleeper, args=(folder, f"w{slot}g{generation}"))
+        process = _FORK.Process(target=_PROCESSES[slot], args=(folder, f"w{slot}g{generation}"))
         process.start()
         return process
 
-    running = [start(slot, 0) for slot in range(_WRITERS + 1)]
+    running = [start(slot, 0) for slot in range(len(_PROCESSES))]
     try:
         for generation in range(1, count + 1):
             for step in range(3):
@@ -173,12 +221,13 @@ def model_kills(folder: Path, count: int, choices: random.Random) -> None:
                 os.kill(process.pid, signal.SIGKILL)
 
 
-def verdict(folder: Path) -> dict[str, object]:
+def verdict(folder: Path) -> dict[str, Any]:
     acknowledged = (folder / "acknowledged").read_text().split()
     words = Counter(word for file in (folder / "disk/vault").rglob("*.md") for word in file.read_text("utf-8").split())
     with _open(folder) as memory:
         memory.sleep()
         memory.sync()
+        imported = Counter(line["text"] for line in memory.export() if line["text"].startswith("Imported as"))
         extracted = Counter(
             line["text"] for line in memory.export() if line["text"].startswith("I live in") and "role" not in line
         )
@@ -190,37 +239,49 @@ def verdict(folder: Path) -> dict[str, object]:
         return {
             "acknowledged": len(acknowledged),
             "hand edits": sum(token.startswith("hand") for token in acknowledged),
+            "by hooks": sum(token.startswith(f"w{_PROCESSES.index(hooks)}") for token in acknowledged),
+            "imported": sum(token.startswith(f"w{_PROCESSES.index(importer)}") for token in acknowledged),
             "lost": [token for token in acknowledged if not words[token]],
-            "not once each": [text for text in said if (said[text], extracted[text]) != (1, 1)],
-            "audit": memory.audit().counts,
+            "not once each": [text for text in said if (said[text], extracted[text]) != (1, 1)]
+            + [text for text in imported if imported[text] > 1],
+            "audit": [f"{finding.code} {finding.path}" for finding in memory.audit().findings],
         }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--mount", action="store_true", help="use real mounts in the temporary folder; needs root")
-    options = parser.parse_args()
-    choices = random.Random(options.seed)
+def one_vault(count: int, mount: bool, choices: random.Random) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "disk").mkdir()
-        mounted = options.mount and _mount("-t", "tmpfs", "-o", "size=400m", "tmpfs", folder / "disk")
+        (folder / "app/.git").mkdir(parents=True)
+        mounted = mount and _mount("-t", "tmpfs", "-o", "size=400m", "tmpfs", folder / "disk")
         os.environ |= {"VAULT_MEMORY_DATA_DIR": str(folder / "disk/sidecars"), "VAULT_MEMORY_MAX_CHANGES": "1000000"}
         try:
             with _open(folder) as memory:
                 for number in range(_SHARED_NOTES):
                     memory.remember("Edited by everyone.", f"Shared {number}")
-            kills(folder, options.kills, choices)
-            refused = {fault.__name__: under(fault, folder, choices) for fault in (full_disk, read_only, vanished)}
-            model_kills(folder, max(options.kills // 20, 2), choices)
-            result = {"kills": options.kills, "real mounts": mounted, "refused of 40": refused} | verdict(folder)
+                memory.remember("I am allergic to cashews.")  # so that there is a profile to edit
+            kills(folder, count, choices)
+            faults = full_disk, read_only, vanished
+            refused = {f"refused of 40, {fault.__name__}": under(fault, folder, choices) for fault in faults}
+            model_kills(folder, max(count // 20, 2), choices)
+            return {"vaults": 1, "on real mounts": int(mounted), "kills": count} | refused | verdict(folder)
         finally:
             if mounted:
                 subprocess.run(["umount", "--lazy", folder / "disk"], check=True)
-    print(json.dumps(result, indent=1))
-    raise SystemExit(bool(result["lost"] or result["not once each"] or result["audit"]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--mount", action="store_true", help="use real mounts in the temporary folder; needs root")
+    options = parser.parse_args()
+    choices, total = random.Random(options.seed), dict[str, Any]()
+    for done in range(0, options.kills, _KILLS_PER_VAULT):
+        result = one_vault(min(options.kills - done, _KILLS_PER_VAULT), options.mount, choices)
+        total = {key: total[key] + figure for key, figure in result.items()} if total else result
+    print(json.dumps(total, indent=1))
+    raise SystemExit(bool(total["lost"] or total["not once each"] or total["audit"]))
 
 
 if __name__ == "__main__":

@@ -30,9 +30,9 @@ _QUICK_SECONDS = 5
 _PROSE = "The wombat dug under fence {} while we were out. Nobody saw it go.\n\n"
 _SHAPES = [
     *" \n\ta1[]#`*_>|\"'<$\\.:-=@/(?é日😀\u0301",
-    *("a ", "a\n", " \n", "[[", "[[a]] ", "[a](", "#a ", "# a\n", "```\n", "> ", "- ", "- a\n", "- [ ] a\n", "| a |\n"),
-    *("<!--", "%%", "{{", "<%", ". ", "A. ", "a:", "a: b\n", "a:: b\n", "1 ", "1-", "---\n", "a@", "a.", "a-", "a/", "a, "),
-    *("I ", "my ", "Ab ", "password ", "<<<<<<< a\n", "I live in York. ", '"a" ', "<a>\n", "a OR ", "-a ", "aB3"),
+    "a ", "a\n", " \n", "[[", "[[a]] ", "[a](", "#a ", "# a\n", "```\n", "> ", "- ", "- a\n", "- [ ] a\n", "| a |\n",
+    "<!--", "%%", "{{", "<%", ". ", "A. ", "a:", "a: b\n", "a:: b\n", "1 ", "1-", "---\n", "a@", "a.", "a-", "a/",
+    "a, ", "I ", "my ", "Ab ", "password ", "<<<<<<< a\n", "I live in York. ", '"a" ', "<a>\n", "a OR ", "-a ", "aB3",
 ]  # fmt: skip
 
 
@@ -41,7 +41,8 @@ def _prose(size: int) -> str:
 
 
 def _repeated(unit: str, size: int) -> str:
-    return f"x {unit * ((size - 4) // len(unit.encode()))} y"
+    run = unit * (size // 2 // len(unit.encode()) - 20)
+    return f"{run}x. I always want {run}y"
 
 
 def a_file(text_of: Callable[[int], str], memory: Memory, size: int) -> Action:
@@ -51,7 +52,9 @@ def a_file(text_of: Callable[[int], str], memory: Memory, size: int) -> Action:
 
 def a_message(text_of: Callable[[int], str], memory: Memory, size: int) -> Action:
     def action() -> object:
-        memory.record("trial", [Message(role, text_of(size)) for role in ("user", "assistant")])
+        session = memory.session("trial")
+        session.record([Message(role, text_of(size)) for role in ("user", "assistant")])
+        session.hand_off()
         memory.extract()
         memory.context("What does x say of the fence?")
         return [line["text"][-60:] for line in memory.export()]
@@ -74,7 +77,8 @@ def _conversation(size: int) -> str:
 
 
 def _frontmatter(size: int) -> str:
-    return "---\n" + "".join(f"key{number:08}: ab\n" for number in range(size // 16)).ljust(size - 1, "#")[: size - 1] + "\n---\nText."
+    keys = "".join(f"key{number:08}: ab\n" for number in range(size // 16)).ljust(size - 1, "#")[: size - 1]
+    return f"---\n{keys}\n---\nText."
 
 
 def _nested(depth: int) -> str:
@@ -118,7 +122,12 @@ LIMITS: dict[str, tuple[int, Trial]] = {
     "A batch to remember": (limits.BATCH_NOTES, partial(_batch, "remember")),
     "A batch to erase": (limits.BATCH_NOTES, _forgetting),
 }
-WAYS_IN = {a_file: limits.MESSAGE_CHARS, a_message: limits.MESSAGE_CHARS, a_thought: limits.MESSAGE_CHARS, a_query: limits.QUERY_CHARS}
+WAYS_IN = {
+    a_file: limits.MESSAGE_CHARS,
+    a_message: limits.MESSAGE_CHARS,
+    a_thought: limits.MESSAGE_CHARS,
+    a_query: limits.QUERY_CHARS,
+}
 
 
 class Result(NamedTuple):
@@ -198,7 +207,9 @@ def main() -> None:
     holds = [try_limit(name) for name in LIMITS if only in f"limits {name}"]
     if only in "shapes":
         worst = max(map(try_shape, _SHAPES))
-        print(f"{len(_SHAPES)} shapes, {len(WAYS_IN)} ways in: ten times the input cost at most {worst:.1f} times as much")
+        print(
+            f"{len(_SHAPES)} shapes, {len(WAYS_IN)} ways in: ten times the input cost at most {worst:.1f} times as much"
+        )
         holds.append(worst < _MOST_GROWTH)
     raise SystemExit(not all(holds))
 

@@ -122,14 +122,14 @@ def note_folders(parent: Path) -> list[Haystack]:
             parent / name,
             top=3,
         )
-        for name, questions in read_json(DATA / "note_questions.json").items()
+        for name, questions in read_json(DATA / "questions.json")["notes"].items()
     ]
 
 
 def own_chats() -> list[Haystack]:
     """Small model-written chats of shapes that the public sets lack. A message is `role: text`; ids are positions."""
     haystacks = []
-    for part, written in read_json(DATA / "chats.json").items():
+    for part, written in read_json(DATA / "questions.json")["chats"].items():
         conversations = {
             str(day): [
                 Message(

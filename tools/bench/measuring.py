@@ -14,7 +14,7 @@ def milliseconds(action: Callable[..., object], *arguments: Any) -> float:
     return (time.perf_counter() - began) * 1000
 
 
-def timings(action: Callable[[str], object], questions: Iterable[str]) -> dict[str, float]:
+def timings(action: Callable[[Any], object], questions: Iterable[Any]) -> dict[str, float]:
     """The first five warm it up. No question is asked twice, so no cache of answers helps."""
     times = [milliseconds(action, question) for question in questions][5:]
     return {"median": statistics.median(times), "p95": statistics.quantiles(times, n=20)[-1]}

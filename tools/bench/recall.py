@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable
 
 import apsw
 import numpy as np
-from cached_embedder import CachedEmbedder
 from corpora import Haystack, Question
-from workbench import Workbench, add_data_arguments, print_table
+from workbench import CachedEmbedder, Workbench, add_data_arguments, print_table
 
 from vault_memory import Memory
 from vault_memory.index.schema import TOKENIZER

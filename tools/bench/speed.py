@@ -13,10 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import corpora
-from cached_embedder import CachedEmbedder
-from measuring import milliseconds
-from speed_stores import Store, for_peers, stores, stores_abroad
-from workbench import add_data_arguments, print_table
+from speed_stores import Store, a_million, for_peers, one_conversation, stores, stores_abroad
+from workbench import CachedEmbedder, add_data_arguments, print_table
 
 from vault_memory.models.profiles import BUILT_IN
 
@@ -45,16 +43,28 @@ def peer(python: Path, name: str, task: str, *folders: Path) -> Any:
         return _json_from(command, cwd=home, env=environment, stderr=subprocess.DEVNULL)
 
 
-def recall_times(store: Store, python: Path) -> dict[str, Any]:
-    for name in _PEERS:
-        peer(python, name, "load", store.folder)
-    # In turns, because a shared machine's speed drifts.
-    rounds = [{name: probe(name, store) for name in ("floor", "warm", "after_a_turn")} for _ in range(3)]
-    ours = {
-        name: {key: statistics.median(each[name][key] for each in rounds) for key in first}
-        for name, first in rounds[0].items()
+def in_turns(probes: list[tuple[str, Store]]) -> list[dict[str, float]]:
+    """The median of three rounds of each, because a shared machine's speed drifts."""
+    rounds = [[probe(name, store) for name, store in probes] for _ in range(3)]
+    return [{key: statistics.median(one[key] for one in own) for key in own[0]} for own in zip(*rounds, strict=True)]
+
+
+def recall_times(store: Store, python: Path | None) -> dict[str, str]:
+    floor, warm, after = in_turns([(name, store) for name in ("floor", "warm", "after_a_turn")])
+    column = {
+        "Floor (ms)": f"{floor['median']:.1f}",
+        "vault-memory, median (ms)": f"{warm['median']:.1f}",
+        "Times the floor": f"{warm['median'] / floor['median']:.1f}",
+        "95th percentile (ms)": f"{warm['p95']:.1f}",
+        "Straight after a turn (ms)": f"{after['median']:.1f}",
+        "Peak memory, with the model process (MB)": f"{warm['megabytes']:.0f}",
     }
-    return ours | {name: peer(python, name, "time", store.folder)[0] for name in _PEERS}
+    for name in _PEERS if python else ():
+        assert python
+        peer(python, name, "load", store.folder)
+        theirs = peer(python, name, "time", store.folder)[0]
+        column |= {f"{name} (ms)": f"{theirs['median']:,.1f}", f"{name} (MB)": f"{theirs['megabytes']:,.0f}"}
+    return column
 
 
 def peers_recall(haystacks: list[corpora.Haystack], python: Path, work: Path) -> list[list[str]]:
@@ -74,74 +84,43 @@ def peers_recall(haystacks: list[corpora.Haystack], python: Path, work: Path) ->
             )
             for question, hits in zip(haystack.questions, ranked, strict=True)
         ]
-        rows.append([f"{name}: evidence recall@10, LoCoMo test half", f"{statistics.mean(shares):.3f}", ""])
+        rows.append([f"{name}: evidence recall@10, LoCoMo test half", f"{statistics.mean(shares):.3f}"])
     return rows
 
 
-def cold_starts(folder: Path, python: Path) -> list[float]:
-    """Ours and Cashew's, in turns."""
-    search = [
-        sys.executable,
-        "-P",
-        "-m",
-        "vault_memory",
-        "search",
-        "--json",
-        "--vault",
-        str(folder / "vault"),
-        "a first question",
-    ]
-    pairs = [
-        (milliseconds(subprocess.check_output, search), milliseconds(peer, python, "cashew", "load", folder))
-        for _ in range(5)
-    ]
-    return [statistics.median(times) for times in zip(*pairs, strict=True)]
+def _row(measure: str, ours: float, against: str, theirs: float) -> list[str]:
+    return [measure, f"{ours:,.1f} ms", f"{ours / theirs:.3g}× {against} ({theirs:,.1f} ms)"]
 
 
-def other_rows(small: Store, notes: Store, python: Path, warm: dict[str, float]) -> list[list[str]]:
-    def row(measure: str, ours: float, against: str, theirs: float) -> list[str]:
-        return [measure, f"{ours:,.1f} ms", f"{ours / theirs:.3g}× {against} ({theirs:,.1f} ms)"]
-
-    cold, cashew = cold_starts(small.folder, python)
-    capture, rebuilding, first = (probe(name, small) for name in ("capture", "during_rebuild", "first_index"))
-    start, sleeps, idle = (probe(name, notes) for name in ("start", "sleeps", "idle"))
+def growth_rows(small: Store, million: Store, short: Store, long: Store) -> list[list[str]]:
+    few, many = in_turns([("first_recall", small), ("first_recall", million)])
+    early, late = in_turns([("after_a_turn", short), ("after_a_turn", long)])
+    (hook,), huge = in_turns([("hook", small)]), probe("warm", million)
     return [
-        row(f"Recall during a rebuild, {small.label}", rebuilding["median"], "warm", warm[small.label]),
-        row(f"Recall during a first sleep, {notes.label}", sleeps["median"], "warm", warm[notes.label]),
+        _row(f"A process's first recall, {million.label}", many["median"], small.label, few["median"]),
+        [f"Warm recall, {million.label}", f"{huge['median']:,.1f} ms", f"{huge['megabytes']:,.0f} MB"],
+        _row(f"Recall after {long.label}", late["median"], short.label, early["median"]),
+        _row("One hook call", hook["hook"], "only the model", hook["model"]),
+    ]
+
+
+def work_rows(small: Store, notes: Store) -> list[list[str]]:
+    warm, rebuilding, capture, first = (
+        probe(name, small) for name in ("warm", "during_rebuild", "capture", "first_index")
+    )
+    warm_notes, start, sleeps, idle = (probe(name, notes) for name in ("warm", "start", "sleeps", "idle"))
+    return [
+        _row(f"Recall during a rebuild, {small.label}", rebuilding["median"], "warm", warm["median"]),
+        _row(f"Recall during a first sleep, {notes.label}", sleeps["median"], "warm", warm_notes["median"]),
         ["Slowest recall during either", f"{max(rebuilding['slowest'], sleeps['slowest']):,.1f} ms", ""],
-        row("Capturing a turn", capture["short"], "an append and fsync", capture["bare"]),
-        row("The same after 5,000 messages", capture["long"], "an append and fsync", capture["bare"]),
-        row(f"Cold `search`, whole process, {small.label}", cold, "Cashew's", cashew),
-        row(f"Start with nothing changed, {notes.label}", start["start"], "a stat sweep", start["sweep"]),
-        row(f"First index, {small.label}", first["whole"], "the embedder alone", first["embedder"]),
-        row("Of that, until keyword search works", first["keywords"], "the whole", first["whole"]),
-        row(f"Sleep after 10 new notes in {notes.label}", sleeps["later"], "the first sleep", sleeps["first"]),
+        _row("Capturing a turn", capture["short"], "an append and fsync", capture["bare"]),
+        _row("The same after 5,000 messages", capture["long"], "an append and fsync", capture["bare"]),
+        _row(f"Start with nothing changed, {notes.label}", start["start"], "a stat sweep", start["sweep"]),
+        _row(f"First index, {small.label}", first["whole"], "the embedder alone", first["embedder"]),
+        _row("Of that, until keyword search works", first["keywords"], "the whole", first["whole"]),
+        _row(f"Sleep after 10 new notes in {notes.label}", sleeps["later"], "the first sleep", sleeps["first"]),
         ["Idle CPU, model process included", f"{idle['percent']:.3f}%", ""],
     ]
-
-
-def plot(times: dict[str, Any], file: Path) -> None:
-    from matplotlib import pyplot
-
-    labels = sorted(times, key=lambda label: int(label.split()[0].replace(",", "")))
-    sizes, axes = (
-        [int(label.split()[0].replace(",", "")) for label in labels],
-        pyplot.subplots(figsize=(7, 4), layout="constrained")[1],
-    )
-    for key, name, style in (
-        ("cashew", "Cashew", "s-"),
-        ("birkin", "birkin", "^-"),
-        ("warm", "vault-memory", "o-"),
-        ("floor", "floor", "k:"),
-    ):
-        axes.loglog(sizes, [times[label][key]["median"] for label in labels], style, label=name)
-    axes.set_xticks(sizes, labels)
-    axes.set_xticks([], minor=True)
-    axes.yaxis.set_major_formatter("{x:g}")
-    axes.set(ylabel="median time of one recall (ms)")
-    axes.grid(alpha=0.3)
-    axes.legend()
-    pyplot.savefig(file, dpi=110)
 
 
 def compare_models(work: Path, chosen: list[Store]) -> None:
@@ -161,43 +140,31 @@ def compare_models(work: Path, chosen: list[Store]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_arguments(parser)
-    group = parser.add_mutually_exclusive_group(required=True)
-    group.add_argument("--peers", type=Path, help="the Python of an environment with both peers")
-    group.add_argument("--models", action="store_true", help="only compare the two built-in models")
-    parser.add_argument("--plot", type=Path, help="where to save the plot")
+    parser.add_argument("--peers", type=Path, help="the Python of an environment with both peers")
+    parser.add_argument("--models", action="store_true", help="only compare the two built-in models")
     options = parser.parse_args()
     work, locomo = options.work / "speed", corpora.locomo(options.locomo)
     os.environ["VAULT_MEMORY_DATA_DIR"] = str(work / "sidecars")
     if options.models:
         compare_models(options.work, [stores(work, locomo, [])[0], *stores_abroad(work)])
         return
-    small, _, notes = built = stores(work, locomo, corpora.longmemeval(options.longmemeval, answerable_only=False))
-    for store in built:
+    small, notes, large = stores(work, locomo, corpora.longmemeval(options.longmemeval, answerable_only=False))
+    short, long, million = one_conversation(small, 500), one_conversation(small, 5000), a_million(small)
+    for store in (small, notes, large, short, long):
         store.build(CachedEmbedder(options.work / "cache"))
-    times = {store.label: recall_times(store, options.peers) for store in built}
-    rows = {
-        "Floor, median (ms)": ("floor", "median"),
-        "vault-memory, median (ms)": ("warm", "median"),
-        "vault-memory, 95th percentile (ms)": ("warm", "p95"),
-        "vault-memory, straight after a turn (ms)": ("after_a_turn", "median"),
-        "Cashew, median (ms)": ("cashew", "median"),
-        "birkin, median (ms)": ("birkin", "median"),
-        **{
-            f"{name}, peak memory (MB)": (key, "megabytes")
-            for name, key in (("vault-memory", "warm"), ("Cashew", "cashew"), ("birkin", "birkin"))
-        },
-    }
-    print_table(
-        ["Recall", *times],
-        [[name, *(f"{own[key][figure]:,.1f}" for own in times.values())] for name, (key, figure) in rows.items()],
+    _print_columns("Recall", {store.label: recall_times(store, options.peers) for store in (small, notes, large)})
+    print_table(["Measure", "Result", "Ratio"], growth_rows(small, million, short, long) + work_rows(small, notes))
+    shortlists = {store.label: probe("shortlists", store) for store in (small, large, million)}
+    _print_columns(
+        "Shortlist (ms)", {label: {way: f"{own[way]:,.2f}" for way in own} for label, own in shortlists.items()}
     )
-    if options.plot:
-        plot(times, options.plot)
-    warm = {label: own["warm"]["median"] for label, own in times.items()}
-    print_table(
-        ["Measure", "Result", "Ratio"],
-        other_rows(small, notes, options.peers, warm) + peers_recall(locomo, options.peers, work),
-    )
+    if options.peers:
+        print_table(["Measure", "Result"], peers_recall(locomo, options.peers, work))
+
+
+def _print_columns(title: str, columns: dict[str, dict[str, str]]) -> None:
+    names = next(iter(columns.values()))
+    print_table([title, *columns], [[name, *(column[name] for column in columns.values())] for name in names])
 
 
 if __name__ == "__main__":

@@ -4,23 +4,36 @@ import json
 import os
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from cached_embedder import unquantised
 from measuring import cpu_milliseconds, milliseconds, peak_megabytes, timings
 
 from vault_memory import Memory, Message
-from vault_memory.models import loading
+from vault_memory.core.settings import DEFAULT_MODEL
+from vault_memory.index.embedding import centre_of, quantised, signs
+from vault_memory.index.schema import meta
+from vault_memory.models import downloads, loading
+from vault_memory.recall.candidates import SHORTLIST
+from vault_memory.storage.database import rows
 from vault_memory.text.sentences import pieces
 
 Figures = dict[str, float]
+_ONLY_THE_MODEL = """
+import sys, numpy, onnxruntime, tokenizers
+ids = numpy.array([tokenizers.Tokenizer.from_file(sys.argv[1]).encode(sys.argv[3]).ids])
+given = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
+onnxruntime.InferenceSession(sys.argv[2]).run(None, given)
+"""
 
 
 def _questions(folder: Path) -> list[str]:
@@ -35,8 +48,8 @@ def _turn(number: int) -> list[Message]:
 
 
 def floor(folder: Path) -> Figures:
-    """One float32 embedding and one product. Run together their threads compete, so each is timed alone."""
-    encode, matrix = unquantised(threads=0), np.load(folder / "vectors.npy")
+    """One embedding by our own model and one product. Together their threads would compete, so each is timed alone."""
+    encode, matrix = loading.default_embedder(), np.load(folder / "vectors.npy")
     embedding = timings(lambda question: encode([question], True), _questions(folder)[:200])
     time.sleep(1)
     product = timings(lambda question: matrix @ matrix[len(question)], _questions(folder)[:200])
@@ -49,17 +62,65 @@ def warm(folder: Path) -> Figures:
 
 
 def after_a_turn(folder: Path) -> Figures:
-    """As under Hermes: with the background worker, which indexes and embeds each turn meanwhile."""
+    """As under Hermes: in a session, with the background worker, which indexes and embeds each turn meanwhile.
+
+    It goes on with the conversation called "long", if there is one, and puts that back as it was.
+    """
+    before = {file: file.read_bytes() for file in folder.glob("vault/conversations/2025/01/2025-01-01 0000*.md")}
     with Memory(folder / "vault", extract=False, sleep_every_hours=0, think_every=0) as memory:
         memory.start()
-        timings(memory.context, _questions(folder)[390:])
-        times = []
+        session, times = memory.session("long"), []
+        timings(session.context, _questions(folder)[390:])
         for number, question in enumerate(_questions(folder)[:100]):
-            memory.record("speed", _turn(number))
-            times.append(milliseconds(memory.context, question))
-        (memory.path / memory.search("pack for the trip", since="1h")[0].path).unlink()
+            session.record(_turn(number))
+            times.append(milliseconds(session.context, question))
+        file = memory.path / memory.search("pack for the trip", since="1h")[0].path
+        file.write_bytes(before[file]) if file in before else file.unlink()
         memory.sync()
     return {"median": statistics.median(times[1:])}
+
+
+def first_recall(folder: Path) -> Figures:
+    command = [sys.executable, "-P", "-m", "vault_memory", "context", "--vault", str(folder / "vault")]
+    times = [milliseconds(subprocess.check_output, [*command, question]) for question in _questions(folder)[:5]]
+    return {"median": statistics.median(times)}
+
+
+def hook(folder: Path) -> Figures:
+    """A coding agent's prompt. Between two, the index is brought up to date, as the hook that ends a turn has it."""
+    command = [sys.executable, "-P", "-m", "vault_memory", "hook", "codex", "--vault", str(folder / "vault")]
+    bare = [sys.executable, "-P", "-c", _ONLY_THE_MODEL, *map(str, downloads.pinned_files(DEFAULT_MODEL))]
+    times, name = [], f"speed {time.time()}"
+    with Memory(folder / "vault") as memory:
+        for question in _questions(folder)[:15]:
+            event = {"hook_event_name": "UserPromptSubmit", "session_id": name, "prompt": question}
+            ask = partial(subprocess.check_output, command, input=json.dumps(event), text=True)
+            times.append((milliseconds(ask), milliseconds(subprocess.check_output, [*bare, question])))
+            memory.sync()
+        (memory.path / memory.search(question, since="1h")[0].path).unlink()
+        memory.sync()
+    return dict(zip(("hook", "model"), map(statistics.median, zip(*times, strict=True)), strict=True))
+
+
+def shortlists(folder: Path) -> Figures:
+    """The 200 nearest of all the index's vectors: by our signs in memory, and by a vec0 table of bits and of bytes."""
+    asked = loading.default_embedder()(_questions(folder)[:25], True)
+    with Memory(folder / "vault") as memory, memory._engine.index.view() as view:
+        vectors, texts, centre = view.catalog.vectors, view.catalog.passages["text"], centre_of(meta(view.sql))
+        figures = {
+            "signs": timings(lambda at: vectors.nearest(asked[at], texts, SHORTLIST), range(len(asked)))["median"]
+        }
+        for kind, form in (("bit", lambda some: signs(some, centre)), ("int8", quantised)):
+            view.sql.execute(f"CREATE VIRTUAL TABLE temp.{kind} USING vec0(v {kind}[{len(centre)}])")
+            stored = view.sql.execute("SELECT data FROM vectors")
+            while found := [data for (data,) in islice(stored, 10_000)]:
+                some = form(np.frombuffer(b"".join(found), np.int8).reshape(len(found), -1).astype(np.float32))
+                view.sql.executemany(f"INSERT INTO {kind} (v) VALUES (vec_{kind}(?))", [(v.tobytes(),) for v in some])
+            nearest = partial(
+                rows, view.sql, f"SELECT rowid FROM {kind} WHERE v MATCH vec_{kind}(?) AND k = {SHORTLIST}"
+            )
+            figures[kind] = timings(nearest, [vector.tobytes() for vector in form(asked)])["median"]
+    return figures
 
 
 def _during(memory: Memory, job: Callable[[], object], questions: list[str]) -> Figures:

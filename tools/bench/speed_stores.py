@@ -1,21 +1,26 @@
-"""The stores that the speed benchmark asks. Each is built once, from real text with real vectors."""
+"""The stores that the speed benchmark asks. Each is built once, and all but the largest have real vectors."""
 
 import json
 import random
 import shutil
+import zlib
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 import lives
 import numpy as np
-from cached_embedder import CachedEmbedder
 from corpora import TRAINING, Haystack
+from workbench import CachedEmbedder
 
 from vault_memory import Memory, Message
+from vault_memory.core.settings import DEFAULT_MODEL
 from vault_memory.text.digest import digest
 from vault_memory.text.secrets import mask_secrets
+from vault_memory.text.sentences import sentences
 from vault_memory.text.times import stamp
 from vault_memory.vault import names, note
 
@@ -35,7 +40,7 @@ class Store:
         return [message for messages in self.conversations.values() for message in messages]
 
     def build(self, embedder: CachedEmbedder) -> None:
-        """A vault for us; for the peers and the floor, the texts and one vector for each."""
+        """A vault for us, with its thoughts and pages; for the peers and the floor, the texts and a vector for each."""
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / "questions.json").write_text(json.dumps(self.questions))
         if not (self.folder / "vectors.npy").exists():
@@ -46,10 +51,12 @@ class Store:
         with Memory(self.folder / "vault", create=True, embedder=embedder) as memory:
             if self.as_notes:
                 _write_notes(memory.path, self.messages)
+                memory.rebuild()
             else:
                 for name, messages in self.conversations.items():
                     memory.record(name, messages)
-            memory.rebuild() if self.as_notes else memory.sync()
+                memory.extract()
+                memory.sync()
 
 
 def for_peers(message: Message) -> str:
@@ -89,9 +96,49 @@ def stores(work: Path, locomo: list[Haystack], longmemeval: list[Haystack]) -> l
     distinct = {said.text: said for messages in everything.values() for said in messages if 20 < len(said.text) <= 1000}
     return [
         Store(f"{sum(map(len, chats.values())):,} messages", work / "small", chats, asked),
-        Store("100,000 messages", work / "large", _multiplied(everything, 100_000), mixed),
         Store("20,000 notes", work / "notes", {"": list(distinct.values())[:20_000]}, mixed, as_notes=True),
+        Store("100,000 messages", work / "large", _multiplied(everything, 100_000), mixed),
     ]
+
+
+def one_conversation(small: Store, turns: int) -> Store:
+    """The small store's messages, taken by turns as a user's and an assistant's."""
+    said = [
+        Message(role, message.text, at=datetime(2025, 1, 1) + timedelta(minutes=number), id=str(number))
+        for number, (role, message) in enumerate(
+            zip(cycle(["user", "assistant"]), islice(cycle(small.messages), 2 * turns))
+        )
+    ]
+    return Store(f"{turns:,} turns", small.folder.with_name(f"turns {turns}"), {"long": said}, small.questions)
+
+
+class _Synthetic:
+    """Under the real model's name, so that questions are embedded for real."""
+
+    name = DEFAULT_MODEL
+    _pool = np.random.default_rng(0).standard_normal((2, 4096, 384), np.float32) / 28
+
+    def __call__(self, texts: list[str]) -> Any:
+        hashes = np.array([zlib.crc32(text.encode()) for text in texts])
+        return self._pool[0, hashes % 4096] + self._pool[1, hashes // 4096 % 4096]
+
+
+def a_million(small: Store) -> Store:
+    """Built as it is asked for: 5,000 conversations of 200 sentences, with synthetic vectors and no thoughts."""
+    store = Store("1,000,000 messages", small.folder.with_name("million"), {}, small.questions)
+    if not (store.folder / "questions.json").exists():
+        real = [part for said in small.messages for part in sentences(said.text) if len(part) > 30]
+        with Memory(store.folder / "vault", embedder=_Synthetic()) as memory:
+            for number in range(5000):
+                at, chosen = (
+                    datetime(2016, 1, 1) + timedelta(hours=17 * number),
+                    random.Random(number).sample(real, 200),
+                )
+                said = [Message("user", f"n{number} {text}", at=at, id=str(n)) for n, text in enumerate(chosen)]
+                memory.record(str(number), said)
+            memory.sync()
+        (store.folder / "questions.json").write_text(json.dumps(store.questions))
+    return store
 
 
 def stores_abroad(work: Path) -> list[Store]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from vault_memory.changes.workspace import Workspace
-from vault_memory.core import priority
+from vault_memory.core.concurrency import give_way
 from vault_memory.core.errors import ConflictError, FileError, InputError
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
@@ -130,7 +130,7 @@ class Plan:
 
     def text(self, path: str) -> str | None:
         if path not in self._texts:
-            priority.give_way()
+            give_way()
             exists = os.path.lexists(self.vault.file(path))
             self._texts[path] = self.vault.read(path) if exists else None
         return self._texts[path]

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from vault_memory.changes.plan import Change, Preconditions, Version, current
 from vault_memory.changes.workspace import Workspace
-from vault_memory.core import priority
+from vault_memory.core.concurrency import give_way
 from vault_memory.core.errors import ConflictError, InputError
 from vault_memory.core.results import Changed, Report
 from vault_memory.index import lookup
@@ -35,7 +35,7 @@ class Run:
             workspace.require_writable()
         self.workspace, self.report = workspace, Report(job, dry_run)
         self._room = cap
-        self.held_back = 0
+        self.held_back, self.ledger_keys = 0, ledger.Keys(workspace.vault)
         self._preconditions = Preconditions(workspace.vault)
         self._journal, self._changes = journal, 0
 
@@ -59,12 +59,12 @@ class Run:
     def follow_up(self, changes: Iterable[Change]) -> None:
         """For upkeep that only mirrors other notes. It is not reported, and is no run to undo by itself."""
         for change in changes:
-            priority.give_way()
+            give_way()
             with suppress(ConflictError, _TooLargeError), self.workspace.writing():  # that edit starts the upkeep again
                 self._write(change, self._journal and self.report.run is not None)
 
     def _apply_one(self, change: Change) -> None:
-        priority.give_way()
+        give_way()
         if not self.report.dry_run:
             with self.workspace.writing():
                 self._write(change, self._journal)
@@ -109,7 +109,7 @@ class Run:
                 guessed = lookup.guessed_dates(sql, edited)
             old = {path: at for path, at in guessed.items() if at < time.time() - DAY}
             keys = {ledger.dated_key(where, at) for path, at in old.items() for where in (path, edited[path])}
-            if keys and (keys := keys - ledger.read(self.workspace.vault)):
+            if keys and (keys := keys - self.ledger_keys.now()):
                 ledger.add(self.workspace.vault, sorted(keys))
 
     def _record(self, change: Change) -> None:

@@ -1,8 +1,8 @@
 """One memory or message a line, read and written. docs/moving-in.md describes the form."""
 
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 import json
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from datetime import datetime

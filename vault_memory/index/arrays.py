@@ -20,8 +20,7 @@ class Growing:
         """A copy to append to, which shares this one's memory. With `to_overwrite` it has memory of its own."""
         forked = copy.copy(self)
         if to_overwrite:
-            forked._store = self._store.copy()
-            forked.array = forked._store[: len(self.array)]
+            forked._move_to(len(self._store))
         return forked
 
     def extend(self, values: Any) -> None:
@@ -31,9 +30,12 @@ class Growing:
 
     def reserve(self, size: int) -> None:
         if size > len(self._store):
-            self._store = np.zeros((size + size // 4 + 256, *self._store.shape[1:]), self._store.dtype)
-            self._store[: len(self.array)] = self.array
-            self.array = self._store[: len(self.array)]
+            self._move_to(2 * size)  # what is never written to takes no memory
+
+    def _move_to(self, room: int) -> None:
+        self._store = np.zeros((room, *self._store.shape[1:]), self._store.dtype)
+        self._store[: len(self.array)] = self.array
+        self.array = self._store[: len(self.array)]
 
     def grow_to(self, size: int) -> None:
         self.reserve(size)

@@ -6,7 +6,7 @@ A catalog's rows never change once it is in use, so queries need no lock. An upd
 
 import copy
 import json
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from vault_memory.core.concurrency import Guards, Lock
-from vault_memory.index import descent, schema
+from vault_memory.index import descent, packs, schema
 from vault_memory.index.arrays import Array, Growing, integers, positions_in
 from vault_memory.index.vectors import Vectors
 from vault_memory.storage.database import Database, Sql, rows, value
@@ -109,8 +109,8 @@ class Catalog:
         return rest
 
     def _is_outdated(self, known: dict[str, object]) -> bool:
-        """Whether the index was rebuilt, or most of a large catalog is no longer alive."""
-        if self._seen.get("epoch") != known["epoch"]:
+        """Whether the index was rebuilt, a row was changed, or most of a large catalog is no longer alive."""
+        if any(self._seen.get(key) != known.get(key) for key in ("epoch", "messages marked")):
             return True
         if self._seen.get("notes removed") == known.get("notes removed") or len(self.passages) < 1000:
             return False
@@ -134,8 +134,8 @@ class Catalog:
             self._quotations = None
             self.withdrawn_notes = self.notes.positions(integers(value(sql, _WITHDRAWN)))
         passages_before = len(self.passages)
-        while self._add_passages(sql):
-            pass
+        for pack in packs.passages_after(sql, self.passages.last_id()):
+            self._add_passages(pack)
         has_grown = len(self.passages) > passages_before  # a link may be older than the message that it names
         if notes_changed or has_grown or known["owners"] != seen.get("owners"):
             self.superseded_notes, self.superseded_passages = self._positions(*descent.superseded(sql))
@@ -147,7 +147,7 @@ class Catalog:
     def _positions(self, notes: list[int], passages: list[int]) -> tuple[Array, Array]:
         return self.notes.positions(notes), self.passages.positions(passages)
 
-    def _coded(self, names: tuple[str, ...]) -> list[int]:
+    def _coded(self, names: Iterable[str]) -> list[int]:
         return [self._codes.setdefault(name, len(self._codes)) for name in names]
 
     def _add_notes(self, sql: Sql) -> None:
@@ -164,26 +164,18 @@ class Catalog:
             self.projects.update(filter(None, columns["project"]))
             self.notes.extend(columns | {name: self._coded(columns[name]) for name in ("group", "user", "project")})
 
-    def _add_passages(self, sql: Sql) -> bool:
-        found = rows(
-            sql,
-            """SELECT id, note, text, previous, role, speaker, user, at, archived, length, traits, tiebreak / 4.3e18,
-                      aside, -1 FROM passages WHERE id > ? ORDER BY id LIMIT 2000""",
-            self.passages.last_id(),
-        )
-        if not found:
-            return False
-        columns: dict[str, Any] = dict(zip(_PASSAGE_COLUMNS, zip(*found, strict=True), strict=True))
-        self.speakers.update(filter(None, columns["speaker"]))
-        coded = {name: self._coded(columns[name]) for name in ("role", "speaker", "user")}
-        first = len(self.passages)
+    def _add_passages(self, pack: packs.Pack) -> None:
+        records, first = pack.records, len(self.passages)
+        codes = np.array(self._coded(pack.names))
+        self.speakers.update(filter(None, (pack.names[at] for at in np.flatnonzero(np.bincount(records["speaker"])))))
         self.passages.extend(
-            columns | coded | {"note": self.notes.positions(columns["note"]), "previous": [0] * len(found)}
+            {name: records[name] for name in _PASSAGE_COLUMNS if name != "next"}
+            | {name: codes[records[name]] for name in packs.NAMED}
+            | {"note": self.notes.positions(records["note"]), "next": np.full(len(records), -1)}
         )
-        previous = self.passages["previous"][first:] = self.passages.positions(columns["previous"])
+        previous = self.passages["previous"][first:] = self.passages.positions(records["previous"])
         self.passages["next"][previous[previous >= 0]] = first + np.flatnonzero(previous >= 0)
-        self.vectors.make_room(max(columns["text"]))
-        return True
+        self.vectors.make_room(int(records["text"].max()))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from vault_memory.core import priority
+from vault_memory.core.concurrency import give_way
 from vault_memory.index import schema
 from vault_memory.index.arrays import Array, integers, positions_in
 from vault_memory.index.embedding import centre_of
@@ -58,7 +58,7 @@ def link(database: Database, least: float) -> int:
         block = changed[start : start + _BLOCK]
         found = []
         for at, products in zip(block, vectors[block] @ vectors.T, strict=True):
-            priority.give_way()
+            give_way()
             near = np.flatnonzero(products >= (cut - 0.001) * lengths[at] * lengths)
             near = near[near != at]
             scores = rescaled(products[near] / (lengths[at] * lengths[near]), centre)

@@ -5,8 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from vault_memory.core import priority
-from vault_memory.core.concurrency import Guards, Lock, Thread, start_thread
+from vault_memory.core.concurrency import Guards, Lock, Thread, awaiting_background, give_way, start_thread
 from vault_memory.core.errors import ModelError, log_failure
 from vault_memory.index import embedding
 from vault_memory.index.sync import Progress, SyncResult
@@ -38,7 +37,7 @@ class VectorFiller:
         with self._database.connection() as sql:
             total = embedding.backlog(sql, self._models().name) if progress else 0
         while not self._closed.is_set():
-            priority.give_way()
+            give_way()
             with self._embedding:
                 count = embedding.embed_some(self._database, self._models(), is_urgent(), self._withheld)
             if not count:
@@ -61,7 +60,7 @@ class VectorFiller:
                 self._thread = start_thread(Thread.VECTORS, self._fill_in_background)
             thread, self._wanted_until = self._thread, self._wanted_until or due
         if (patience := min(due, self._wanted_until) - time.monotonic()) > 0:
-            with priority.waiting():
+            with awaiting_background():
                 thread.join(patience)
         return True
 

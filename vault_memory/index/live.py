@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from threading import Event
 
+from vault_memory.core.concurrency import give_way
 from vault_memory.core.errors import ModelError, VaultMemoryError
-from vault_memory.index import descent, edges, embedding, fulltext, lookup, schema, store
+from vault_memory.index import descent, edges, embedding, fulltext, lookup, packs, schema, store
 from vault_memory.index.catalog import View, Views
 from vault_memory.index.filler import VectorFiller
 from vault_memory.index.refresher import Refresher
@@ -35,7 +37,7 @@ class Index:
         file: str = "index.db",
     ) -> None:
         self._another = partial(Index, vault, state, settings, models, closed)
-        self._models, self._settings, self._state = models, settings, state
+        self._models, self._settings, self._state, self._closed = models, settings, state, closed
         self.citations = Citations(vault)
         self.database = Database(vault.sidecar / file, schema.prepare)
         self._syncer = Syncer(vault, self.database, state, closed)
@@ -137,7 +139,17 @@ class Index:
         if self.uses_vectors:
             with suppress(ModelError):  # keywords still work, and status says why vectors do not
                 self._filler.fill(result, progress, is_urgent=lambda: True)
+        self.pack()
         return result
+
+    def pack(self) -> None:
+        """Lets the next process start sooner."""
+        with self.read() as sql:
+            missing = packs.missing(sql)
+        for table, number in takewhile(lambda _: not self._closed.is_set(), missing):
+            give_way()
+            with self.database.write() as sql:
+                packs.store(sql, table, number)
 
     def link(self, progress: Progress | None, sweep: bool = True) -> bool:
         """Syncs, and brings the edges up to date. Returns False if a missing model left some notes without any."""

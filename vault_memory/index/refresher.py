@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING
 
-from vault_memory.core import priority
-from vault_memory.core.concurrency import Guards, Lock
+from vault_memory.core.concurrency import Guards, Lock, awaiting_background
 from vault_memory.index.sync import Progress, Syncer, SyncResult
 from vault_memory.storage.settings_file import SettingsFile
 from vault_memory.vault.folder import Vault
@@ -59,7 +58,7 @@ class Refresher:
         if not self.lock.acquire(0):
             if self._is_paused or (self._has_been_current and self._syncer.is_busy):
                 return False
-            with priority.waiting():
+            with awaiting_background():
                 if not self.lock.acquire(max(due - time.monotonic(), 0)):
                     return False
         try:

@@ -1,7 +1,7 @@
 """The tables of index.db. Raise VERSION with any change to them or to what goes in them: the index is then rebuilt.
 
 Rows of `notes` and `passages` are never updated and their ids are never reused, so a process keeps its catalog
-current by reading the rows past those it has.
+current by reading the rows past those it has. The exception is a message's `archived`, after which it reads them all.
 """
 
 import secrets
@@ -14,6 +14,7 @@ from vault_memory.storage.database import Sql, rows
 VERSION = 7
 TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* Co M*")
 PARTS_PER_TEXT = 128  # a vector's id is its text's id times this, plus its number
+PACK_ROWS = 2048  # see packs.py
 
 _FULL_TEXT = (
     f"""fts5(text, content='', contentless_delete=1, tokenize="{" ".join(f"'{part}'" for part in TOKENIZER)}")"""
@@ -71,6 +72,16 @@ CREATE VIRTUAL TABLE title_uses USING fts5vocab(titles, instance);
 CREATE TABLE texts (id INTEGER PRIMARY KEY AUTOINCREMENT, hash TEXT UNIQUE, embedded INTEGER, signs BLOB);
 CREATE INDEX texts_by_embedded ON texts (embedded);
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, data BLOB);
+
+CREATE TABLE packs (kind TEXT, number INTEGER, names TEXT, records BLOB, PRIMARY KEY (kind, number));
+CREATE TRIGGER passage_removed AFTER DELETE ON passages
+    BEGIN DELETE FROM packs WHERE kind = 'passages' AND number = old.id / {PACK_ROWS}; END;
+CREATE TRIGGER passage_marked AFTER UPDATE ON passages
+    BEGIN DELETE FROM packs WHERE kind = 'passages' AND number = old.id / {PACK_ROWS}; END;
+CREATE TRIGGER text_removed AFTER DELETE ON texts
+    BEGIN DELETE FROM packs WHERE kind = 'texts' AND number = old.embedded / {PACK_ROWS}; END;
+CREATE TRIGGER signs_removed AFTER UPDATE ON texts WHEN old.embedded
+    BEGIN DELETE FROM packs WHERE kind = 'texts' AND number = old.embedded / {PACK_ROWS}; END;
 PRAGMA user_version = {VERSION};
 """
 

@@ -167,6 +167,17 @@ def add_passages(sql: Sql, note: int, passages: Iterable[Passage], at: float, us
         sql.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (previous, f"{words} {marks}"))
 
 
+def archived_blocks(sql: Sql, note: int) -> set[str]:
+    return {block for (block,) in rows(sql, "SELECT block FROM passages WHERE note = ? AND archived", note)}
+
+
+def set_archived(sql: Sql, note: int, blocks: set[str]) -> None:
+    changed = [(block in blocks, note, block) for block in blocks ^ archived_blocks(sql, note)]
+    sql.executemany("UPDATE passages SET archived = ? WHERE note = ? AND block = ?", changed)
+    bump(sql, "messages marked")
+    bump(sql, "notes changed")
+
+
 def _reading(passage: Passage, text: str, carry: Carry) -> Reading:
     if passage.role == "user":
         return read_voices(text, passage.speaker, carry)

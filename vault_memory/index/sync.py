@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from threading import Event
 
-from vault_memory.core import priority
+from vault_memory.core.concurrency import give_way
 from vault_memory.core.errors import FileError
 from vault_memory.index import moves, retellings, schema, store
 from vault_memory.index.dating import Dating
@@ -137,7 +137,7 @@ class Syncer:
             with self._database.write() as sql:
                 due, version, latest = time.monotonic() + _BATCH_SECONDS, _version(sql), retellings.latest_rows(sql)
                 while done < len(work) and time.monotonic() < due:
-                    priority.give_way()
+                    give_way()
                     path, signature = work[done]
                     if signature:
                         seen[path] = self._index_file(sql, path, signature, names, result) or signature
@@ -201,7 +201,7 @@ class Syncer:
     def _extend(
         self, sql: Sql, path: str, data: bytes, status: os.stat_result, content_hash: bytes, result: SyncResult
     ) -> bool:
-        """Returns True if the file is the same, or is a conversation that has only grown and has been added to."""
+        """Returns True if the file is the same, or is a conversation in which messages were only added or archived."""
         known = rows(
             sql,
             """SELECT f.size, f.hash, f.lines, n.id, n.at, n.user, n.is_conversation, n.modified, n.dated
@@ -214,10 +214,12 @@ class Syncer:
         sql.execute("DELETE FROM problems WHERE path = ? AND code = 'unreadable'", (path,))
         if old_hash == content_hash:
             return bool(is_conversation and dated) or modified == status.st_mtime
-        if not (is_conversation and dated and data[size - 1 : size + 1] == b"\n\n"):
+        if not (is_conversation and dated):
             return False
-        if hashlib.sha256(memoryview(data)[:size]).digest() != old_hash:
-            return False
+        if data[size - 1 : size + 1] != b"\n\n" or hashlib.sha256(memoryview(data)[:size]).digest() != old_hash:
+            is_marked = _follow_marks(sql, note, data, old_hash)
+            result.indexed += is_marked
+            return is_marked
         added = data[size:].decode("utf-8", "surrogateescape")
         is_irregular = conversation.TORN.search(added) or "\r" in added or "\n<<<<<<< " in added
         if is_irregular or not conversation.HEADER.match(added, 1):
@@ -239,6 +241,19 @@ class Syncer:
         names |= store.add_note(sql, note, identity, at, status.st_mtime, is_archived, named_after)
         problems = [(note.path, problem.code, storable(problem.message), problem.line) for problem in note.problems]
         sql.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", problems)
+
+
+def _follow_marks(sql: Sql, note: int, data: bytes, old_hash: bytes) -> bool:
+    """If all that changed is which messages are archived. To index a long conversation again would take seconds."""
+    text = data.decode("utf-8", "surrogateescape")
+    now, before = conversation.archived_in(text), store.archived_blocks(sql, note)
+    if now == before or conversation.marked(text, now, True) != text:  # two messages may claim one block
+        return False
+    as_before = conversation.marked(conversation.marked(text, now, False), before, True)
+    if hashlib.sha256(as_before.encode("utf-8", "surrogateescape")).digest() != old_hash:
+        return False
+    store.set_archived(sql, note, now)
+    return True
 
 
 def _version(sql: Sql) -> tuple[object, object]:

@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from vault_memory.index import packs
 from vault_memory.index.arrays import Array, Growing, ranges
 from vault_memory.index.embedding import PROBES, centre_of, quantised, signs
 from vault_memory.index.schema import PARTS_PER_TEXT
@@ -75,20 +76,20 @@ class Vectors:
         if self.model is None and "model" in known:
             self.model, self._centre = known["model"], centre_of(known)
             self._signs = [Growing(np.uint64) for _ in range(-(-len(self._centre) // 64))]
-        newer = "SELECT id, embedded, signs FROM texts WHERE embedded > ? ORDER BY embedded LIMIT 20000"
-        while self._signs and (found := rows(sql, newer, self._embedded)):
-            self._embedded = found[-1][1]
-            width = 8 * len(self._signs)
-            found = [row for row in found if row[2] and len(row[2]) % width == 0]
-            texts = np.array([row[0] for row in found], np.intp)
-            counts = np.array([len(row[2]) // width for row in found], np.intp)
-            self.make_room(int(texts.max(initial=0)))
-            self._first.array[texts] = len(self._text.array) + np.cumsum(counts) - counts
-            self._count.array[texts] = counts
-            self._text.extend(np.repeat(texts, counts))
-            words = np.frombuffer(b"".join(row[2] for row in found), np.uint64).reshape(-1, len(self._signs))
-            for column, word in zip(self._signs, words.T, strict=True):
-                column.extend(word)
+        if self._signs and (embedded := int(str(known.get("texts embedded", 0)))) > self._embedded:
+            for records in packs.signs_after(sql, self._embedded):
+                self._add(records["text"], records["signs"])
+            self._embedded = embedded
+
+    def _add(self, texts: Array, words: Array) -> None:
+        """Each has a row for a vector, and a text's are together."""
+        starts = np.flatnonzero(np.diff(texts, prepend=-1))
+        self.make_room(int(texts.max(initial=0)))
+        self._first.array[texts[starts]] = len(self._text.array) + starts
+        self._count.array[texts[starts]] = np.diff(starts, append=len(texts))
+        self._text.extend(texts)
+        for column, word in zip(self._signs, words.T, strict=True):
+            column.extend(word)
 
     def nearest(self, vector: Floats, texts: Array, count: int) -> Array:
         """For each of `texts`, whether it has one of the `count` or so vectors nearest to this one by sign."""

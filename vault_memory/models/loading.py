@@ -39,10 +39,10 @@ def load_embedder(name: str, device: str) -> Encode:
     return encode
 
 
-def default_embedder(graph: Path | None = None, threads: int = 1) -> Encode:
+def default_embedder(graph: Path | None = None) -> Encode:
     """`graph` is for the benchmarks, which compare it with its unquantised twin."""
     tokenizer, quantised = downloads.pinned_files(DEFAULT_MODEL)
-    return onnx.embedder(onnx.session_of(graph or quantised, threads), tokenizer, Usage(), _DEFAULT_TOKENS)
+    return onnx.embedder(onnx.session_of(graph or quantised), tokenizer, Usage(), _DEFAULT_TOKENS)
 
 
 def _embedder_of(folder: Path, name: str, device: str, is_whole: bool) -> Encode:

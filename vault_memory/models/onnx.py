@@ -29,13 +29,13 @@ _POOLING_NAMES = {"cls": "first", "lasttoken": "last", "max": "max", "mean": "me
 _POOLED_OUTPUT = "sentence_embedding"
 
 
-def session_of(graph: Path, threads: int = 1, weights: dict[str, Any] | None = None) -> Any:
+def session_of(graph: Path, weights: dict[str, Any] | None = None) -> Any:
     """It uses one thread a text: callers run texts side by side, and idle it spins no CPU."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()  # for older Windows builds, which ignore ORT_DISABLE_TELEMETRY
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in (weights or {}).values()]
     options.add_external_initializers(list(weights or {}), values)
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -5,7 +5,7 @@ from vault_memory.recall.candidates import Candidates
 from vault_memory.recall.items import Item
 from vault_memory.text.sentences import pieces, sentences
 from vault_memory.text.words import ROUGH_STEM_LETTERS, shortened
-from vault_memory.vault.markdown import table_head
+from vault_memory.vault.markdown import table_heads
 
 _PIECES = 8
 _LEAD_IN_CHARS = 200  # kept before the first word that was asked about
@@ -48,7 +48,7 @@ def _rows_asked_about(found: Candidates, item: Item) -> str:
     lines, weights = item.passage.text.split("\n"), _weights(found)
     goes_on = "|" in item.passage.heading
     shares = [0 if line.startswith("#") else _share_in(line, weights) for line in lines]
-    heads = {at: table_head(lines, at) for at, line in enumerate(lines) if "|" in line}
+    heads = {at: head for at, head in enumerate(table_heads(lines)) if "|" in lines[at]}
     rows = [at for at, head in heads.items() if (head or goes_on) and shares[at] > 0]
     most = max(
         (share for line, share in zip(lines, shares, strict=True) if line.strip() not in heads.values()), default=0

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from vault_memory.core import priority
+from vault_memory.core.concurrency import urgent
 from vault_memory.index.arrays import Array
 from vault_memory.index.catalog import View
 from vault_memory.index.live import Index
@@ -34,7 +34,7 @@ _LONGEST_WAIT_FOR_VECTORS = 10.0
 def ranking_for(sources: Sources, text: str, request: Request, limit: int = 10) -> Iterator[Ranking]:
     """Steps 1 to 7. The ranking can be read until the block ends."""
     text, started = punctuated(clipped(text)), time.monotonic()
-    with priority.urgent():
+    with urgent():
         pending = PendingMeaning(sources, text, request.is_private)  # 1. Start the model
         _catch_up(sources.index, request, started)  # 2. Catch up
         with sources.index.view(for_query=True) as view:

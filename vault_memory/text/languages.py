@@ -107,19 +107,20 @@ def _in_latin_script(text: str, found: list[str]) -> str:
     words = {word for word in found if word.isalpha() and word not in given_names()}
     strange = {word for word in words if word not in english and singular(word) not in english}
     accented = set() if text.isascii() else {letter for letter in text.lower() if letter > "\x7f" and letter.isalpha()}
-    if sum(map(len, strange)) < _FEWEST_LETTERS or not (accented or words & voters.keys()):
+    if sum(map(len, strange)) < _FEWEST_LETTERS or not (accented or any(word in voters for word in words)):
         return "en"
     votes: dict[str, float] = defaultdict(float)
     for word in sorted(words):
         for code, weight in voters.get(word, {}).items():
             votes[code] += weight
+    used = set(text.lower())
     for code, letters in _letters().items():
-        votes[code] += len(letters.intersection(text.lower())) * (0.5 if code in PACK_FILES else 1.5)
+        votes[code] += len(letters & used) * (0.5 if code in PACK_FILES else 1.5)
     for code in PACK_FILES:
         votes[code] *= _FOR_A_PACK
     best = max(votes, key=votes.__getitem__)
     balance = bool(accented) + sum(_says(word, voters.get(word, {}).get(best, 0), word in strange) for word in words)
-    balance += 0.1 * min(len(strange - voters.keys()), 3)
+    balance += 0.1 * min(sum(word not in voters for word in strange), 3)
     enough = _ENOUGH_FOR_A_PACK if best in PACK_FILES else _ENOUGH_OTHERWISE
     return (best if votes[best] else UNKNOWN) if balance >= enough else "en"
 

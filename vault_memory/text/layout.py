@@ -34,7 +34,7 @@ _BYLINE = Cue(
     r"|@\w+ ·|[★⭐]|\d\d:\d\d:\d\d\S* -->|[ur]/\w+"
 )
 _LABEL = Cue(r"(?P<label>[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*){0,2})(?: \([^()\n]{1,30}\))?: +\S")
-_SENTENCE = Cue(r"\S.*?(?:[.!?:]+[\"”’)]?(?=\s|$)|[。！？：]|$)")
+_SENTENCE = Cue(r"\S.*?(?:[.!?:][\"”’)]?(?=\s|$)|[。！？：]|$)")
 _LONG_QUOTATION = 60
 _RUN = r"[A-Za-z0-9+/]"
 _BLOB = re.compile(

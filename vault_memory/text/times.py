@@ -67,7 +67,7 @@ def _parse(written: str) -> datetime:
         if match := spelling.fullmatch(written):
             return _from_parts(written, match.groupdict())
     try:
-        return datetime.fromisoformat(re.sub(r"\s*(UTC|GMT)$", "Z", written))
+        return datetime.fromisoformat(re.sub(r"\s{0,9}(UTC|GMT)$", "Z", written))
     except ValueError:
         raise ValueError(f"{written[:60]!r} is not a date; write it as 2026-12-25") from None
 

@@ -14,7 +14,7 @@ from vault_memory.text.words import content_words, rough_stems
 from vault_memory.text.wrappers import unwrapped
 
 _CUES = LANGUAGE.withholding
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\s*\n\s*")  # in chat, the next may open in lower case
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|(?<!\s)\s*\n\s*")  # in chat, the next may open in lower case
 _TITLE = re.compile(r'(?<=\w )["“][^"“”]{1,80}["”]')
 _CONSENT_WORDS = 1  # "yes please", "go ahead"
 _END_CHARS = 2000  # a request stands before or after a long paste, not inside it

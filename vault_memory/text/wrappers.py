@@ -36,7 +36,7 @@ _OPENINGS = [
     ),
 ]
 _OPENING = [(voice, re.compile(shape)) for voice, shape in _OPENINGS]
-_ENDING = re.compile(rf"\n\n--- (?:Context Warnings|Attached Context) ---\n{_ANY}*|\s*\[Replied-to \w+ '{_ANY}*")
+_ENDING = re.compile(rf"\n\n--- (?:Context Warnings|Attached Context) ---\n{_ANY}*|(?<!\s)\s*\[Replied-to \w+ '{_ANY}*")
 _SENDER = re.compile(r"\[(?P<name>[^\]\n|]{1,80})(?:\|[^\]\n]{1,80}\]\n|\] )")
 _MOST_WRAPPERS = 30
 # Claude Code's and Codex's. Each opens a line or follows another, so one that the user speaks of is left alone.

@@ -41,15 +41,18 @@ class Citations:
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
-        self._read: tuple[object, dict[str, list[Citation]]] = None, {}
+        self._read: tuple[object, ledger.Reading, dict[str, list[Citation]]] = None, ledger.Reading(), {}
 
     def by_conversation(self) -> dict[str, list[Citation]]:
-        """By the digest of its id."""
-        if (version := ledger.version(self._vault)) != self._read[0]:
-            found = defaultdict(list)
-            for key in ledger.read(self._vault):
+        """By the digest of its id. What it returns is never changed, as other threads may hold it."""
+        known_version, reading, known = self._read
+        if (version := ledger.version(self._vault)) != known_version:
+            reading, added = ledger.read_on(self._vault, reading), defaultdict(list)
+            for key in reading.keys:
                 if key.startswith(_PREFIX) and key.count(":") >= 5:
                     conversation, *cited = key.removeprefix(_PREFIX).split(":", 4)
-                    found[conversation].append(Citation(*cited))
-            self._read = version, dict(found)
-        return self._read[1]
+                    added[conversation].append(Citation(*cited))
+            known = {} if reading.is_whole else known
+            known = known | {name: [*known.get(name, ()), *cited] for name, cited in added.items()}
+            self._read = version, reading._replace(keys=()), known
+        return known

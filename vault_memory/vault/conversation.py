@@ -109,6 +109,10 @@ def unescaped(text: str) -> str:
     return re.sub(r"&#(0|13|35|38|40|91|5[5-7]\d{3});", lambda match: chr(int(match[1])), text)
 
 
+def archived_in(text: str) -> set[str]:
+    return {header["block"] for header in HEADER.finditer(text) if header["archived"]}
+
+
 def marked(text: str, blocks: set[str], archived: bool) -> str:
     """The note with these messages marked as archived, or no longer so."""
 

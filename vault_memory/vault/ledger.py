@@ -5,9 +5,10 @@ It is in the vault so that it outlives the sidecar. Each machine appends to a fi
 
 import os
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from vault_memory.text.digest import digest
 from vault_memory.vault import writes
@@ -15,6 +16,7 @@ from vault_memory.vault.conversation import IMPORTED_ID
 from vault_memory.vault.folder import Vault
 
 _DATED = "dated:"
+_COMPARED_BYTES = 200
 
 
 def extracted_key(conversation_id: str, block: str) -> str:
@@ -49,9 +51,45 @@ def dates(vault: Vault) -> dict[str, float]:
 
 
 def read(vault: Vault) -> set[str]:
+    return set(read_on(vault, Reading()).keys)
+
+
+class Reading(NamedTuple):
+    """Where each file ended, with its last bytes, and the keys that were new. With `is_whole` those are all."""
+
+    ends: Mapping[Path, tuple[int, bytes]] = {}
+    keys: Sequence[str] = ()
+    is_whole: bool = True
+
+
+def read_on(vault: Vault, last: Reading) -> Reading:
+    """For who reads it again and again. If its files have only grown, it reads only what was added."""
+    ends, keys = {}, []
     with writes.naming(vault.own_folder):
-        files = vault.own_folder.glob("ledger-*.txt")
-        return {key for file in files for key in file.read_text("utf-8-sig", "replace").split()}
+        for file in vault.own_folder.glob("ledger-*.txt"):
+            size, tail = last.ends.get(file, (0, b""))
+            with file.open("rb") as opened:
+                opened.seek(size - len(tail))
+                data = opened.read()
+            if not data.startswith(tail) or (tail[-1:] not in b"\n" and data != tail):
+                return read_on(vault, Reading())
+            ends[file] = size - len(tail) + len(data), data[-_COMPARED_BYTES:]
+            keys += data[len(tail) :].decode("utf-8-sig", "replace").split()
+    return read_on(vault, Reading()) if last.ends.keys() - ends.keys() else Reading(ends, keys, not last.ends)
+
+
+class Keys:
+    """All of them, kept up to date for one thread."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault, self._reading, self._keys = vault, Reading(), set[str]()
+
+    def now(self) -> Set[str]:
+        self._reading = read_on(self._vault, self._reading)
+        if self._reading.is_whole:
+            self._keys = set()
+        self._keys.update(self._reading.keys)
+        return self._keys
 
 
 def version(vault: Vault) -> object:

@@ -36,7 +36,9 @@ _INLINE_CHARS = 20_000
 _PARSED_LINES = 50_000
 _SHORTEST_PART = 150  # characters; a shorter start, such as a heading, stays with what follows
 _ESCAPED = re.compile(r"\\(?=[^\w\s])|[\[\]]|(?<![^\s*=~])#|<(?=[A-Za-z/!?%])|%(?=%)|`(?=``|[=$])|(?<=``)`|~(?=~~)")
-_ACTIVE = re.compile(r"\[\[|!\[|\][(:\[]|<[A-Za-z/!?%]|(?<!\w)#[^\s#]|%%|```|~~~|`[=$]|\^[\w-]+\s*$|^\s*\[!", re.M)
+_ACTIVE = re.compile(
+    r"\[\[|!\[|\][(:\[]|<[A-Za-z/!?%]|(?<!\w)#[^\s#]|%%|```|~~~|`[=$]|\^[\w-]+[^\S\n]*$|^[^\S\n]*\[!", re.M
+)
 # As in Obsidian, a comment that is never closed runs to the end.
 _CODE_OR_COMMENT = re.compile(
     r"^ {0,3}(?P<fence>```|~~~)[\s\S]*?(?:^ {0,3}(?P=fence)|\Z)|`[^`\n]{1,500}`|\\[%<]"
@@ -252,19 +254,23 @@ def headings_above(heading: str, text: str) -> str:
     return STEP.join(steps[: max(len(steps) - own, 0)])
 
 
-def table_head(lines: list[str], at: int) -> str:
-    """The row of column names, if this line is a row of a table."""
-    while at > 0 and "|" in lines[at]:
-        if _TABLE_RULE.fullmatch(lines[at]):
-            return lines[at - 1].strip()[:_TABLE_HEAD_CHARS]
-        at -= 1
-    return ""
+def table_heads(lines: list[str]) -> list[str]:
+    """For each line, the row of column names if it is a row of a table."""
+    heads, head = [""], ""
+    for above, line in pairwise(lines):
+        if "|" not in line:
+            head = ""
+        elif _TABLE_RULE.fullmatch(line):
+            head = above.strip()[:_TABLE_HEAD_CHARS]
+        heads.append(head)
+    return heads
 
 
 def _sections(heading: str, lines: list[str], first_line: int) -> Iterator[Section]:
     """A part that begins within a table has the table's head as its last heading."""
+    heads = table_heads(lines)
     for at, part in _parts(lines):
-        yield Section(STEP.join(filter(None, [heading, table_head(lines, at)])), part, first_line + at)
+        yield Section(STEP.join(filter(None, [heading, heads[at]])), part, first_line + at)
 
 
 def _parts(lines: list[str]) -> Iterator[tuple[int, str]]:

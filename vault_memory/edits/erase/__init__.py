@@ -27,8 +27,9 @@ from vault_memory.recall.reading import NoteTarget, Reader
 from vault_memory.storage import sidecar
 from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
-from vault_memory.vault import about, canvas, kinds, links, scan
+from vault_memory.vault import about, kinds, links, scan
 from vault_memory.vault.folder import Vault
+from vault_memory.vault.note import canvas_as_markdown
 
 _WAIT_SECONDS = 30
 _NOT_OURS = (
@@ -158,7 +159,7 @@ def _remaining(plan: Plan, traces: Traces) -> list[str]:
             text = plan.text(path) if path in edited else plan.vault.read_bytes(path)[0].decode("utf-8-sig", "replace")
             if text is None:
                 continue
-            cards = canvas.as_markdown(path, text) if links.is_canvas(path) and not traces.is_hinted_in(text) else ""
+            cards = canvas_as_markdown(path, text) if links.is_canvas(path) and not traces.is_hinted_in(text) else ""
             if traces.is_hinted_in(f"{path}\n{about.as_read(text)}\n{cards}"):
                 notices.append(f"{path} still holds those words; look at it yourself")
         except FileError as error:

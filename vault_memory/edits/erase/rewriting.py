@@ -21,7 +21,7 @@ from vault_memory.vault.page import Page, without_record
 
 _WORDED_KEYS = re.compile(
     r"^(?!(?:id|type|origin|status|checksum|basis|created|conversation|user|channel):)"
-    r"([^\s:-][^\n:]{0,100}:|\s*- )(.*)",
+    r"([^\s:-][^\n:]{0,100}:|[ \t]*- )(.*)",
     re.M,
 )
 _QUOTED_LINES, _QUOTED_CHARS = 10, 300

@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from vault_memory.changes.run import Run
-from vault_memory.core import priority
-from vault_memory.core.concurrency import Guards
+from vault_memory.core.concurrency import Guards, give_way
 from vault_memory.core.errors import ModelError
 from vault_memory.index.sync import Progress
 from vault_memory.jobs.extract import prompt
@@ -77,7 +76,7 @@ class _Extraction:
     def _read_without_llm(self, waiting: Waiting) -> None:
         models = None if self._manner.in_a_hurry else self._sources.models
         for start in range(0, len(waiting.unread), _TURNS_AT_ONCE):
-            priority.give_way()
+            give_way()
             self._writer.write(thoughts_in(waiting.unread[start : start + _TURNS_AT_ONCE], models))
         self._finish(waiting)
 
@@ -87,7 +86,7 @@ class _Extraction:
             calls.unfinished.update(waiting.conversation.id for waiting in conversations)
             return
         for done, batch in enumerate(batches := _batches(conversations), 1):
-            priority.give_way()
+            give_way()
             calls.read(batch)
             self._tell("Asking the LLM", done, len(batches))
         for waiting in conversations:

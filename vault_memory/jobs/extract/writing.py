@@ -15,7 +15,7 @@ from vault_memory.text import traits
 from vault_memory.text.corrections import takes_back
 from vault_memory.text.digest import digest
 from vault_memory.text.mentions import Mention
-from vault_memory.vault import kinds, ledger
+from vault_memory.vault import kinds
 from vault_memory.vault.citations import wording_of
 
 _REPLY_CHARS = 1000
@@ -80,7 +80,7 @@ def retire_retracted(run: Run, conversation: NoteRow, messages: list[PassageRow]
     with workspace.index.read() as sql:
         current = lookup.notes_with_id(sql, conversation.id)
         found = [pair for row in current for pair in _retracted(sql, row, correcting)]
-    done = ledger.read(workspace.vault) if found else set()
+    done = run.ledger_keys.now() if found else set()
     for thought, correction in found:
         if (key := digest("retracted", thought.id, correction.block)) not in done:  # it may have been restored
             edits = [*_with_replaced_restored(plan, thought), *plan.retire_superseded(thought.path)]

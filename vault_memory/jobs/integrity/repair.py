@@ -96,9 +96,7 @@ def _carry_out(run: Run, action: str, findings: list[Finding], progress: Progres
         with suppress(FileError):  # one that cannot be read cannot be backed up, so it stays
             _plan(plan, action, reason, findings[0].path)
         if action == "settle-merge" and plan.changes and _holds_two_texts(plan.changes[0].edits[0]):
-            run.report.notices.append(
-                f"{findings[0].path} holds all that either side wrote; check that it agrees"
-            )
+            run.report.notices.append(f"{findings[0].path} holds all that either side wrote; check that it agrees")
         run.apply(plan.changes)  # the journal holds each file, and is read back before the file goes
         return bool(plan.changes)
     run.report.changes.append(Changed(action, reason, sorted({finding.path for finding in findings})[:10]))

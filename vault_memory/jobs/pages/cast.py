@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from vault_memory.core import priority
+from vault_memory.core.concurrency import give_way
 from vault_memory.index.knowing import Told
 from vault_memory.index.lookup import NoteRow
 from vault_memory.language import LANGUAGE
@@ -55,7 +55,7 @@ class Cast:
         for told, mention in sorted(found, key=lambda pair: (not pair[1].tie, -len(pair[1].name.split()))):
             self._meet(told, mention)
         for told in thoughts:
-            priority.give_way()
+            give_way()
             self._find_known_names(told)
         by_tie = defaultdict(list)
         for entity in self.entities:
@@ -104,7 +104,7 @@ class Cast:
 
 
 def _mentions_in(told: Told, hints: Mapping[str, list[Mention]]) -> Iterator[Mention]:
-    priority.give_way()
+    give_way()
     hinted = hints.get(told.note.id, [])
     yield from hinted
     yield from (

@@ -39,7 +39,7 @@ _OFFERED_CHARS = 1500
 _SHARED_WORDS = 2
 _WORK, _DECISIONS, _OPEN, _NEXT = "Work", "Decisions", "Open items", "Next step"
 _CUES = {_NEXT: LANGUAGE.keeping.next_step, _OPEN: LANGUAGE.keeping.open_item, _DECISIONS: LANGUAGE.keeping.decision}
-_HEADING = re.compile(r"#+ .{1,30}|\W*[\w ]{1,30}:\W*")
+_HEADING = re.compile(r"#+ .{1,30}|\W{0,9}[\w ]{1,30}:\W{0,9}")
 _Sections = dict[str, list[tuple[str, str]]]  # each line with the block of its message
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 
-from vault_memory.core import priority
+from vault_memory.core.concurrency import give_way
 from vault_memory.language.letters import fold
 from vault_memory.text.languages import language_of
 from vault_memory.text.lexicon import singular
@@ -27,7 +27,7 @@ def communities(graph: Graph) -> list[list[int]]:
         joined: dict[int, list[int]] = defaultdict(list)
         coarse: Graph = defaultdict(lambda: defaultdict(float))
         for node, ties in graph.items():
-            priority.give_way()
+            give_way()
             joined[group[node]] += members[node]
             for other, weight in ties.items():
                 coarse[group[node]][group[other]] += weight
@@ -41,7 +41,7 @@ def _local_moves(graph: Graph) -> dict[int, int]:
     for _ in range(_PASSES):
         moved = False
         for node in sorted(graph):
-            priority.give_way()
+            give_way()
             pull: dict[int, float] = defaultdict(float, {group[node]: 0.0})
             for other, weight in graph[node].items():
                 if other != node:
@@ -62,7 +62,7 @@ def _local_moves(graph: Graph) -> dict[int, int]:
 
 def naming_words(text: str) -> dict[str, str]:
     """The words that could name a theme, each under a form that its plural shares."""
-    priority.give_way()
+    give_way()
     words = re.findall(r"[^\W\d_]{3,20}(?:-[^\W\d_]{2,3}\b)?", re.sub(r"https?://\S+", " ", text[:600]))
     language = language_of(text)
     bland = language.words.stop, language.words.no_theme, language.calendar.months

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vault_memory.core import priority
+from vault_memory.core.concurrency import give_way
 from vault_memory.core.errors import ModelError
 from vault_memory.jobs.sleep.night import Night, Pair, age
 from vault_memory.language.letters import latin_share
@@ -46,7 +46,7 @@ def merge_key(merged: Statement) -> str:
 
 
 def _facts_match(a: Statement, b: Statement) -> bool:
-    priority.give_way()
+    give_way()
     if a.note.expires != b.note.expires or not facts_agree(a.text, b.text) or not a.has_setting_of(b):
         return False
     return a.is_on_day_of(b) or "past" not in (wording(a.text).tense, wording(b.text).tense)  # it may have recurred

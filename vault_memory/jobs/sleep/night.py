@@ -5,7 +5,7 @@ from functools import cached_property
 
 from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import Run
-from vault_memory.core import priority
+from vault_memory.core.concurrency import give_way
 from vault_memory.index import edges, lookup
 from vault_memory.index.lookup import NoteRow
 from vault_memory.language.letters import latin_share
@@ -54,7 +54,7 @@ class Night:
         found, owners = {}, self.run.workspace.settings.owners
         with self.index.read() as sql:
             for note in filter(self.inputs.may_tidy, lookup.notes(sql, rows).values()):
-                priority.give_way()
+                give_way()
                 passages = lookup.passages_of(sql, note.row)
                 if len(passages) == 1 and len(passages[0].text) <= _STATEMENT_CHARS and note.id not in self.restored:
                     found[note.row] = Statement.of(note, passages[0], owners)
@@ -70,7 +70,7 @@ class Night:
         alike = {(min(a, b), max(a, b)): score for a, b, score in found if a in said and b in said}
         pairs = []
         for (a, b), score in alike.items():
-            priority.give_way()
+            give_way()
             older, newer = sorted((said[a], said[b]), key=age)
             if older.person == newer.person and combining.may_merge(older.note, newer.note):
                 pairs.append(Pair(older, newer, score))

@@ -1,6 +1,6 @@
 """Retiring a fact that a later one has changed: when the wording leaves no doubt, or an LLM confirms it."""
 
-from vault_memory.core import priority
+from vault_memory.core.concurrency import give_way
 from vault_memory.core.errors import ModelError
 from vault_memory.index import fulltext, lookup
 from vault_memory.jobs.sleep.night import Night, Pair
@@ -24,7 +24,7 @@ Reply as {"replaced": [numbers of the pairs]}"""
 def supersede(night: Night) -> None:
     related, settings, unsure = night.models.profile.related, night.run.workspace.settings, []
     for pair in night.pairs(related):
-        priority.give_way()
+        give_way()
         old, new = pair.older.text, pair.newer.text
         if pair.key("supersede") in night.undone or not night.is_open(pair):
             continue

@@ -1,0 +1,286 @@
+"""Years of use: an old release's files, large inputs, and faults that must stay where they began."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import unicodedata
+import zipfile
+
+import apsw
+import pytest
+import time_machine
+from helpers import ROOT, edit, on_disk, sidecar, snapshot, tell, texts, turn, write
+
+from vault_memory import Message, VaultMemoryError
+from vault_memory.core import limits
+from vault_memory.index import store
+from vault_memory.index.schema import PACK_ROWS
+from vault_memory.storage.sidecar import sidecar_of
+from vault_memory.vault import ledger
+
+YEAR = 365 * 86400
+
+
+@pytest.fixture
+def plain(open_memory):
+    return open_memory(embedding_model="none")
+
+
+@pytest.fixture
+def format_1(tmp_path, vault):
+    """Puts in place a vault and sidecar that commit d8f3439 wrote. Returns what that release listed of them."""
+    zipfile.ZipFile(ROOT / "tests/format-1.zip").extractall(tmp_path / "old")
+    (tmp_path / "old/vault").rename(vault)
+    sidecar_of(vault).parent.mkdir()
+    (tmp_path / "old/sidecar").rename(sidecar_of(vault))
+    return json.loads((tmp_path / "old/seen.json").read_text())
+
+
+def test_format_1_opens_whole(format_1, vault, open_memory):
+    before, memory = snapshot(vault), open_memory()
+    memory.sync()
+    assert snapshot(vault) == before
+    assert (memory.status().state, memory.audit().counts) == ("ready", {})
+    now = {line["id"]: line for line in memory.export()}
+    for line in format_1["export"]:
+        kept = {key: line[key] for key in line.keys() - {"title", "created"}}  # one note's date is its file's
+        assert kept.items() <= now[line["id"]].items()
+    assert "Hythe" in memory.context("Where is the dinghy moored?")
+    assert texts(memory.search("When is the boiler serviced?", limit=1)) == ["The boiler is serviced in October."]
+    assert "atlas" not in memory.context("Where is the key of the safe?")
+    assert [[run.run, run.job] for run in memory.runs(100)] == format_1["runs"]
+    memory.undo()
+    assert memory.read("Bicycle").path == "thoughts/Bicycle.md"
+
+
+def test_format_1_gains_the_pages_and_no_second_thought(format_1, vault, open_memory):
+    memory = open_memory()
+    memory.extract()
+    memory.sleep()
+    profile = (vault / "Profile.md").read_text()
+    assert all(words in profile for words in ("piano tuner", "Imke", "walnuts"))
+    assert "atlas" not in profile and "green tea" not in profile
+    assert "[[Profile" in (vault / "Home.md").read_text()
+    thoughts = [line["text"] for line in memory.export() if line.get("path", "").startswith("thoughts/")]
+    assert len(thoughts) == len(set(thoughts))
+    assert memory.audit().counts == {}
+
+
+# Text that must not escape
+
+
+def test_a_moved_vault_keeps_its_undo_and_leaves_no_erased_text_behind(plain, open_memory, vault, tmp_path):
+    secret = plain.remember("I was diagnosed with zymolupus.")
+    plain.forget(plain.remember("The boiler is in the loft.").id)
+    plain.sync()
+    plain.close()
+    moved = open_memory(vault.rename(tmp_path / "renamed"), embedding_model="none")
+    moved.undo()
+    assert texts(moved.search("boiler")) == ["The boiler is in the loft."]
+    moved.forget(secret.id, hard=True)
+    assert not [name for name, data in snapshot(tmp_path).items() if b"zymolupus" in data]
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_erasing_finds_an_accent_however_it_is_encoded(plain, vault, stored, typed):
+    file = write(vault, "Diary.md", unicodedata.normalize(stored, "Lunch was good. Zoë told me her diagnosis."))
+    plain.forget_matching(unicodedata.normalize(typed, "Zoë"), confirm=True)
+    assert "diagnosis" not in file.read_text() and "Lunch" in file.read_text()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#private My salary is 91,000. " + "Long line. " * 3000,
+        "My salary is 91,000.\n" + "a\n" * 60_000 + "#private",
+        "<<<<<<< HEAD\n---\nprivate: true\n---\nMy salary is 91,000.\n=======\nMy salary is 91,500.\n>>>>>>> theirs\n",
+        "---\nprivate: true\ntags: [a\n---\nMy salary is 91,000.",
+        "---\nprivate: very\n---\nMy salary is 91,000.",
+    ],
+    ids=["long line", "many lines", "git conflict", "broken frontmatter", "no clear no"],
+)
+def test_where_privacy_is_hard_to_read_a_note_is_private(plain, vault, text):
+    write(vault, "Pay.md", text)
+    assert "91," not in plain.context("What is my salary?")
+    assert plain.search("salary")
+
+
+# One fault that must not spread
+
+
+@pytest.mark.parametrize("tail", [b"\n**user** \xc2", b"\0" * 300])
+def test_a_torn_append_costs_nothing_before_or_after_it(plain, vault, tail):
+    plain.record("a", [Message("user", "The boiler is in the loft.")])
+    plain.sync()
+    with next(vault.glob("conversations/**/*.md")).open("ab") as file:
+        file.write(tail)
+    plain.record("a", [Message("user", "The key is under the mat.")])
+    for findings in ({"torn-write": 1}, {}):
+        assert sorted(texts(plain.search("boiler key"))) == ["The boiler is in the loft.", "The key is under the mat."]
+        assert plain.audit().counts == findings
+        plain.repair(confirm=True)
+
+
+def test_a_stray_file_is_not_taken_for_an_unmounted_vault(plain, vault):
+    plain.remember("The boiler is in the loft.")
+    plain.sync()
+    vault.rename(vault.with_name("away"))
+    write(vault, ".DS_Store", "")
+    for action in (plain.sync, lambda: plain.record("a", turn("Hello."))):
+        with pytest.raises(VaultMemoryError, match="not mounted"):
+            action()
+    assert os.listdir(vault) == [".DS_Store"]
+
+
+def test_with_no_room_recall_goes_on_without_what_has_changed(plain, vault):
+    plain.remember("The boiler is in the loft.")
+    write(vault, "Pay.md", "My salary is 91,000.")
+    plain.sync()
+    plain.close()
+    write(vault, "Pay.md", "#private My salary is 91,000.")
+    program = """if True:
+        import resource, sys, vault_memory
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+        memory = vault_memory.Memory(sys.argv[1], embedding_model="none")
+        print(memory.context("Where is the boiler?"), memory.context("What is my salary?"), memory.status())"""
+    printed = subprocess.check_output([sys.executable, "-B", "-c", program, vault], text=True)
+    assert "loft" in printed and "91,000" not in printed
+    assert "disk has room" in printed and "state='ready'" not in printed
+
+
+def test_a_sidecar_that_cannot_be_written_to_is_named_and_still_read(plain, open_memory, monkeypatch):
+    def refuse(*arguments, **named):
+        raise PermissionError(13, "Permission denied")
+
+    plain.remember("The boiler is in the loft.")
+    plain.sync()
+    plain.close()
+    monkeypatch.setattr("filelock.FileLock.acquire", refuse)  # permissions would not stop root
+    memory = open_memory(embedding_model="none")
+    assert "loft" in memory.context("Where is the boiler?")
+    with pytest.raises(VaultMemoryError, match=r"\.lock.*Permission denied"):
+        memory.remember("The key is under the mat.")
+
+
+def test_one_sleep_under_a_wrong_clock_does_not_stop_the_next(plain):
+    with time_machine.travel(time.time() + YEAR):
+        plain.sleep()
+    assert "sleep is not due" not in plain.sleep(if_due=True).notices
+    assert "sleep is not due" in plain.sleep(if_due=True).notices
+
+
+def test_a_report_in_another_encoding_stops_neither_sleep_nor_erasing(plain, vault):
+    note = plain.remember("The boiler is behind the zymoplank.")
+    write(vault, "reports/Review.md", "# Review\n\nAsk at the café.\n".encode("latin-1"))
+    plain.record("a", turn("I live in York."))
+    report = plain.sleep()
+    assert report.changes and report.failures == ["reports/Review.md: not UTF-8 (byte 0xe9); save it as UTF-8"]
+    plain.forget(note.id, hard=True)
+    assert not on_disk(plain, "zymoplank")
+
+
+@pytest.mark.parametrize(
+    "bad", [b'{"conversation": "1", "role": "tool call", "text": "x"}', b'{"text": "caf\xe9"}', b"[" * 100_000]
+)
+def test_a_bad_line_of_an_import_is_named_and_costs_only_itself(plain, tmp_path, bad):
+    good = [b'{"conversation": "1", "role": "user", "text": "Message %d."}' % number for number in range(4)]
+    file = write(tmp_path, "chat.jsonl", b"\n".join([*good[:2], bad, *good[2:]]))
+    for dry_run in (True, False):
+        result = plain.import_from("jsonl", file, dry_run=dry_run)
+        assert result.messages == 4
+        assert len(result.skipped) == 1 and "line 3" in result.skipped[0]
+
+
+# Size
+
+
+def test_an_edit_that_would_pass_the_limit_is_refused(plain, vault, monkeypatch):
+    monkeypatch.setattr(limits, "NOTE_BYTES", 100_000)
+    before = write(vault, "Log.md", "The wombat dug.\n" * 6200).read_bytes()
+    with pytest.raises(VaultMemoryError, match="over the limit"):
+        plain.update("Log", append="More. " * 200)
+    assert (vault / "Log.md").read_bytes() == before
+
+
+def test_remember_stops_reading_an_endless_input(plain, vault):
+    with open("/dev/zero", "rb") as endless:
+        command = [sys.executable, "-P", "-m", "vault_memory", "remember", "-", "--vault", vault]
+        done = subprocess.run(command, stdin=endless, capture_output=True, text=True)
+    assert done.returncode and f"{limits.NOTE_BYTES:,}" in done.stderr
+
+
+def test_a_drawing_is_recalled_by_its_words_alone(memory, vault, toy):
+    drawing = "N4KAkARALgngDgUwgLgAQQQDwMYEMA2AlgCYBOuA7hADTgQBuCpAzoQPYB2KqATLZMzYBXUtiRoIACyhQ4zZAHoFAc0JRJQgEY\n\n"
+    text = f"## Text Elements\nGarden plan ^a1\n\n%%\n## Drawing\n```compressed-json\n{drawing * 50}```\n%%"
+    write(vault, "Plan.excalidraw.md", f"---\nexcalidraw-plugin: parsed\n---\n{text}")
+    write(vault, "Bare.excalidraw.md", f"---\nexcalidraw-plugin: parsed\n---\n{text.replace('%%', '')}")
+    memory.sync()
+    assert "Garden plan" in str(toy.texts) and "N4KAk" not in str(toy.texts)
+
+
+@pytest.mark.parametrize(("start", "added"), [("| a | b |\n|---|---|\n| 1 | 2 |\n", "| 3 | 4 |"), ("- one\n", "- two")])
+def test_an_appended_row_or_item_joins_its_table_or_list(plain, vault, start, added):
+    file = write(vault, "Log.md", start)
+    plain.update("Log", append=added)
+    assert file.read_text() == f"{start}{added}\n"
+
+
+def test_archiving_a_message_indexes_no_other_again(plain, open_memory, vault, monkeypatch):
+    plain.record("a", [*turn("The boiler is in the loft."), *turn("The key is under the mat.")])
+    other = open_memory(embedding_model="none")
+    (hit,) = other.search("boiler", limit=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "add_passages", None)
+        plain.forget(hit.id)
+        assert "loft" not in str(texts(other.search("boiler")))
+        plain.restore(hit.id)
+        assert texts(other.search("boiler", limit=1)) == [hit.text]
+    path = next(vault.glob("conversations/**/*.md")).relative_to(vault)
+    edit(vault, path, f" ^{hit.id.partition('^')[2]}", f" · archived ^{hit.id.partition('^')[2]}")
+    edit(vault, path, "the mat", "the gnome")
+    assert "loft" not in str(texts(other.search("boiler"))) and other.search("gnome")
+
+
+def test_a_new_process_finds_the_same_with_or_without_packs(memory, open_memory, toy):
+    def found():
+        new = open_memory(embedder=toy)
+        return [[(hit.id, hit.score) for hit in new.search(asked)] for asked in ("Ann fence 7", "fence 2100", "zymo")]
+
+    def packs():
+        return apsw.Connection(str(sidecar(memory) / "index.db")).execute("SELECT names FROM packs").fetchall()
+
+    memory.record("first", [Message("user", "A zymo fence.", "Quillon")])
+    memory.record("long", [Message("user", f"Fence {n}.", ["Ann", "Bo"][n % 2]) for n in range(PACK_ROWS + 100)])
+    memory.sync()
+    assert len(packs()) == 2
+    with_packs = found()
+    apsw.Connection(str(sidecar(memory) / "index.db")).execute("DELETE FROM packs")
+    assert found() == with_packs
+    memory.sync()
+    memory.forget(with_packs[0][0][0])
+    assert with_packs[0][0][0] not in str(found())
+    memory.sync()
+    memory.forget(with_packs[2][0][0].partition("^")[0], hard=True)
+    assert not on_disk(memory, "Quillon")
+    assert found()[1][0][0] == with_packs[1][0][0]
+
+
+def test_the_ledger_is_read_on_as_it_grows_and_afresh_once_it_has_not(plain):
+    tell(plain, "I live in York.")
+    vault = plain._engine.vault
+    keys, other = ledger.Keys(vault), vault.own_folder / "ledger-other.txt"
+    for change in (
+        lambda: ledger.add(vault, ["one", "two"]),
+        lambda: other.write_bytes("\ufeffthree\r\nfo".encode()),
+        lambda: other.write_bytes("\ufeffthree\r\nfour\r\n".encode()),
+        lambda: (ledger.remove(vault, ["one"]), ledger.add(vault, ["ten"])),
+        other.unlink,
+    ):
+        before = set(keys.now())
+        change()
+        assert keys.now() == ledger.read(vault) != before
+    reading = ledger.read_on(vault, ledger.Reading())
+    ledger.add(vault, ["last"])
+    assert ledger.read_on(vault, reading).keys == ["last"]
