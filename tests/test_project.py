@@ -17,7 +17,7 @@ from helpers import ROOT
 
 import vault_memory
 from vault_memory import Memory, Session, tool_schemas
-from vault_memory.cli import app
+from vault_memory.cli import command_app
 from vault_memory.core import limits
 from vault_memory.core.concurrency import Guards
 from vault_memory.core.settings import Settings, load_settings
@@ -88,7 +88,7 @@ def test_the_architecture_page_lists_the_packages_and_locks_in_their_order():
 
 def test_every_command_and_option_is_documented():
     manual = _doc("docs/commands.md")
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(command_app()).commands.items():
         assert f"`{name}" in manual
         assert not [
             option

@@ -14,7 +14,7 @@ from helpers import API_KEY, ROOT, edit, eventually, on_disk, snapshot, texts, t
 from typer.testing import CliRunner
 
 from vault_memory import Memory, Place
-from vault_memory.cli import app
+from vault_memory.cli import command_app
 from vault_memory.cli.frame import Host
 
 PROGRAM = Path(sys.executable).with_name("vault-memory")
@@ -264,7 +264,7 @@ def test_extraction_and_sleep_follow_a_turn_with_nothing_else_running(vault, pla
 def connect(vault, *arguments):
     host = Host(launcher=["/opt/my tools/vault-memory"])
     given = ["connect", *arguments, "--vault", str(vault)]
-    return CliRunner().invoke(app, given, obj=host, env={"VAULT_MEMORY_EMBEDDING_MODEL": "none"})
+    return CliRunner().invoke(command_app(), given, obj=host, env={"VAULT_MEMORY_EMBEDDING_MODEL": "none"})
 
 
 THEIRS = {"theme": "dünkel", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}

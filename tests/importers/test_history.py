@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from vault_memory import InputError, Place, VaultMemoryError, importers
-from vault_memory.cli import app
+from vault_memory.cli import command_app
 from vault_memory.core import limits
 from vault_memory.importers import archives
 
@@ -195,7 +195,7 @@ def test_a_rule_from_history_waits_until_it_is_confirmed(open_memory, vault, tmp
 def test_the_command_ends_with_what_was_learned(vault, tmp_path):
     file = write(tmp_path, "c.json", json.dumps([chat("a", RULE, "I live in Leeds.")]))
     given = ["import", "chatgpt", str(file), "--vault", str(vault)]
-    lines = CliRunner().invoke(app, given, env={"VAULT_MEMORY_EMBEDDING_MODEL": "none"}).output.splitlines()
+    lines = CliRunner().invoke(command_app(), given, env={"VAULT_MEMORY_EMBEDDING_MODEL": "none"}).output.splitlines()
     assert lines[-2:] == [
         "  - I live in Leeds.",
         "Rules waiting in reports/Review.md: 1. One that you tick holds from your next chat.",

@@ -239,7 +239,7 @@ def later_examples(
             )
             messages.add(twice, np.full(2, bool(case.is_wanted)), weights, prompt)
         if case.is_wanted:
-            page = next(pages_by(found, odds, 8, [], np.zeros((len(odds), 0))))
+            page = next(pages_by(found, odds, 8, [], lambda chosen: np.zeros((len(chosen), 0))))
             for old, later, features in updates.pairs_to_judge(found, page):
                 is_wanted = np.array(list(map(case.is_wanted, later)))
                 is_outdated = _holds(old, list(prompt.outdated))

@@ -176,7 +176,7 @@ class Keeping:
         stems = rough_stems(text[:2000]) - LANGUAGE.keeping.the_user
         return PLAINLY_SAID if stems and len(stems & said) >= _OWN_WORDS_SHARE * len(stems) else UNSURE
 
-    def _just_said(self, stems: set[str]) -> list[Source]:
+    def _just_said(self, stems: frozenset[str]) -> list[Source]:
         with self._engine.index.read() as sql:
             notes = lookup.notes_with_id(sql, self._note)
             said = [(note, message) for note in notes for message in lookup.passages_of(sql, note.row)]

@@ -27,10 +27,6 @@ if TYPE_CHECKING:
 
 NOTHING, ERROR, INCOMPLETE = 1, 2, 3
 _NAMED_VAULTS = 5
-_CREATED = (
-    "There is no vault at {path} yet, so a NEW VAULT is being created there.\n"
-    "If you meant another, give --vault or set VAULT_MEMORY_VAULT; `vault-memory vaults` lists those on this machine."
-)
 _AS_OPTIONS = {
     "old_text": "--old-text",
     "use append, or read it and pass its version to": "use --append, or add --replace-all to",
@@ -206,7 +202,7 @@ def plain_command(
 @contextmanager
 def opened(host: Host, create: bool | None, **opening: Any) -> Iterator["Memory"]:
     from vault_memory.memory import Memory  # here, so that --help needs none of it
-    from vault_memory.storage.sidecar import is_a_vault, sidecars
+    from vault_memory.storage.sidecar import CREATED, is_a_vault, sidecars
 
     path = host.chosen_vault()
     is_new = not is_a_vault(path.expanduser().resolve())
@@ -220,7 +216,7 @@ def opened(host: Host, create: bool | None, **opening: Any) -> Iterator["Memory"
         Memory(path, create=create, llm=host.llm, progress=progress, **opening) as memory,
     ):
         if is_new and create is None:
-            typer.secho(host.worded(_CREATED.format(path=memory.path)), err=True, fg="yellow", bold=True)
+            typer.secho(host.worded(CREATED.format(path=memory.path)), err=True, fg="yellow", bold=True)
         yield memory
 
 

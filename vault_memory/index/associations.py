@@ -52,6 +52,7 @@ def is_known(word: str) -> bool:
     return is_everyday(word) or any(stem in _groups("asks") or stem in _groups("tells") for stem in stems(word))
 
 
+@lru_cache(maxsize=8)  # a text is often read for both sides
 def _phrases(text: str) -> list[str]:
     words = stems(text[:_READ_CHARS])
     return list(dict.fromkeys([*words, *map(" ".join, pairwise(words))]))

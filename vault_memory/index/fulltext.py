@@ -32,7 +32,7 @@ def _tokenizer(stemmed: bool) -> tuple[Sql, apsw.FTS5Tokenizer]:
 
 def _tokens(data: bytes, stemmed: bool) -> list[str]:
     found = _tokenizer(stemmed)[1](data, apsw.FTS5_TOKENIZE_QUERY, None, include_offsets=False, include_colocated=False)
-    return [str(token) for token in found]
+    return list(map(str, found))
 
 
 def terms(text: str, stop_words: bool = False, language: Language | None = None) -> dict[str, str]:

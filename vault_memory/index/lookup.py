@@ -131,7 +131,7 @@ class LinkRow:
 
 
 def _listed(ids: Iterable[Any]) -> str:
-    return json.dumps([int(item) for item in ids])
+    return str(list(map(int, ids)))
 
 
 def _notes(sql: Sql, condition: str, *bindings: Any) -> list[NoteRow]:
@@ -156,6 +156,13 @@ def edited_under_our_name(sql: Sql) -> list[NoteRow]:
 
 def notes_with_id(sql: Sql, identity: str) -> list[NoteRow]:
     return _notes(sql, "n.claimed_id = ?1 OR n.path_id = ?1 ORDER BY n.path", identity)
+
+
+def standing_with_id(sql: Sql, identity: str) -> list[int]:
+    """The notes with this id, but for one that was merged into a note which is gone."""
+    statement = """SELECT id FROM notes n WHERE (claimed_id = ?1 OR path_id = ?1)
+        AND NOT EXISTS (SELECT 1 FROM links WHERE note = n.id AND kind = 'merged_into' AND NOT ifnull(resolved, 0))"""
+    return [row for (row,) in rows(sql, statement, identity)]
 
 
 def notes_named(sql: Sql, name: str) -> list[NoteRow]:
@@ -238,6 +245,10 @@ def passages_of(sql: Sql, note: int, block: str | None = None) -> list[PassageRo
     return list(map(PassageRow._make, found))
 
 
+def passage_rows(sql: Sql, note: int) -> list[int]:
+    return sorted(row for (row,) in rows(sql, "SELECT id FROM passages WHERE note = ?", note))
+
+
 def first_passages(sql: Sql, note: int, count: int) -> list[PassageRow]:
     first = "SELECT id FROM passages WHERE note = ? ORDER BY id LIMIT ?"
     return sorted(passages(sql, [row for (row,) in rows(sql, first, note, count)]).values())
@@ -311,6 +322,16 @@ def citing(sql: Sql, conversations: Iterable[Any]) -> list[tuple[LinkRow, NoteRo
     found = links_to(sql, conversations, "source")
     thoughts = notes(sql, {link.note for link in found}) if found else {}
     return [(link, thoughts[link.note]) for link in found]
+
+
+def citing_messages(sql: Sql, messages: Iterable[Any]) -> list[tuple[int, NoteRow]]:
+    """Each of these messages with each note that has it as a `source`."""
+    statement = f"""SELECT p.id, l.note FROM passages p CROSS JOIN links l ON l.resolved = p.note AND l.block = p.block
+        WHERE p.id IN {_EACH} AND l.kind = 'source' AND p.block != ''
+        AND p.id = (SELECT min(id) FROM passages WHERE note = p.note AND block = p.block)"""
+    found = rows(sql, statement, _listed(messages))
+    thoughts = notes(sql, {note for _, note in found}) if found else {}
+    return [(message, thoughts[note]) for message, note in found]
 
 
 def linked_pairs(sql: Sql, ids: Iterable[Any] | None = None) -> Array:

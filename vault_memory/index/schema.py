@@ -47,7 +47,7 @@ CREATE INDEX properties_by_key ON properties (key);
 CREATE TABLE links (note INTEGER, kind TEXT, target TEXT, key TEXT, block TEXT, line INTEGER, resolved INTEGER);
 CREATE INDEX links_by_note ON links (note);
 CREATE INDEX links_by_key ON links (key);
-CREATE INDEX links_by_target ON links (resolved);
+CREATE INDEX links_by_target ON links (resolved, block);
 CREATE INDEX links_superseding ON links (note) WHERE kind = 'supersedes';
 CREATE TABLE edges (note INTEGER, other INTEGER, similarity REAL, PRIMARY KEY (note, other)) WITHOUT ROWID;
 CREATE INDEX edges_by_other ON edges (other);

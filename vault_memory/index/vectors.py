@@ -34,7 +34,7 @@ def rescaled(cosines: Array, centre: Floats) -> Array:
 
 
 def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
+    scaled: Floats = vectors * (np.vecdot(vectors, vectors) + 1e-12)[:, None] ** -0.5
     return scaled
 
 
@@ -136,7 +136,8 @@ class Vectors:
     def wholes(self, sql: Sql, texts: Array) -> Floats:
         """Each text's first vector, of length 1, or zeros if it has none."""
         if self._cache:
-            found = self._cache[0].array[self._first.array[texts]] * self.has_vectors(texts)[:, None]
+            found = self._cache[0].array.take(self._first.array[texts], 0)
+            found[~self.has_vectors(texts)] = 0
         else:
             found = stored(sql, texts * PARTS_PER_TEXT, len(self._centre))
         return unit(found.astype(np.float32))
@@ -162,7 +163,7 @@ class Vectors:
         if self._cache:
             data, lengths = self._cache
             chosen = ranges(self._first.array[texts], counts)
-            products = np.einsum("ij,j->i", data.array.take(chosen, 0).astype(np.float32), query.astype(np.float32))
+            products = np.vecdot(data.array.take(chosen, 0).astype(np.float32), query.astype(np.float32))
             cosines: Array = products / (lengths.array[chosen] * np.linalg.norm(query.astype(np.float64)))
             return cosines
         found = rows(

@@ -6,7 +6,7 @@ from typing import Any
 
 from vault_memory.core.errors import ModelError
 from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
-from vault_memory.models import downloads, multilingual, onnx, remote
+from vault_memory.models import downloads, multilingual, onnx
 from vault_memory.models.onnx import Encode
 from vault_memory.models.profiles import (
     ENTAILMENT_MODEL,
@@ -24,12 +24,14 @@ _DEFAULT_TOKENS = 256  # its tokenizer's file says 128; sentence-transformers re
 
 
 def load_embedder(name: str, device: str) -> Encode:
+    if name in (DEFAULT_MODEL, MULTILINGUAL):
+        return default_embedder() if name == DEFAULT_MODEL else multilingual.embedder()
+    from vault_memory.models import remote  # only now, as it brings in all the language packs
+
     if (server := remote.server_from_environment()) and server.name == name:
         return remote.embedder(server)
     if fault := fault_of_name(name):
         raise ModelError(fault)
-    if name in (DEFAULT_MODEL, MULTILINGUAL):
-        return default_embedder() if name == DEFAULT_MODEL else multilingual.embedder()
     if folder := local_folder(name):
         return _embedder_of(folder, str(folder), device, is_whole=True)
     noted = downloads.noted(name)[0]

@@ -13,7 +13,6 @@ import numpy as np
 from vault_memory.models import loading
 from vault_memory.models.onnx import Encode
 from vault_memory.models.profiles import BUILT_IN
-from vault_memory.models.remote import server_from_environment
 
 _QUERIES_TO_A_SERVER = 8  # at once
 
@@ -48,12 +47,19 @@ def _give_way_to_queries() -> None:
         os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
 
 
+def _is_on_a_server(model: str) -> bool:
+    from vault_memory.models.remote import server_from_environment
+
+    server = server_from_environment()
+    return server is not None and server.name == model
+
+
 def main(model: str, device: str) -> None:
     server = _Server(model, device)
     threads = min(os.cpu_count() or 1, 4) if model in BUILT_IN else 1  # torch has threads of its own
     backlog = ThreadPoolExecutor(threads, initializer=_give_way_to_queries)
     lanes = {"backlog": backlog, "embed": ThreadPoolExecutor(threads)}
-    if (remote := server_from_environment()) and remote.name == model:  # one slow answer must not hold up the next
+    if model not in BUILT_IN and _is_on_a_server(model):  # one slow answer must not hold up the next
         lanes["query"] = ThreadPoolExecutor(_QUERIES_TO_A_SERVER)
     pairs = ThreadPoolExecutor(1)
     for line in sys.stdin:

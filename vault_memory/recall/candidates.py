@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
-from vault_memory.index.arrays import Array, best
+from vault_memory.index.arrays import Array, best, positions_in
 from vault_memory.index.catalog import View
 from vault_memory.index.vectors import unit
 from vault_memory.models.embedder import Floats
@@ -50,7 +50,9 @@ class Candidates:
     linked: dict[int, float] = field(default_factory=dict)  # by note: the match of the best note linked with it
     about: dict[int, float] = field(default_factory=dict)  # by passage: how surely it is of someone asked about
     surveyed: Survey = field(default_factory=dict)
+    _columns: dict[str, Array] = field(default_factory=dict)
     _neighbours: dict[int, Array] = field(default_factory=dict)
+    _lenders: dict[int, Array] = field(default_factory=dict)
 
     @property
     def view(self) -> View:
@@ -61,8 +63,9 @@ class Candidates:
         return self.scope.seen
 
     def column(self, name: str) -> Array:
-        values: Array = self.view.catalog.passages[name][self.at]
-        return values
+        if name not in self._columns:
+            self._columns[name] = self.view.catalog.passages[name][self.at]
+        return self._columns[name]
 
     def has(self, trait: int) -> Array:
         return (self.column("traits") & trait) > 0
@@ -118,7 +121,8 @@ class Candidates:
             return np.zeros((len(self.at), 1)), np.zeros((len(self.at), 1))
         own, before = (vectors.wholes(self.view.sql, texts[at]) for at in (self.at, self.neighbours(-1)))
         common = own.mean(axis=0)
-        return unit(own - common), unit(before - common) * (self.neighbours(-1) >= 0)[:, None]
+        before[self.neighbours(-1) < 0] = common
+        return unit(own - common), unit(before - common)
 
     @cached_property
     def is_abroad(self) -> bool:
@@ -165,9 +169,10 @@ class Candidates:
 
         `values` are the candidates' matches unless given. A neighbour that is no candidate lends 0.
         """
-        by_position = np.zeros(len(self.seen) + 1)
-        by_position[self.at] = self.match if values is None else values
-        lent: Array = by_position[self.neighbours(steps)]
+        if steps not in self._lenders:
+            order = np.argsort(self.at)
+            self._lenders[steps] = np.append(order, -1)[positions_in(self.at[order], self.neighbours(steps))]
+        lent: Array = np.append(self.match if values is None else values, 0)[self._lenders[steps]]
         return lent
 
 

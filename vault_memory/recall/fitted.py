@@ -1,7 +1,7 @@
 """The small models that tools/bench/fit_recall.py and fit_abroad.py fit. Each gives log odds, from named features."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -13,6 +13,7 @@ from vault_memory.language import LANGUAGE
 from vault_memory.text.lexicon import fitted_abroad
 
 Features = Mapping[str, Any]  # each a number, or an array with one for each row
+Parts = Callable[[Array], Array]  # of the scores of these rows, with a column for each reason
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,17 @@ class Model:
     hidden_bias: Array
     output: Array
 
-    def judge(self, features: Features, rows: int) -> tuple[Array, Array]:
+    def judge(self, features: Features, rows: int) -> tuple[Array, Parts]:
         """The log odds of each row, and roughly what each feature adds to them by being more than usual."""
         unusual = table_of(features, self.names, rows) - self.usual
         active = np.tanh(np.einsum("ij,jk->ik", unusual, self.hidden) + self.hidden_bias)
-        slopes = self.direct + np.einsum("ik,jk->ij", (1 - active**2) * self.output, self.hidden)
-        return unusual @ self.direct + self.bias + active @ self.output, np.maximum(unusual, 0) * slopes
+
+        def parts(chosen: Array) -> Array:
+            slopes = self.direct + np.einsum("ik,jk->ij", (1 - active[chosen] ** 2) * self.output, self.hidden)
+            added: Array = np.maximum(unusual[chosen], 0) * slopes
+            return added
+
+        return unusual @ self.direct + self.bias + active @ self.output, parts
 
 
 def table_of(features: Features, names: list[str], rows: int) -> Array:
@@ -42,15 +48,17 @@ def table_of(features: Features, names: list[str], rows: int) -> Array:
     return table
 
 
-def judged(name: str, features: Features, trust: Array, is_abroad: bool) -> tuple[Array, Array]:
+def judged(name: str, features: Features, trust: Array, is_abroad: bool) -> tuple[Array, Parts]:
     """By the model that has vectors as far as each row's can be trusted, and for the rest by the one that has none."""
     name = f"{name} abroad" if is_abroad else name
-    odds, parts = np.zeros(len(trust)), np.zeros((len(trust), len(features)))
-    for variant, share in ((name, trust), (f"{name} by words", 1 - trust)):
-        if share.any():
-            own_odds, own_parts = model(variant).judge(features, len(trust))
-            odds, parts = odds + share * own_odds, parts + share[:, None] * own_parts
-    return odds, parts
+    variants = (name, trust), (f"{name} by words", 1 - trust)
+    verdicts = [(share, *model(variant).judge(features, len(trust))) for variant, share in variants if share.any()]
+
+    def parts(chosen: Array) -> Array:
+        mixed: Array = np.sum([share[chosen, None] * own(chosen) for share, _, own in verdicts], axis=0)
+        return mixed
+
+    return sum((share * odds for share, odds, _ in verdicts), np.zeros(len(trust))), parts
 
 
 def chance_of(odds: float) -> float:

@@ -2,8 +2,6 @@
 
 from abc import ABC, abstractmethod
 
-import numpy as np
-
 from vault_memory.index import lookup
 from vault_memory.index.arrays import Array
 from vault_memory.index.catalog import View
@@ -16,8 +14,8 @@ from vault_memory.text.sentences import sentences
 from vault_memory.text.standing import WISHES
 from vault_memory.text.updates import returns_to
 from vault_memory.text.words import rough_stems
-from vault_memory.vault.citations import Citations
 from vault_memory.vault.kinds import EXTRACTED
+from vault_memory.vault.ledger import Citations
 
 _NEARLY_AS_LIKELY = 1.0  # in log odds
 _LONGEST_HISTORY = 20
@@ -59,12 +57,11 @@ class Folding(ABC):
 
     def _folded(self, items: list[Item]) -> list[Item]:
         found, messages = self._found, {item.passage.row: item for item in items}
-        citing = self.withdrawn.citing(item.note.row for item in items if item.passage.is_message)
+        citing = self.withdrawn.citing(item.passage for item in items if item.passage.is_message)
         by_note = {item.note.row: item for item in reversed(items)}
         dropped: set[Item] = set()
-        for link, thought in sorted(citing, key=lambda cited: (cited[1].path, cited[0].block)):
-            if not (message := messages.get(link.passage)):
-                continue
+        for row, thought in sorted(citing, key=lambda cited: (cited[1].path, messages[cited[0]].passage.block)):
+            message = messages[row]
             message.thoughts.append(thought)
             newer = _successor(found, thought) or (thought if thought.edited else None)
             if thought.status == "archived" and not _first_visible(found, thought):
@@ -125,9 +122,7 @@ class ContextFolding(Folding):
     def _still_holds(self, message: Item) -> bool:
         if not self._found.seen[message.position]:
             return False
-        others = [
-            other for link, other in self.withdrawn.citing([message.note.row]) if link.passage == message.passage.row
-        ]
+        others = [other for _, other in self.withdrawn.citing([message.passage])]
         is_changed = any(other.status or _successor(self._found, other) for other in others)
         return not (is_changed or self.withdrawn.sentences_in(message.note, message.passage))
 
@@ -141,7 +136,11 @@ class ContextFolding(Folding):
     def _prefers_thought(self, message: Item, thought: Item) -> bool:
         if thought.score < message.score - _NEARLY_AS_LIKELY and thought.note.type not in WISHES:
             return False
-        return _is_what_matched(self._found, message, source_sentences(self._found.view, message.passage, thought.note))
+        # Most thoughts are in their message word for word, which is far quicker to tell.
+        parts = [part for part in sentences(message.passage.text) if thought.passage.text in part]
+        return _is_what_matched(
+            self._found, message, parts or source_sentences(self._found.view, message.passage, thought.note)
+        )
 
 
 def _fuller_words(message: Item, thought: Item) -> str:
@@ -179,10 +178,12 @@ def _quotes(thought: Item, message: Item) -> bool:
 
 def _is_what_matched(found: Candidates, message: Item, parts: list[str]) -> bool:
     rest = [part for part in sentences(message.passage.text) if part not in parts]
+    if not rest:
+        return True
     asked = rough_stems(found.query.text)
     inside, outside = (len(asked & rough_stems(" ".join(side))) for side in (parts, rest))
-    if not rest or inside != outside:
-        return inside >= outside
+    if inside != outside:
+        return inside > outside
     closest = message.closest_piece
     return any(part in closest for part in parts)
 
@@ -220,6 +221,5 @@ def _successor(found: Candidates, thought: NoteRow) -> NoteRow | None:
 
 
 def _first_visible(found: Candidates, note: NoteRow) -> Item | None:
-    catalog = found.view.catalog
-    own = found.seen & (catalog.passages["note"] == catalog.notes.positions([note.row])[0])
-    return next(iter(load_items(found.view, np.flatnonzero(own)[:1])), None)
+    own = found.view.catalog.passages.positions(lookup.passage_rows(found.view.sql, note.row))
+    return next(iter(load_items(found.view, own[found.seen[own]][:1])), None)

@@ -44,7 +44,7 @@ class Gate:
     def __init__(self, ranking: Ranking, eagerness: str) -> None:
         self._found = found = ranking.found
         features, trust = passage_features(ranking), trust_in(found)
-        self._fitted, parts = fitted.judged("passage", features, trust, found.is_abroad)
+        self._fitted, self._fitted_parts = fitted.judged("passage", features, trust, found.is_abroad)
         self._vetoes = _vetoes(found)
         odds = np.where(np.any(list(self._vetoes.values()), axis=0), _NEVER, self._fitted)
         self.need = _need(found, odds, trust)
@@ -55,10 +55,13 @@ class Gate:
         ruled = _by_rule(found, may_be_needed=self.need >= least_need - _BENEFIT_FOR_RARE_WORDS)
         passes = _is_likely_enough(found, odds, least_odds) & self._is_needed | np.isfinite(list(ruled.values())).any(0)
         self._odds = np.where(passes, np.max([odds, *ruled.values()], axis=0), _NEVER)
-        self._reasons = [*features, *ruled]
-        self._parts = np.column_stack(
-            [parts, *(np.isfinite(own) * (np.abs(parts).max(initial=0) + 1) for own in ruled.values())]
-        )
+        self._reasons, self._ruled = [*features, *ruled], ruled
+
+    def _parts(self, chosen: Array) -> Array:
+        """A rule that applies is the first reason."""
+        parts = self._fitted_parts(chosen)
+        most = np.abs(parts).max(initial=0) + 1
+        return np.column_stack([parts, *(np.isfinite(own[chosen]) * most for own in self._ruled.values())])
 
     def pages(self, size: int) -> Iterator[list[Item]]:
         """What passes, the likeliest first, with its log odds as its score."""

@@ -71,7 +71,7 @@ class Item:
         return set(self.passage.text[:COMPARED_CHARS].lower().replace(".", " ").split())
 
     @cached_property
-    def stems(self) -> set[str]:
+    def stems(self) -> frozenset[str]:
         text = self.passage.text[:COMPARED_CHARS]
         return rough_stems(text) | ({NEGATED} if negations(text) else set())
 
@@ -117,6 +117,8 @@ def message_ref(note: NoteRow, block: str) -> str:
 
 def load_items(view: View, positions: Iterable[int]) -> list[Item]:
     ids = {int(position): int(view.catalog.passages["id"][position]) for position in positions}
+    if not ids:
+        return []
     passages = lookup.passages(view.sql, ids.values())
     notes = lookup.notes(view.sql, {passage.note for passage in passages.values()})
     return [

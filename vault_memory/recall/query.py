@@ -23,7 +23,7 @@ from vault_memory.text.words import content_words, identifiers, straddles, witho
 MAX_TERMS = 32  # a passage's matched terms are the bits of one integer
 _MOST_COUNTED = 160
 _READ_CHARS = 500
-_SMALL_TALK = set(fulltext.terms(" ".join(LANGUAGE.words.small_talk)))
+_SMALL_TALK = set(fulltext.terms(" ".join(LANGUAGE.words.small_talk), language=LANGUAGE))
 
 
 class About(Enum):

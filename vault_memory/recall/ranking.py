@@ -6,6 +6,7 @@ import numpy as np
 
 from vault_memory.index.arrays import Array
 from vault_memory.recall.candidates import Candidates
+from vault_memory.recall.fitted import Parts
 from vault_memory.recall.items import Item, load_items
 from vault_memory.recall.signals import SIGNALS, WEIGHTS
 
@@ -26,20 +27,20 @@ class Ranking:
         with_model, without, for_lists = np.array([WEIGHTS[name] for name in SIGNALS]).T
         trust = self.found.question.trust
         parts = self.signals * (trust * (with_model + for_lists * self.found.query.asks_many) + (1 - trust) * without)
-        return pages_by(self.found, parts.sum(axis=1), size, list(SIGNALS), parts)
+        return pages_by(self.found, parts.sum(axis=1), size, list(SIGNALS), lambda chosen: parts[chosen])
 
 
-def pages_by(found: Candidates, scores: Array, size: int, reasons: Sequence[str], parts: Array) -> Iterator[list[Item]]:
-    """`parts` has a column for each of the reasons. A candidate with no finite score is left out."""
+def pages_by(found: Candidates, scores: Array, size: int, reasons: Sequence[str], parts: Parts) -> Iterator[list[Item]]:
+    """A candidate with no finite score is left out."""
     scores = np.round(scores, 4)
     # Equal scores go newest first, then in an order that a rebuild keeps.
     order = np.lexsort((found.column("tiebreak"), -found.column("at"), -scores))[: np.isfinite(scores).sum()]
     for start in range(0, len(order), size):
         chosen = order[start : start + size]
         index = dict(zip(found.at[chosen].tolist(), chosen.tolist(), strict=True))
-        items = load_items(found.view, index)
+        items, why = load_items(found.view, index), dict(zip(index, parts(chosen).tolist(), strict=True))
         for item in items:
             at = index[item.position]
             item.score, item.piece = float(scores[at]), int(found.best_piece[at])
-            item.why = dict(zip(reasons, parts[at].tolist(), strict=True))
+            item.why = dict(zip(reasons, why[item.position], strict=True))
         yield items

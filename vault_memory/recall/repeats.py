@@ -85,7 +85,7 @@ class Repeats:
 
 
 @cache
-def _pleasantries(listed: frozenset[str]) -> set[str]:
+def _pleasantries(listed: frozenset[str]) -> frozenset[str]:
     return rough_stems(" ".join(sorted(listed)))
 
 

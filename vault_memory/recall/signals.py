@@ -102,7 +102,7 @@ def nearby_meaning(found: Candidates) -> Array:
 def new_turn(found: Candidates) -> Array:
     """It turns from what the message before it was about."""
     own, before = found.directions
-    return np.where(found.has_role(""), 0, -np.einsum("ij,ij->i", own, before))
+    return np.where(found.has_role(""), 0, -np.vecdot(own, before))
 
 
 @_weighted(0.42, 0.00, -0.72)
@@ -111,8 +111,12 @@ def thread(found: Candidates) -> Array:
     own, weights = found.directions[0], np.exp(_SHARPNESS * found.match)
     weights /= max(weights.sum(), 1)
     strong = best(weights, _THREAD_FROM)
-    is_beside = (found.own_note[:, None] == found.own_note[strong]) & (found.at[:, None] != found.at[strong])
-    likeness: Array = (np.einsum("ik,jk->ij", own, own[strong]) * is_beside) @ weights[strong]
+    pulls = own[strong] * weights[strong, None].astype(own.dtype)
+    by_note = np.zeros((found.own_note.max(initial=0) + 1, own.shape[1]), own.dtype)
+    for note, pull in zip(found.own_note[strong], pulls, strict=True):
+        by_note[note] += pull
+    likeness: Array = np.vecdot(own, by_note[found.own_note])
+    likeness[strong] -= np.vecdot(own[strong], pulls)  # not with itself
     return likeness
 
 

@@ -180,7 +180,7 @@ def _later_and_alike(found: Candidates, old: Item) -> tuple[list[Item], Features
         "most_alike": both - both.max(initial=0),
         "stands_out": both - (like_old + like_asked).mean() if len(pool) else both,
         "about_asker": found.query.about == About.THE_ASKER,
-        "old_answers": found.of({old.position: 1}) @ found.meaning * found.question.scale,
+        "old_answers": found.meaning[found.at == old.position].sum() * found.question.scale,
         "matter": keywords.matter_scores[positions],
         "words": keywords.share(keywords.found[positions], of_known=False),
         "said_since": np.log10(min(len(since) + 1, 1000)) / 2,
@@ -212,7 +212,7 @@ def _is_later(new: Item, old: Item) -> bool:
 
 
 class _Wording(NamedTuple):
-    stems: set[str]
+    stems: frozenset[str]
     groups: set[associations.Group]
     asked_groups: set[associations.Group]
     values: set[int | str]  # the sorts of value that it gives

@@ -10,7 +10,7 @@ from vault_memory.text.sameness import sentences_saying
 from vault_memory.text.sentences import sentences
 from vault_memory.text.words import rough_stems
 from vault_memory.vault import links
-from vault_memory.vault.citations import Citation, Citations, wording_of
+from vault_memory.vault.ledger import Citation, Citations, wording_of
 
 _READ_CHARS = 600
 _ECHO_CHARS = 200  # a reply this short, to nothing but withdrawn words, is about them whatever its wording
@@ -18,21 +18,25 @@ _ECHO_CHARS = 200  # a reply this short, to nothing but withdrawn words, is abou
 
 class Withdrawn:
     def __init__(self, view: View, citations: Citations) -> None:
-        self._view, self._citations = view, citations.by_conversation()
-        self._thoughts: dict[int, list[tuple[lookup.LinkRow, NoteRow]]] = {}
+        self._view, self._citations = view, citations.by_message()
+        self._thoughts: dict[int, list[NoteRow]] = {}
+        self._sentences: dict[PassageRow, list[str]] = {}
 
-    def citing(self, conversations: Iterable[int]) -> list[tuple[lookup.LinkRow, NoteRow]]:
-        """As `lookup.citing`, reading each conversation's once."""
-        wanted = set(conversations)
+    def citing(self, messages: Iterable[PassageRow]) -> list[tuple[int, NoteRow]]:
+        """As `lookup.citing_messages`, reading each message's once."""
+        wanted = {message.row for message in messages}
         if unread := wanted - self._thoughts.keys():
             self._thoughts |= {row: [] for row in unread}
-            for link, thought in lookup.citing(self._view.sql, unread):
-                self._thoughts[link.target].append((link, thought))
-        return [cited for row in wanted for cited in self._thoughts[row]]
+            for row, thought in lookup.citing_messages(self._view.sql, unread):
+                self._thoughts[row].append(thought)
+        return [(row, thought) for row in wanted for thought in self._thoughts[row]]
 
     def sentences_in(self, conversation: NoteRow, message: PassageRow) -> list[str]:
-        if not (self.citing([conversation.row]) or digest(conversation.id) in self._citations):
-            return []
+        if message not in self._sentences:
+            self._sentences[message] = self._taken_back(conversation, message)
+        return self._sentences[message]
+
+    def _taken_back(self, conversation: NoteRow, message: PassageRow) -> list[str]:
         if message.role != "assistant":
             return self._in_source(conversation, message)
         passages = self._view.catalog.passages
@@ -45,29 +49,24 @@ class Withdrawn:
         return []
 
     def _in_source(self, conversation: NoteRow, message: PassageRow) -> list[str]:
-        cited = [one for one in self._citations.get(digest(conversation.id), ()) if one.block == message.block]
+        cited = self._citations.get((digest(conversation.id), message.block), ())
         gone = {one.sentence for one in cited if not self._stands(one)}
         found = [part for part in sentences(message.text) if wording_of(part) in gone] if gone else []
-        for link, thought in self.citing([conversation.row]):
-            if link.passage == message.row and (
-                thought.edited or thought.status == "archived" or self._is_off(thought)
-            ):
+        for _, thought in self.citing([message]):
+            if thought.edited or thought.status == "archived" or self._is_off(thought):
                 found += source_sentences(self._view, message, thought)
         return found
 
     def _is_off(self, thought: NoteRow) -> bool:
         """Whether a person has taken its line off a page."""
         catalog = self._view.catalog
-        return thought.row in catalog.notes["id"][catalog.withdrawn_notes]
+        return thought.row in catalog.notes["id"][catalog.withdrawn_notes].tolist()
 
     def _stands(self, citation: Citation) -> bool:
         """Whether its thought is there and says what it did. A merged one stands while its keeper does."""
         sql = self._view.sql
-        for thought in lookup.notes_with_id(sql, citation.thought):
-            keepers = [link.target for link in lookup.links_from(sql, [thought.row], "merged_into")]
-            if all(keepers) and wording_of(lookup.text_of(sql, thought.row)) == citation.wording:
-                return True
-        return False
+        thoughts = lookup.standing_with_id(sql, citation.thought)
+        return any(wording_of(lookup.text_of(sql, row)) == citation.wording for row in thoughts)
 
 
 def source_sentences(view: View, message: PassageRow, thought: NoteRow) -> list[str]:

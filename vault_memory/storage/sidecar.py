@@ -13,6 +13,11 @@ from vault_memory.vault.writes import naming
 
 _PIECE_BYTES = 16_000_000
 
+CREATED = (
+    "There is no vault at {path} yet, so a NEW VAULT is being created there.\n"
+    "If you meant another, give --vault or set VAULT_MEMORY_VAULT; `vault-memory vaults` lists those on this machine."
+)
+
 
 def sidecar_of(vault_root: Path) -> Path:
     return data_root() / digest(str(vault_root), length=16)

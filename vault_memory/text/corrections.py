@@ -81,7 +81,7 @@ def _gives_another_value(old: str, words: str) -> bool:
     return any(before and after - before for before, after in pairs)
 
 
-def _values(text: str) -> tuple[set[str], set[str], set[str]]:
+def _values(text: str) -> tuple[set[str], set[str], frozenset[str]]:
     dates = set(LANGUAGE.grammar.calendar_names.intersection(content_words(text)))
     numbers = set(re.findall(r"\d+", wording(text).text))
     return numbers, dates, names_in(text) - rough_stems(" ".join(dates))

@@ -29,6 +29,7 @@ _SCRIPTS = {
 }  # fmt: skip
 _FEWEST_LETTERS = 4
 _ENOUGH_FOR_A_PACK, _ENOUGH_OTHERWISE = 0.6, 1.1
+_MOST_FOR_UNKNOWN_WORDS = 0.1 * 3
 # Code, addresses, paths and options.
 _OF_NO_LANGUAGE = re.compile(
     r"```.*?(?:```|$)|`[^`]*`|\b\w++[./_@=:][A-Za-z/][!-~]*|(?<!\S)--?[a-z]\w*", re.DOTALL | re.ASCII
@@ -103,11 +104,14 @@ def _votes_for(code: str, words: list[str]) -> float:
 
 
 def _in_latin_script(text: str, found: list[str]) -> str:
-    english, voters = ordinary_words(), _voters()
-    words = {word for word in found if word.isalpha() and word not in given_names()}
-    strange = {word for word in words if word not in english and singular(word) not in english}
+    english, words = ordinary_words(), set(filter(str.isalpha, found)) - given_names()
+    strange = {word for word in words - english if singular(word) not in english}
     accented = set() if text.isascii() else {letter for letter in text.lower() if letter > "\x7f" and letter.isalpha()}
-    if sum(map(len, strange)) < _FEWEST_LETTERS or not (accented or any(word in voters for word in words)):
+    if sum(map(len, strange)) < _FEWEST_LETTERS:
+        return "en"
+    voters = _voters()
+    at_most = sum(_says(word, word in voters, word in strange) for word in words) + _MOST_FOR_UNKNOWN_WORDS
+    if not accented and at_most < _ENOUGH_FOR_A_PACK:  # even if every word spoke for one and the same
         return "en"
     votes: dict[str, float] = defaultdict(float)
     for word in sorted(words):
@@ -120,7 +124,7 @@ def _in_latin_script(text: str, found: list[str]) -> str:
         votes[code] *= _FOR_A_PACK
     best = max(votes, key=votes.__getitem__)
     balance = bool(accented) + sum(_says(word, voters.get(word, {}).get(best, 0), word in strange) for word in words)
-    balance += 0.1 * min(sum(word not in voters for word in strange), 3)
+    balance += min(0.1 * sum(word not in voters for word in strange), _MOST_FOR_UNKNOWN_WORDS)
     enough = _ENOUGH_FOR_A_PACK if best in PACK_FILES else _ENOUGH_OTHERWISE
     return (best if votes[best] else UNKNOWN) if balance >= enough else "en"
 

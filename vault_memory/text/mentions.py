@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from vault_memory.language import LANGUAGE
@@ -15,6 +15,7 @@ _PEOPLE = LANGUAGE.people
 _WORD = re.compile(r"(?<![\w@/.\\-])[^\W\d_]+(?:-[^\W\d_]+)?(?![\w@/\\-]|\.\w)")
 _PROPER = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)?")
 _LONGEST_PLACE = 3  # words
+_TIES_OPEN_WITH = {tie.partition("-")[0].rstrip("s") for tie in _PEOPLE.ties}
 
 
 class Mention(NamedTuple):
@@ -52,7 +53,8 @@ def mentions(text: str) -> tuple[Mention, ...]:
 
 def introduced(text: str) -> Iterator[Mention]:
     """Those who are named along with their tie to the speaker."""
-    for form in _PEOPLE.introductions:
+    has_a_tie = not _TIES_OPEN_WITH.isdisjoint(word.rstrip("s") for word in re.findall(r"\w+", text.lower()))
+    for form in _PEOPLE.introductions if has_a_tie else ():  # they are slow, and few texts have one
         for match in form.finditer(text):
             tie = match["tie"].lower()
             kind = PET if tie_of(tie) in _PEOPLE.pets else PERSON
@@ -118,6 +120,8 @@ def _projects(text: str) -> Iterator[Mention]:
 def _places(text: str) -> Iterator[Mention]:
     words = list(_WORD.finditer(text))
     for at, first in enumerate(words):
+        if not (first[0][0].isupper() or fold(first[0]) in _places_open_with()):
+            continue
         is_expected = bool(_PEOPLE.before_place.search(text, max(first.start() - 30, 0), first.start()))
         spans = (text[first.start() : last.end()] for last in reversed(words[at : at + _LONGEST_PLACE]))
         if name := next((span for span in spans if fold(span) in places()), ""):
@@ -128,6 +132,11 @@ def _places(text: str) -> Iterator[Mention]:
             is_expected and (proper := _PROPER.match(text, first.start())) and all(map(_is_surname, proper[0].split()))
         ):
             yield Mention(proper[0], PLACE)
+
+
+@cache
+def _places_open_with() -> frozenset[str]:
+    return frozenset(first[0] for place in places() if (first := _WORD.match(place)))
 
 
 def _given(text: str) -> Iterator[Mention]:

@@ -5,7 +5,8 @@ import re
 from vault_memory.language import LANGUAGE
 from vault_memory.language.pack import Language
 
-_BREAK = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["')”’]))[ \t]+(?=[^\sa-z])|(?<=[。！？])|\n\s*""")
+# It opens with the mark that may end a sentence, as a pattern that opens by looking back is tried at every letter.
+_BREAK = re.compile(r"""[.!?。！？\n](?:(?<=[.!?])["')”’]?(?P<blanks>[ \t]+)(?=[^\sa-z])|(?<=\n)\s*|(?<=[。！？]))""")
 # Hindi, Arabic and Thai. The ledger has hashes of what `sentences` gives, so they cannot be added to that.
 _FURTHER_BREAK = re.compile("(?<=[।؟]) |(?<=[\u0e01-\u0e4e]) (?=[\u0e01-\u0e4e])")
 _LIST_NUMBER = re.compile(r"\d{1,2}\.")
@@ -21,16 +22,18 @@ _ABBREVIATION_CHARS = 12
 def ends_in_abbreviation(text: str, start: int, end: int, language: Language) -> bool:
     """English ones, such as "Dr.", are used in other languages too."""
     tail = text[max(start, end - _ABBREVIATION_CHARS) : end]
-    return any(one.words.abbreviation.search(tail) for one in (LANGUAGE, language))
+    return any(cue.search(tail) for cue in {LANGUAGE.words.abbreviation, language.words.abbreviation})
 
 
 def sentences(text: str, language: Language = LANGUAGE) -> list[str]:
     """Whole sentences, verbatim. A dot in "3.11" or after "Dr" does not end one."""
     found, start = [], 0
     for gap in _BREAK.finditer(text):
-        is_list_number = _LIST_NUMBER.fullmatch(text, start, gap.start())
-        if "\n" in gap.group() or not (is_list_number or ends_in_abbreviation(text, start, gap.start(), language)):
-            found.append(text[start : gap.start()])
+        end = gap.start("blanks") if gap["blanks"] else gap.end()
+        if "\n" in gap[0] or not (
+            _LIST_NUMBER.fullmatch(text, start, end) or ends_in_abbreviation(text, start, end, language)
+        ):
+            found.append(text[start:end])
             start = gap.end()
     found.append(text[start:])
     return [sentence.strip() for sentence in found if sentence.strip()]
@@ -40,7 +43,8 @@ def runs(text: str) -> list[str]:
     """Sentences joined into runs; longer texts get longer runs, which bounds their vectors."""
     least = min(max(len(text) // _RUNS_PER_TEXT, _SHORTEST_RUN), _LONGEST_RUN)
     joined: list[str] = []
-    for sentence in (part for whole in sentences(text) for part in _FURTHER_BREAK.split(whole)):
+    parts = sentences(text)
+    for sentence in parts if text.isascii() else (part for whole in parts for part in _FURTHER_BREAK.split(whole)):
         for start in range(0, len(sentence), WHOLE_CHARS):
             part = sentence[start : start + WHOLE_CHARS]
             if joined and len(joined[-1]) < least:

@@ -82,7 +82,7 @@ def _words(text: str) -> list[str]:
     return _WORD.findall(fold(text).replace("'", ""))
 
 
-def _stems(text: str) -> set[str]:
+def _stems(text: str) -> frozenset[str]:
     return rough_stems(_CUES.is_against.sub(" ", _CUES.denies.sub(" ", text))) - LANGUAGE.keeping.the_user
 
 

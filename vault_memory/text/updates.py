@@ -98,7 +98,7 @@ def is_of_another(new: str, subject: str) -> bool:
     return tie_of(opening["who"].removesuffix("s")) not in {tie_of(singular(word)) for word in content_words(subject)}
 
 
-def names_in(text: str, openings_too: bool = False) -> set[str]:
+def names_in(text: str, openings_too: bool = False) -> frozenset[str]:
     """The stems of its capitalised words. A capital that opens a sentence marks no name by itself."""
     return rough_stems(" ".join(re.findall(r"\b[A-Z]\w+" if openings_too else r"(?<=\w )[A-Z]\w+", text)))
 

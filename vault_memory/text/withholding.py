@@ -79,6 +79,6 @@ def beside_request(message: str, forgotten: str) -> str:
     return " ".join(part for part in parts[asking[-1] + 1 :] if _is_news(part, stems))
 
 
-def _is_news(sentence: str, forgotten: set[str]) -> bool:
+def _is_news(sentence: str, forgotten: frozenset[str]) -> bool:
     turns_away = LANGUAGE.voices.returns.match(sentence) or LANGUAGE.keeping.lead_in.match(sentence)
     return bool(turns_away) and not is_question(sentence) and forgotten.isdisjoint(rough_stems(sentence))

@@ -19,7 +19,7 @@ _WITH_MARKS = re.compile(r".\W*")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _BASE_FORMS = {**LANGUAGE.words.irregular_verbs, **LANGUAGE.words.other_forms}
 _SPELT_OUT = LANGUAGE.words.unpunctuated
-_MAY_HAVE_BASE_FORM = re.compile(r"\b[a-z]{3,9}\b")
+_MAY_HAVE_BASE_FORM = re.compile(r"\b([a-z]{3,9})\b")
 ROUGH_STEM_LETTERS = 5
 
 
@@ -34,7 +34,8 @@ def searchable(text: str) -> str:
     camel_parts = [re.sub(r"(?=[A-Z])", " ", word).lower() for word in _CAMEL.findall(text)]
     folded = LANGUAGE.words.contraction.sub(" ", fold(text))
     folded = _SIGNED.sub(lambda match: match[1] + ("sharp" if match[2] == "#" else "plusplus"), folded)
-    folded = _MAY_HAVE_BASE_FORM.sub(lambda match: _BASE_FORMS.get(match[0], match[0]), folded)
+    parts = _MAY_HAVE_BASE_FORM.split(folded)
+    folded = "".join(map(_BASE_FORMS.get, parts, parts))
     if not folded.isascii():
         folded = UNSPACED.sub(_characters_and_pairs, unpointed(folded))
     # Joined, "db-07" is one rare term, which lets an exact identifier beat its parts.
@@ -94,9 +95,10 @@ def content_words(text: str, language: Language | None = None) -> list[str]:
     return [word for word in WORD.findall(searchable(without_phrases(text, stop))) if word not in stop]
 
 
-def rough_stems(text: str) -> set[str]:
+@lru_cache(maxsize=512)
+def rough_stems(text: str) -> frozenset[str]:
     """Content words, cut short. They tell whether two texts are about the same thing, not whether they say the same."""
-    return {singular(word)[:ROUGH_STEM_LETTERS] if word.isalpha() else word for word in content_words(text)}
+    return frozenset(singular(word)[:ROUGH_STEM_LETTERS] if word.isalpha() else word for word in content_words(text))
 
 
 def estimated_tokens(text: str) -> int:

@@ -179,7 +179,7 @@ def statement_of(sql: Sql, note: NoteRow, owners: tuple[str, ...]) -> Statement:
     return replace(Statement.of(note, lookup.passages_of(sql, note.row)[0], owners), text=lookup.text_of(sql, note.row))
 
 
-def _follow_echo(reader: Reader, said: MessageTarget, erased: list[str], stems: set[str], traces: Traces) -> None:
+def _follow_echo(reader: Reader, said: MessageTarget, erased: list[str], stems: frozenset[str], traces: Traces) -> None:
     """A short reply to nothing but the erased sentences goes whole. Any other loses the sentences that repeat them."""
     for reply in echo_of(reader, said):
         parts = sentences(reply.message.text)

@@ -53,7 +53,7 @@ def _thoughts(turn: Turn, statements: list[Lasting]) -> list[Extracted]:
     return [*settled, *stated, *_introductions(turn, " ".join(thought.body for thought in stated))]
 
 
-def _only_answers(statement: str, covered: set[str]) -> bool:
+def _only_answers(statement: str, covered: frozenset[str]) -> bool:
     cues = LANGUAGE.keeping
     rest = cues.it_worked.sub("", cues.accepts.sub("", statement))
     return len(rough_stems(rest) - covered) < 2

@@ -167,14 +167,12 @@ def _messages(index: Index, conversation: NoteRow, viewer: Viewer) -> list[Passa
         seen = seeing.visible(view.catalog, viewer, times.now().timestamp(), unasked=True)
         shown = seen[view.catalog.passages.positions([passage.row for passage in said])]
         withdrawn = Withdrawn(view, index.citations)
-        outdated = {
-            link.block for link, thought in withdrawn.citing([conversation.row]) if thought.status == "superseded"
-        }
+        outdated = {row for row, thought in withdrawn.citing(said) if thought.status == "superseded"}
         return [
             passage
             for passage, is_shown in zip(said, shown, strict=True)
             if is_shown
-            and passage.block not in outdated
+            and passage.row not in outdated
             and not people.guest_behind(passage.user, conversation.in_group, viewer, view.catalog.owners)
             and not withdrawn.sentences_in(conversation, passage)
         ]
