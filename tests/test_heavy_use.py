@@ -284,3 +284,16 @@ def test_the_ledger_is_read_on_as_it_grows_and_afresh_once_it_has_not(plain):
     reading = ledger.read_on(vault, ledger.Reading())
     ledger.add(vault, ["last"])
     assert ledger.read_on(vault, reading).keys == ["last"]
+
+
+def test_a_running_process_counts_a_common_word_as_a_new_one_does(plain, open_memory):
+    def found(memory):
+        return [(hit.id, hit.score) for hit in memory.search("Which fence is by the vet?")]
+
+    plain.record("old", [Message("user", f"Fence {number} is for the dog.") for number in range(300)])
+    for said in (turn("The fence, the fence!", "A fence for a puppy."), turn("Fences.") * 20, turn("No fence.")):
+        before = found(plain)
+        plain.record(said[0].text, said)
+        assert found(plain) == found(open_memory(embedding_model="none")) != before
+    plain.forget(before[0][0].partition("^")[0], hard=True)
+    assert found(plain) == found(open_memory(embedding_model="none"))

@@ -108,7 +108,7 @@ def shortlists(folder: Path) -> Figures:
     with Memory(folder / "vault") as memory, memory._engine.index.view() as view:
         vectors, texts, centre = view.catalog.vectors, view.catalog.passages["text"], centre_of(meta(view.sql))
         figures = {
-            "signs": timings(lambda at: vectors.nearest(asked[at], texts, SHORTLIST), range(len(asked)))["median"]
+            "signs": timings(lambda at: vectors.nearest(asked[at], (texts, SHORTLIST)), range(len(asked)))["median"]
         }
         for kind, form in (("bit", lambda some: signs(some, centre)), ("int8", quantised)):
             view.sql.execute(f"CREATE VIRTUAL TABLE temp.{kind} USING vec0(v {kind}[{len(centre)}])")

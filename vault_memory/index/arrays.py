@@ -30,7 +30,7 @@ class Growing:
 
     def reserve(self, size: int) -> None:
         if size > len(self._store):
-            self._move_to(2 * size)  # what is never written to takes no memory
+            self._move_to(size + size // 8 + 256)
 
     def _move_to(self, room: int) -> None:
         self._store = np.zeros((room, *self._store.shape[1:]), self._store.dtype)
@@ -66,3 +66,11 @@ def ranges(starts: Array, counts: Array) -> Array:
     ends = np.cumsum(counts)
     spread: Array = np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
     return spread
+
+
+def runs_in(ordered: Array) -> tuple[Array, Array]:
+    """The distinct values of a sorted array, and how often each occurs."""
+    edges = np.ones(len(ordered) + 1, bool)
+    edges[1:-1] = ordered[1:] != ordered[:-1]
+    starts = np.flatnonzero(edges)
+    return ordered[starts[:-1]], starts[1:] - starts[:-1]

@@ -14,8 +14,9 @@ from typing import Any, Self
 import numpy as np
 
 from vault_memory.core.concurrency import Guards, Lock
-from vault_memory.index import descent, packs, schema
+from vault_memory.index import descent, packs, schema, store
 from vault_memory.index.arrays import Array, Growing, integers, positions_in
+from vault_memory.index.fulltext import CommonUses
 from vault_memory.index.vectors import Vectors
 from vault_memory.storage.database import Database, Sql, rows, value
 from vault_memory.text.standing import WISHES
@@ -30,6 +31,7 @@ _PASSAGE_COLUMNS = {
     "user": np.int32, "at": np.float64, "archived": bool, "length": np.float32, "traits": np.uint32,
     "tiebreak": np.float64, "aside": bool, "next": np.int32,
 }  # fmt: skip
+_FEW_PASSAGES = 16  # a turn and its thoughts
 
 _QUOTATIONS = """
 SELECT group_concat(own.id || ',' || said.id) FROM notes n
@@ -56,6 +58,10 @@ class Columns:
         forked._columns = {name: column.fork(name == to_overwrite) for name, column in self._columns.items()}
         return forked
 
+    def reserve(self, size: int) -> None:
+        for column in self._columns.values():
+            column.reserve(size)
+
     def extend(self, columns: dict[str, Any]) -> None:
         for name, values in columns.items():
             self._columns[name].extend(values)
@@ -70,7 +76,7 @@ class Columns:
 class Catalog:
     def __init__(self) -> None:
         self.notes, self.passages = Columns(_NOTE_COLUMNS), Columns(_PASSAGE_COLUMNS)
-        self.vectors = Vectors()
+        self.vectors, self.common_uses = Vectors(), CommonUses()
         self.speakers: set[str] = set()
         self.projects: set[str] = set()
         self.superseded_notes = self.superseded_passages = np.zeros(0, np.intp)
@@ -133,9 +139,11 @@ class Catalog:
             self._add_notes(sql)
             self._quotations = None
             self.withdrawn_notes = self.notes.positions(integers(value(sql, _WITHDRAWN)))
-        passages_before = len(self.passages)
-        for pack in packs.passages_after(sql, self.passages.last_id()):
+        passages_before, last = len(self.passages), self.passages.last_id()
+        self.passages.reserve(passages_before + (value(sql, "SELECT max(id) FROM passages") or last) - last)
+        for pack in packs.passages_after(sql, last):
             self._add_passages(pack)
+        self._keep_common_uses(sql, passages_before)
         has_grown = len(self.passages) > passages_before  # a link may be older than the message that it names
         if notes_changed or has_grown or known["owners"] != seen.get("owners"):
             self.superseded_notes, self.superseded_passages = self._positions(*descent.superseded(sql))
@@ -143,6 +151,13 @@ class Catalog:
                 *descent.made_private(sql, self.owners)
             )
         self.vectors.update(sql, known)
+
+    def _keep_common_uses(self, sql: Sql, first_new: int) -> None:
+        new = self.passages["id"][first_new:]
+        if not self.common_uses or len(new) > _FEW_PASSAGES:
+            self.common_uses = CommonUses()
+        elif len(new):
+            self.common_uses = self.common_uses.with_added(first_new, store.words_from(sql, int(new[0])))
 
     def _positions(self, notes: list[int], passages: list[int]) -> tuple[Array, Array]:
         return self.notes.positions(notes), self.passages.positions(passages)

@@ -4,11 +4,13 @@ The index stems by Porter's rules, which are English. A short text's language ca
 are stemmed on the question's side, where a wrong guess spoils one search and not the index.
 """
 
+from collections import Counter
 from functools import cache
 
 import apsw
+import numpy as np
 
-from vault_memory.index.arrays import Array, integers
+from vault_memory.index.arrays import Array, integers, positions_in, runs_in
 from vault_memory.index.schema import TOKENIZER
 from vault_memory.language.letters import UNSPACED, fold, is_latin, unpointed
 from vault_memory.language.pack import Language
@@ -20,6 +22,8 @@ from vault_memory.text.words import searchable, storable, without_phrases
 _SHORTEST_STEM = 3
 _LONGEST_ENDING, _PLAIN_ENDING = 7, 2
 _MOST_TERMS = 200
+_MOST_COUNTED = np.iinfo(np.uint16).max
+_COMMON, _MOST_USES_KEPT = 200, 1_000_000
 _STEMMED_AS = {"nb": "no", "ms": "id", "uk": "ru", "bg": "ru", "sk": "cs"}
 
 
@@ -57,6 +61,41 @@ def terms_like(sql: Sql, initial: str, length: int) -> list[str]:
 def passage_uses(sql: Sql, term: str) -> Array:
     """A passage's row id for each time the term occurs in it, in order."""
     return integers(value(sql, "SELECT group_concat(doc) FROM word_uses WHERE term = ?", term))
+
+
+class CommonUses:
+    """Where common terms are in one catalog, once asked for. FTS5 would go through all their uses each time."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[Array, Array]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._known)
+
+    def of(self, sql: Sql, term: str, ids: Array) -> tuple[Array, Array]:
+        """The positions among these passages' `ids` that have the term, and how often each does."""
+        if known := self._known.get(term):
+            return known
+        holding, counts = runs_in(passage_uses(sql, term))
+        at = positions_in(ids, holding)
+        found = at[at >= 0].astype(np.int32), np.minimum(counts[at >= 0], _MOST_COUNTED).astype(np.uint16)
+        if len(at) >= _COMMON:
+            kept = self._known | {term: found}  # a copy, as other threads read it
+            while sum(len(own) for own, _ in kept.values()) > _MOST_USES_KEPT:
+                del kept[next(iter(kept))]
+            self._known = kept
+        return found
+
+    def with_added(self, first: int, texts: list[str]) -> "CommonUses":
+        """For the catalog that has these too, from that position on. They are as the index was given them."""
+        grown = CommonUses()
+        grown._known = self._known.copy()
+        for position, text in enumerate(texts, first):
+            for term, count in Counter(_tokens(text.encode(), True)).items():
+                if term in grown._known:
+                    (at, counts), times = grown._known[term], np.uint16(min(count, _MOST_COUNTED))
+                    grown._known[term] = np.append(at, np.int32(position)), np.append(counts, times)
+        return grown
 
 
 def title_uses(sql: Sql, term: str) -> Array:

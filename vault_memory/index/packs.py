@@ -44,6 +44,11 @@ def signs_after(sql: Sql, embedded: int) -> Iterator[Array]:
     return (pack.records for pack in _packs_after(sql, _texts(sql), embedded))
 
 
+def packed_vectors(sql: Sql) -> int:
+    size = value(sql, "SELECT sum(length(records)) FROM packs WHERE kind = 'texts'") or 0
+    return int(size // _texts(sql).record.itemsize)
+
+
 def missing(sql: Sql) -> list[tuple[_Table, int]]:
     """The full runs that have no pack."""
     found = []

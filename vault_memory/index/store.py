@@ -163,8 +163,18 @@ def add_passages(sql: Sql, note: int, passages: Iterable[Passage], at: float, us
             *(" and ".join(reading.others[:2]), int(carry), passage.is_aside),
         )
         sql.execute("INSERT INTO bodies VALUES (?, ?, ?)", (previous, body, own))
-        marks = " ".join(group.mark for group in told_of(text))
-        sql.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (previous, f"{words} {marks}"))
+        sql.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (previous, _with_marks(words, text)))
+
+
+def _with_marks(words: str, text: str) -> str:
+    return " ".join([words, *(group.mark for group in told_of(text))])
+
+
+def words_from(sql: Sql, first: int) -> list[str]:
+    """What the full-text index was given for each passage from this row on. It does not keep that."""
+    statement = "SELECT heading, body FROM passages p JOIN bodies b ON b.passage = p.id WHERE id >= ? ORDER BY id"
+    texts = (embedded_text(heading, body) for heading, body in rows(sql, statement, first))
+    return [_with_marks(searchable(text), text) for text in texts]
 
 
 def archived_blocks(sql: Sql, note: int) -> set[str]:

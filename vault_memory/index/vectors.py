@@ -6,6 +6,7 @@ that keeps asking holds them in memory while they are few, which is several time
 
 import copy
 import json
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from vault_memory.index.schema import PARTS_PER_TEXT
 from vault_memory.models.embedder import Floats
 from vault_memory.storage.database import Sql, rows
 
+_SAMPLED, _MOST_SPARE = 32, 50
 _CACHED_BYTES = 48_000_000
 _WHOLE_TEXT_HANDICAP = 0.15  # the whole often edges out the one sentence that matters
 _CPU_CACHE_BLOCK = 32_768  # so many distances stay in the CPU's cache
@@ -77,6 +79,9 @@ class Vectors:
             self.model, self._centre = known["model"], centre_of(known)
             self._signs = [Growing(np.uint64) for _ in range(-(-len(self._centre) // 64))]
         if self._signs and (embedded := int(str(known.get("texts embedded", 0)))) > self._embedded:
+            # At once, as growing by steps would leave holes in the heap.
+            for column in () if self._embedded else (self._text, *self._signs):
+                column.reserve(packs.packed_vectors(sql))
             for records in packs.signs_after(sql, self._embedded):
                 self._add(records["text"], records["signs"])
             self._embedded = embedded
@@ -91,21 +96,20 @@ class Vectors:
         for column, word in zip(self._signs, words.T, strict=True):
             column.extend(word)
 
-    def nearest(self, vector: Floats, texts: Array, count: int) -> Array:
-        """For each of `texts`, whether it has one of the `count` or so vectors nearest to this one by sign."""
-        allowed = np.zeros(len(self._count.array), bool)
+    def nearest(self, vector: Floats, *scopes: tuple[Array, int]) -> list[Array]:
+        """A scope is some texts and a count. For each text, whether it has one of so many nearest vectors by sign."""
+        distances = _distances([column.array for column in self._signs], signs(vector[None], self._centre)[0])
+        return [self._nearest_of(distances, texts, count) for texts, count in scopes]
+
+    def _nearest_of(self, distances: Array, texts: Array, count: int) -> Array:
+        allowed, owners = np.zeros(len(self._count.array), bool), self._text.array
         allowed[texts] = True
-        owners, columns = self._text.array, [column.array for column in self._signs]
-        if len(texts) * 8 < len(allowed):
-            own = np.flatnonzero(allowed)
-            chosen = ranges(self._first.array[own], self._count.array[own])
-            owners, columns = owners[chosen], [column[chosen] for column in columns]
-        distances = _distances(columns, signs(vector[None], self._centre)[0])
-        # Most of a vault is usually allowed, so first try without looking up every vector's text.
-        close = _closest(distances, 2 * count)
+        # First try without looking up every vector's text.
+        close = _closest(distances, 3 * count * min(1 + len(allowed) // (len(texts) + 1), _MOST_SPARE))
         close = close[allowed[owners[close]]]
-        if len(close) < count:
-            close = np.flatnonzero(allowed[owners])
+        if len(close) <= count:
+            own = np.flatnonzero(allowed)
+            close = ranges(self._first.array[own], self._count.array[own])
         near = np.zeros(len(allowed), bool)
         near[owners[close[_closest(distances[close], count)]]] = True
         return near[texts]
@@ -179,9 +183,10 @@ class Vectors:
 def _distances(columns: list[Array], query: Array) -> Array:
     distances = np.zeros(len(columns[0]), np.uint16)
     for start in range(0, len(distances), _CPU_CACHE_BLOCK):
-        block = distances[start : start + _CPU_CACHE_BLOCK]
-        for column, word in zip(columns, query, strict=True):
-            block += np.bitwise_count(column[start : start + _CPU_CACHE_BLOCK] ^ word)
+        block = slice(start, start + _CPU_CACHE_BLOCK)
+        counts = [np.bitwise_count(column[block] ^ word) for column, word in zip(columns, query, strict=True)]
+        for at in range(0, len(counts), 3):  # three words' bits fit a byte, and bytes add faster
+            distances[block] += reduce(np.add, counts[at : at + 3])
     return distances
 
 
@@ -189,4 +194,11 @@ def _closest(distances: Array, count: int) -> Array:
     """The `count` nearest and all that tie with them, so the result does not depend on the order of indexing."""
     if len(distances) <= count:
         return np.arange(len(distances))
-    return np.flatnonzero(distances <= np.partition(distances, count)[count])
+    # A sample gives a bound that is nearly always enough, and spares sorting them all.
+    sample = distances[::_SAMPLED]
+    rank = min(2 * count // _SAMPLED + 8, len(sample) - 1)
+    close = np.flatnonzero(distances <= np.partition(sample, rank)[rank])
+    if len(close) <= count:
+        close = np.arange(len(distances))
+    nearest: Array = close[distances[close] <= np.partition(distances[close], count)[count]]
+    return nearest

@@ -232,12 +232,12 @@ def gather(scope: Scope, query: Query, keywords: KeywordMatches, question: Meani
 
 def _seeds(scope: Scope, query: Query, keywords: KeywordMatches, vector: Floats | None, limit: int) -> Array:
     view, seen, passages = scope.view, scope.seen, scope.view.catalog.passages
-    matching = np.flatnonzero(keywords.found)
+    matching = np.flatnonzero(keywords.found > 0)
     seeds = [_top(view, matching, keywords.scores[matching], max(_BY_KEYWORD, 2 * limit))]
     if len(titled := np.flatnonzero(keywords.in_title)):
         seeds.append(_best_of_notes(view, seen, keywords, titled, keywords.share(keywords.in_title[titled])))
     for scores in (keywords.kind_scores, keywords.matter_scores):
-        telling = np.flatnonzero(scores)
+        telling = np.flatnonzero(scores > 0)
         seeds.append(_top(view, telling, scores[telling] + standing(view, telling) / 4, _BY_ASSOCIATION))
     everything = np.flatnonzero(seen)
     scopes = [(everything, max(SHORTLIST, 10 * limit))]
@@ -251,8 +251,9 @@ def _seeds(scope: Scope, query: Query, keywords: KeywordMatches, vector: Floats 
         seeds.append(_top(view, dated, keywords.scores[dated], _BY_TITLE_OR_DATE))
         scopes.append((dated, _BY_TITLE_OR_DATE))
     if vector is not None:
-        for among, count in scopes:
-            near = among[view.catalog.vectors.nearest(vector, passages["text"][among], count)]
+        are_near = view.catalog.vectors.nearest(vector, *((passages["text"][among], count) for among, count in scopes))
+        for (among, count), is_near in zip(scopes, are_near, strict=True):
+            near = among[is_near]
             seeds.append(_top(view, near, keywords.scores[near], 2 * count))  # a text can be in thousands of passages
     return np.unique(np.concatenate(seeds))
 

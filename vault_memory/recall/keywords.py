@@ -136,15 +136,6 @@ def _match_associations(view: View, query: Query, seen: Array, matches: KeywordM
 
 def uses_of(view: View, seen: Array, term: str) -> tuple[Array, Array]:
     """The positions of the passages in scope that have the term, and how often each does."""
-    ids, counts = _runs(fulltext.passage_uses(view.sql, term))
-    at = view.catalog.passages.positions(ids)
-    kept = (at >= 0) & seen[at]
-    return at[kept], counts[kept]
-
-
-def _runs(ordered: Array) -> tuple[Array, Array]:
-    """The distinct values of a sorted array, and how often each occurs."""
-    edges = np.ones(len(ordered) + 1, bool)
-    edges[1:-1] = ordered[1:] != ordered[:-1]
-    starts = np.flatnonzero(edges)
-    return ordered[starts[:-1]], starts[1:] - starts[:-1]
+    at, counts = view.catalog.common_uses.of(view.sql, term, view.catalog.passages["id"])
+    kept = seen.take(at)
+    return at[kept].astype(np.intp), counts[kept].astype(np.intp)

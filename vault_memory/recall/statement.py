@@ -1,6 +1,7 @@
 """The one test of whether two statements are the same fact: for merging, erasing and hiding repeats."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 from vault_memory.index.lookup import NoteRow, PassageRow
@@ -32,8 +33,9 @@ class Statement:
 
     def has_setting_of(self, other: Self) -> bool:
         """Whether both have the same subject and, if their wording depends on the date, the same day."""
-        floats = _may_depend_on_the_day(self.text) or _may_depend_on_the_day(other.text)
-        return self.has_subject_of(other) and (self.is_on_day_of(other) or not floats)
+        if not self.has_subject_of(other):
+            return False
+        return self.is_on_day_of(other) or not any(map(_may_depend_on_the_day, {self.text, other.text}))
 
     def is_on_day_of(self, other: Self) -> bool:
         return from_epoch(self.at).date() == from_epoch(other.at).date()
@@ -55,6 +57,7 @@ class Statement:
         return not tagged_apart or bool(_CUES.has_subject.search(self.text))
 
 
+@lru_cache(maxsize=256)
 def _may_depend_on_the_day(text: str) -> bool:
     language = language_of(text)
     is_unread = not has_pack(language) if language.is_foreign else may_be_foreign(text)

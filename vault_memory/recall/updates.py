@@ -160,7 +160,8 @@ def _later_and_alike(found: Candidates, old: Item) -> tuple[list[Item], Features
     like_old = like_asked = np.zeros(len(pool))
     closest = np.zeros(len(pool), np.intp)
     if asked is not None and said is not None and len(since):
-        near = np.flatnonzero(vectors.nearest(asked + said / np.linalg.norm(said), passages["text"][since], _SHORTLIST))
+        (is_near,) = vectors.nearest(asked + said / np.linalg.norm(said), (passages["text"][since], _SHORTLIST))
+        near = np.flatnonzero(is_near)
         pool = np.union1d(pool, near[best(passages["at"][since[near]] + by_words[near], 2 * _SHORTLIST)])
         like_old, _, closest = vectors.similarities(view.sql, said, passages["text"][since[pool]])
         like_asked = vectors.similarities(view.sql, asked, passages["text"][since[pool]])[0]
