@@ -259,7 +259,8 @@ def one_vault(count: int, mount: bool, choices: random.Random) -> dict[str, Any]
             with _open(folder) as memory:
                 for number in range(_SHARED_NOTES):
                     memory.remember("Edited by everyone.", f"Shared {number}")
-                memory.remember("I am allergic to cashews.")  # so that there is a profile to edit
+                memory.remember("I am allergic to cashews.")
+                memory.extract()  # so that there is a profile to edit
             kills(folder, count, choices)
             faults = full_disk, read_only, vanished
             refused = {f"refused of 40, {fault.__name__}": under(fault, folder, choices) for fault in faults}
