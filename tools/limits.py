@@ -72,7 +72,7 @@ def a_query(text_of: Callable[[int], str], memory: Memory, size: int) -> Action:
 
 def _conversation(size: int) -> str:
     said = "\n**assistant** · 2026-01-01 12:00:00+00:00 ^m{}\n> " + " ".join(_prose(8000).split()) + "\n"
-    text = "---\ntype: conversation\nconversation: c\n---\n" + "".join(map(said.format, range(size // 8000 + 1)))
+    text = "---\ntype: conversation\nconversation: c\n---\n" + "".join(map(said.format, range(size // 7000 + 1)))
     return text.encode()[:size].decode("utf-8", "ignore")
 
 
