@@ -98,8 +98,10 @@ def test_erasing_finds_an_accent_however_it_is_encoded(plain, vault, stored, typ
         "<<<<<<< HEAD\n---\nprivate: true\n---\nMy salary is 91,000.\n=======\nMy salary is 91,500.\n>>>>>>> theirs\n",
         "---\nprivate: true\ntags: [a\n---\nMy salary is 91,000.",
         "---\nprivate: very\n---\nMy salary is 91,000.",
+        "—\nprivate:true\n—\nMy salary is 91,000.",
+        "---\na: b\n---\n---\nPrivate：\u00a0yes\n---\nMy salary is 91,000.",
     ],
-    ids=["long line", "many lines", "git conflict", "broken frontmatter", "no clear no"],
+    ids=["long line", "many lines", "git conflict", "broken frontmatter", "no clear no", "mistyped", "second block"],
 )
 def test_where_privacy_is_hard_to_read_a_note_is_private(plain, vault, text):
     write(vault, "Pay.md", text)
@@ -107,7 +109,79 @@ def test_where_privacy_is_hard_to_read_a_note_is_private(plain, vault, text):
     assert plain.search("salary")
 
 
+def test_a_note_that_only_speaks_of_that_key_is_not_private(plain, vault):
+    write(vault, "Publishing.md", "To stop npm publishing a package:\n\n```yaml\nprivate: true\n```\n")
+    assert "npm" in plain.context("How do I stop npm publishing a package?")
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:10], lambda data: bytes(len(data)), lambda data: b"\xff" + data]
+)
+@pytest.mark.parametrize("folder", ["thoughts", "conversations"])
+def test_a_private_note_that_is_damaged_stays_private(plain, open_memory, vault, damage, folder):
+    tell(plain, "I take zymotrol every morning.")
+    file = next(vault.glob(f"{folder}/**/*.md"))
+    file.write_bytes(whole := file.read_bytes().replace(b"---\n", b"---\nprivate: true\n", 1))
+    plain.sync()
+    for data in (damage(whole), whole):
+        file.write_bytes(data)
+        memory = open_memory(embedding_model="none")
+        assert "zymotrol" not in memory.context("Do I take zymotrol?") + memory.session("new").system_block()
+        assert not memory.sleep().failures
+    assert memory.audit().counts == {}
+
+
+@pytest.mark.parametrize(
+    "written", ["Edwin **Quarnby**", "[[Edwin]] Quarnby", "[Edwin](e.md) Quarnby", "Edwin Quarn\xadby"]
+)
+def test_erasing_sees_through_markup(plain, vault, written):
+    file = write(vault, "Diary.md", f"Lunch was good. I saw {written} there.")
+    plain.forget_matching("Edwin Quarnby", confirm=True)
+    assert file.read_text() == "Lunch was good. [forgotten]"
+
+
+@pytest.mark.parametrize(
+    ("path", "data"),
+    [
+        (".trash/Old.md", "Zoë Quarnby".encode()),
+        ("Old.md.orig", "Zoë Quarnby".encode()),
+        ("Zoe Quarnby.png", b"\x89PNG"),
+        ("Old.md", "Zoë Quarnby".encode("utf-16")),
+        ("People.csv", "Zoë Quarnby".encode("cp1252")),
+        ("Links.md", b"[her](Zo%C3%AB%20Quarnby.md)"),
+        ("Lunch.md", b'---\nwith: "Zo\\xEB Quarnby"\n---\n'),
+    ],
+)
+def test_erasing_names_the_file_that_it_cannot_clean(plain, vault, path, data):
+    write(vault, path, data)
+    write(vault, "Photo.png", b"\x89PNG")
+    assert [notice.split(" ")[0] for notice in plain.forget_matching("Zoë Quarnby").notices] == [path.split(" ")[0]]
+
+
 # One fault that must not spread
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda vault: os.utime(write(vault, "Far.md", "Text."), (1e10, 1e10)),
+        lambda vault: (file := next(vault.glob("conversations/**/*.md"))).write_text(file.read_text(), "utf-16"),
+        lambda vault: [(sidecar_of(vault) / name).write_bytes(bytes(8)) for name in ("machine", "vault-path")],
+        lambda vault: (vault / ".vault-memory/ledger-other.txt").symlink_to("nowhere"),
+        lambda vault: (vault / "people").symlink_to("nowhere"),
+        lambda vault: write(vault, "reports", ""),
+    ],
+    ids=["file of 2286", "conversation in UTF-16", "zeroed labels", "dangling ledger", "dangling folder", "no folder"],
+)
+def test_one_odd_file_stops_no_other_work(plain, vault, fault):
+    plain.record("a", turn("I am allergic to walnuts."))
+    plain.extract()
+    fault(vault)
+    plain.record("a", turn("My brother Tom lives in Leeds."))
+    plain.sleep()
+    assert "walnuts" in plain.profile() and "Leeds" in plain.profile()
+    assert plain.forget_matching("Leeds", confirm=True).changes
+    assert not plain.search("Leeds")
 
 
 @pytest.mark.parametrize("tail", [b"\n**user** \xc2", b"\0" * 300])
@@ -137,14 +211,17 @@ def test_a_stray_file_is_not_taken_for_an_unmounted_vault(plain, vault):
 def test_with_no_room_recall_goes_on_without_what_has_changed(plain, vault):
     plain.remember("The boiler is in the loft.")
     write(vault, "Pay.md", "My salary is 91,000.")
+    tell(plain, "I work as a surveyor and earn 91,000 a year.")
     plain.sync()
     plain.close()
     write(vault, "Pay.md", "#private My salary is 91,000.")
+    edit(vault, next(vault.glob("thoughts/*surveyor*")).relative_to(vault), "origin:", "private: true\norigin:")
     program = """if True:
         import resource, sys, vault_memory
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
         memory = vault_memory.Memory(sys.argv[1], embedding_model="none")
-        print(memory.context("Where is the boiler?"), memory.context("What is my salary?"), memory.status())"""
+        print(memory.context("Where is the boiler?"), memory.context("What is my salary?"))
+        print(memory.context("What do I earn as a surveyor?"), memory.status())"""
     printed = subprocess.check_output([sys.executable, "-B", "-c", program, vault], text=True)
     assert "loft" in printed and "91,000" not in printed
     assert "disk has room" in printed and "state='ready'" not in printed

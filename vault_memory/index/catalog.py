@@ -108,10 +108,14 @@ class Catalog:
         return newer
 
     def without(self, sql: Sql, paths: Collection[str]) -> "Catalog":
+        """For notes that have changed since they were indexed. One may have been made private."""
         listed = "SELECT group_concat(id) FROM notes WHERE path IN (SELECT value FROM json_each(?))"
-        rest = copy.copy(self)
+        changed, rest = integers(value(sql, listed, json.dumps([*paths]))), copy.copy(self)
         rest.notes = self.notes.fork("alive")
-        rest.notes["alive"][self.notes.positions(integers(value(sql, listed, json.dumps([*paths]))))] = False
+        rest.notes["alive"][self.notes.positions(changed)] = False
+        rest.notes_made_private, rest.passages_made_private = self._positions(
+            *descent.made_private(sql, self.owners, changed.tolist())
+        )
         return rest
 
     def _is_outdated(self, known: dict[str, object]) -> bool:

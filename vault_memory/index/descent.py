@@ -1,6 +1,7 @@
 """What follows for a note or message from the links of others. Each function returns row ids."""
 
 import json
+from collections.abc import Sequence
 
 from vault_memory.storage.database import Sql, rows
 
@@ -20,6 +21,7 @@ _RETOLD = """retold AS (
         OR p.user IN (SELECT value FROM json_each(?1)) AND n.user IN (SELECT value FROM json_each(?1))))"""
 _PRIVATE = f"""WITH RECURSIVE {_RETOLD}, private (note) AS (
     SELECT id FROM notes WHERE private
+    UNION SELECT value FROM json_each(?2)
     UNION SELECT r.note FROM retold r CROSS JOIN notes n ON n.id = r.note WHERE NOT n.is_conversation
     UNION SELECT l.note FROM private p CROSS JOIN links l ON l.resolved = p.note
           WHERE l.kind IN ('source', 'derived_from')
@@ -55,16 +57,16 @@ def private_texts(sql: Sql, owners: tuple[str, ...]) -> set[int]:
     return {text for (text,) in rows(sql, statement, messages, notes)}
 
 
-def made_private(sql: Sql, owners: tuple[str, ...]) -> tuple[list[int], list[int]]:
+def made_private(sql: Sql, owners: tuple[str, ...], in_doubt: Sequence[int] = ()) -> tuple[list[int], list[int]]:
     """The notes, and the messages, that are not marked private but hold what a private note does.
 
     They are its sources with the replies to them, its attachments and earlier versions, whatever says it again, and
     what was made from any of those notes, in any number of steps. A note that the agent saved as private speaks for its
-    whole source, so what was extracted from that is private too.
+    whole source, so what was extracted from that is private too. Notes `in_doubt` count as private.
     """
-    if not rows(sql, "SELECT 1 FROM notes WHERE private LIMIT 1"):
+    if not in_doubt and not rows(sql, "SELECT 1 FROM notes WHERE private LIMIT 1"):
         return [], []
-    found = rows(sql, _PRIVATE, json.dumps(["", *owners]))
+    found = rows(sql, _PRIVATE, json.dumps(["", *owners]), json.dumps(in_doubt))
     return [row for is_message, row in found if not is_message], [
         row for is_message, row in found if is_message and row
     ]

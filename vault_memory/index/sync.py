@@ -21,7 +21,7 @@ from vault_memory.vault import conversation, scan, writes
 from vault_memory.vault.document import Document
 from vault_memory.vault.folder import Vault, decoded
 from vault_memory.vault.ignore import Ignore
-from vault_memory.vault.note import parse
+from vault_memory.vault.note import is_cut_short, parse
 from vault_memory.vault.scan import Signature, Sweep
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
@@ -174,11 +174,16 @@ class Syncer:
             data, status = self._vault.read_bytes(path)
             content_hash = hashlib.sha256(data).digest()
             if not self._extend(sql, path, data, status, content_hash, result):
-                self._replace(sql, parse(path, decoded(path, data)), status, names)
+                note = parse(path, text := decoded(path, data))
+                if is_cut_short(text) and _was_private(sql, path):
+                    note.tags.append("private")
+                self._replace(sql, note, status, names)
                 result.indexed += 1
         except FileError as error:
             if error.code == "unreadable":  # what could not be read today may still be there
                 self._unread.add(path)
+            elif _was_private(sql, path):  # it stays as it was last read, so that what follows from it stays private
+                sql.execute("DELETE FROM files WHERE path = ?", (path,))
             else:
                 names |= forget_file(sql, path)
             sql.execute("DELETE FROM problems WHERE path = ?", (path,))
@@ -254,6 +259,10 @@ def _follow_marks(sql: Sql, note: int, data: bytes, old_hash: bytes) -> bool:
         return False
     store.set_archived(sql, note, now)
     return True
+
+
+def _was_private(sql: Sql, path: str) -> bool:
+    return bool(rows(sql, "SELECT 1 FROM notes WHERE path = ? AND private", path))
 
 
 def _version(sql: Sql) -> tuple[object, object]:

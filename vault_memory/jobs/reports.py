@@ -4,7 +4,7 @@ import re
 
 from vault_memory.changes.plan import Plan, new_id
 from vault_memory.changes.run import Run
-from vault_memory.core.errors import FileError
+from vault_memory.core.errors import FileError, InputError
 from vault_memory.text import times
 from vault_memory.vault import links
 from vault_memory.vault.folder import Vault
@@ -21,7 +21,7 @@ def review_trouble(plan: Plan) -> str:
     """Why the questions cannot be read, if so. Jobs then go on without them."""
     try:
         plan.text(review_path(plan.vault))
-    except FileError as error:
+    except (FileError, InputError) as error:
         return str(error)
     return ""
 
@@ -42,15 +42,22 @@ def finish(run: Run) -> None:
     if report.dry_run:
         return
     workspace.state.note_time(report.job)
+    try:
+        if report.changes:
+            _leave_report(run)
+    except (FileError, InputError) as error:
+        report.failures.append(f"no report was written: {error}")
     workspace.state.report(report.job, "; ".join(report.failures))
-    if report.changes:
-        lines = [f"- **{one.action}** {_linked(one.paths)}: {one.reason}" for one in report.changes[:_LISTED]]
-        if len(report.changes) > _LISTED:
-            lines.append(f"- and {len(report.changes) - _LISTED} more")
-        title = f"{times.now():%Y-%m-%d %H%M} {report.job}"
-        text = f"# {title}\n\n" + "\n".join(lines) + f"\n\nTo take all of this back: `vault-memory undo {report.run}`\n"
-        plan = Plan(workspace)
-        edit = plan.write(plan.free_path("reports", title, new_id()), text)
-        plan.add("report", "what this run changed", [edit], rests_on=[])
-        run.apply(plan.changes, capped=False)
     workspace.index.refresh()
+
+
+def _leave_report(run: Run) -> None:
+    report, plan = run.report, Plan(run.workspace)
+    lines = [f"- **{one.action}** {_linked(one.paths)}: {one.reason}" for one in report.changes[:_LISTED]]
+    if len(report.changes) > _LISTED:
+        lines.append(f"- and {len(report.changes) - _LISTED} more")
+    title = f"{times.now():%Y-%m-%d %H%M} {report.job}"
+    text = f"# {title}\n\n" + "\n".join(lines) + f"\n\nTo take all of this back: `vault-memory undo {report.run}`\n"
+    edit = plan.write(plan.free_path("reports", title, new_id()), text)
+    plan.add("report", "what this run changed", [edit], rests_on=[])
+    run.apply(plan.changes, capped=False)

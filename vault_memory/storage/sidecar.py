@@ -31,10 +31,12 @@ def sidecars() -> dict[Path, str]:
             for folder in data_root().glob("?" * 16)
             if (folder / "state.db").exists() or (folder / "index.db").exists()
         )
-        return {
-            folder: os.fsdecode(label.read_bytes()) if (label := folder / SIDECAR_LABEL).exists() else ""
-            for folder in folders
-        }
+        return {folder: _vault_of(folder) for folder in folders}
+
+
+def _vault_of(folder: Path) -> str:
+    label = folder / SIDECAR_LABEL
+    return os.fsdecode(label.read_bytes().replace(b"\0", b"")) if label.exists() else ""  # a power cut leaves NULs
 
 
 def left_behind() -> dict[Path, str]:

@@ -17,7 +17,7 @@ from vault_memory.text.words import storable
 from vault_memory.vault import conversation, frontmatter, kinds, names, scan, writes
 from vault_memory.vault.conversation import Message
 from vault_memory.vault.document import CONVERSATION
-from vault_memory.vault.folder import Vault
+from vault_memory.vault.folder import Vault, decoded
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.names import CONFLICT_COPY
 
@@ -88,6 +88,7 @@ class _OpenNote:
     user: str
     newline: str = "\n"
     unfinished_line: bool = False
+    is_damaged: bool = False
 
 
 def note_id(conversation_id: str, place: Place, part: int = 0) -> str:
@@ -148,8 +149,9 @@ class Recorder:
         return written
 
     def _is_closed(self, note: _OpenNote) -> bool:
-        """A conversation goes on in a new note once its own is archived or nears the size limit."""
-        return note.signature.size > limits.CONVERSATION_BYTES // 2 or self._vault.is_archived(note.path)
+        """A conversation goes on in a new note once its own is archived, nears the size limit or cannot be read."""
+        is_large = note.signature.size > limits.CONVERSATION_BYTES // 2
+        return is_large or note.is_damaged or self._vault.is_archived(note.path)
 
     @staticmethod
     def _batch(fresh: dict[str, Message], place: Place, note: _OpenNote | None) -> tuple[list[str], str]:
@@ -178,7 +180,12 @@ class Recorder:
         blocks = set(re.findall(r"^\*\*.* \^(m\w+)[ \t]*\r?$", text, re.MULTILINE))
         user = "".join(frontmatter.read(text).values.get("user", ()))
         newline = "\r\n" if "\r\n" in text[:200] else "\n"
-        return self._keep(identity, _OpenNote(path, scan.signature(status), blocks, user, newline, text[-1:] != "\n"))
+        note = _OpenNote(path, scan.signature(status), blocks, user, newline, text[-1:] != "\n")
+        try:
+            decoded(path, data)
+        except FileError:
+            note.is_damaged = True
+        return self._keep(identity, note)
 
     def _keep(self, identity: str, note: _OpenNote) -> _OpenNote:
         if len(self._open) >= _REMEMBERED_NOTES:

@@ -68,9 +68,9 @@ def read_on(vault: Vault, last: Reading) -> Reading:
     """For who reads it again and again. If its files have only grown, it reads only what was added."""
     ends, keys = {}, []
     with writes.naming(vault.own_folder):
-        for file in vault.own_folder.glob("ledger-*.txt"):
+        for file in filter(Path.is_file, vault.own_folder.glob("ledger-*.txt")):
             size, tail = last.ends.get(file, (0, b""))
-            with file.open("rb") as opened:
+            with writes.naming(file), file.open("rb") as opened:
                 opened.seek(size - len(tail))
                 data = opened.read()
             if not data.startswith(tail) or (tail[-1:] not in b"\n" and data != tail):
@@ -97,7 +97,8 @@ class Keys:
 def version(vault: Vault) -> object:
     """A value that changes whenever the ledger does."""
     with suppress(OSError), os.scandir(vault.own_folder) as listing:
-        return {file.name: (file.stat().st_size, file.stat().st_mtime_ns) for file in listing if "ledger-" in file.name}
+        files = (file for file in listing if "ledger-" in file.name and file.is_file())
+        return {file.name: (file.stat().st_size, file.stat().st_mtime_ns) for file in files}
     return None
 
 
@@ -127,7 +128,8 @@ def _own_file(vault: Vault) -> Path:
     name = vault.sidecar / "machine"
     if not name.exists():
         writes.create(name, secrets.token_hex(4).encode())
-    return vault.own_folder / f"ledger-{name.read_text()}.txt"
+    machine = "".join(filter(str.isalnum, name.read_text("ascii", "ignore")))  # a power cut may leave anything in it
+    return vault.own_folder / f"ledger-{machine}.txt"
 
 
 class Citation(NamedTuple):

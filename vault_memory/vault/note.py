@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
+from itertools import takewhile
 from typing import Any
 
 from vault_memory.core.errors import FileError
@@ -46,6 +47,9 @@ _PRIVATE_PROPERTY = re.compile(
     r"""|^[ \t"']{0,20}tags?["' ]{0,5}:.*\bprivate\b|^[ \t]{0,20}-[ "'#]{1,20}private(?:/|["' ]{0,20}$)""",
     re.IGNORECASE | re.MULTILINE,
 )
+_LIKE_FRONTMATTER = re.compile(r"[-–—\s]*$|[\w -]{1,60}[:：]|\s*- ")
+_SAYS_PRIVATE = re.compile(r"private\s*[:：]+\s*(?:true|yes)\s*$", re.IGNORECASE)
+_OPENING_CHARS = 2000
 _COMMENT = re.compile("%%|<!--")
 _CONFLICT_MARKER = re.compile(r"^<{7} ", re.MULTILINE)
 
@@ -143,7 +147,15 @@ def _may_be_private(note: Document, text: str) -> bool:
     """Whether it speaks of privacy where its properties cannot be read, or in a way that is no clear no."""
     is_unreadable = any(problem.code in ("bad-frontmatter", "conflict-markers") for problem in note.problems)
     is_unclear = any(said.strip().lower() not in _NO for said in note.values.get("private", ()))
-    return is_unclear or (is_unreadable and bool(_PRIVATE_PROPERTY.search(text)))
+    meant_as_properties = takewhile(_LIKE_FRONTMATTER.match, text[:_OPENING_CHARS].split("\n"))
+    is_mistyped = any(map(_SAYS_PRIVATE.match, meant_as_properties))
+    return is_unclear or is_mistyped or (is_unreadable and bool(_PRIVATE_PROPERTY.search(text)))
+
+
+def is_cut_short(text: str) -> bool:
+    """Whether it is empty or its frontmatter never ends, as when an editor is half way through saving it."""
+    opening = text.removeprefix("\ufeff").lstrip()
+    return "---".startswith(opening[:3]) and not frontmatter.read(text).body_start
 
 
 def _parse_canvas(path: str, text: str) -> Document:

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -28,7 +28,8 @@ class Signature(NamedTuple):
 
 
 def signature(status: os.stat_result) -> Signature:
-    return Signature(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino & _FITS_SQLITE)
+    mtime = status.st_mtime_ns if abs(status.st_mtime_ns) <= _FITS_SQLITE else 0  # a wrong clock's, past 2262
+    return Signature(status.st_size, mtime, status.st_ctime_ns, status.st_ino & _FITS_SQLITE)
 
 
 @dataclass
@@ -82,6 +83,16 @@ def holds_a_note(folder: Path) -> bool:
         if any(name[0] != "." and name.lower().endswith(READ_SUFFIXES) for name in names):
             return True
     return False
+
+
+def every_file(root: Path, leaving_out: str) -> Iterator[str]:
+    """Of any kind, in dot folders such as Obsidian's trash too, and the folders that cannot be listed."""
+    errors: list[OSError] = []
+    for folder, folders, names in os.walk(root, onerror=errors.append):
+        folders[:] = [name for name in folders if name not in (".git", "node_modules", leaving_out)]
+        prefix = Path(folder).relative_to(root)
+        yield from ((prefix / name).as_posix() for name in names)
+    yield from (Path(error.filename).relative_to(root).as_posix() + "/" for error in errors)
 
 
 def look_at(root: Path, ignore: Ignore, paths: Iterable[str]) -> Sweep:

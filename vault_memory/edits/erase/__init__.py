@@ -7,9 +7,10 @@ import re
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from itertools import chain
 
 from vault_memory.changes.plan import Plan
-from vault_memory.changes.run import Run
+from vault_memory.changes.run import Run, encoded
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core import limits
 from vault_memory.core.concurrency import Guards
@@ -27,11 +28,12 @@ from vault_memory.recall.reading import NoteTarget, Reader
 from vault_memory.storage import sidecar
 from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
-from vault_memory.vault import about, kinds, links, scan
-from vault_memory.vault.folder import Vault
+from vault_memory.vault import about, frontmatter, kinds, links, scan
+from vault_memory.vault.folder import OWN_FOLDER, Vault, decoded
 from vault_memory.vault.note import canvas_as_markdown
 
 _WAIT_SECONDS = 30
+_TEXT_FILE = re.compile(r"\.(?:md|canvas|txt|csv)(?:~|\.\w+)?$", re.IGNORECASE)  # or a backup of one
 _NOT_OURS = (
     "Copies that vault-memory does not own may remain: Hermes' transcripts, backups, synced devices and git history"
 )
@@ -152,20 +154,37 @@ def _scrub_sidecar(workspace: Workspace, plan: Plan, erased: re.Pattern[str], id
 
 def _remaining(plan: Plan, traces: Traces) -> list[str]:
     """A notice for each file that still holds the words, or will: a person's own, an ignored one, a longer sentence."""
-    sweep, notices = scan.sweep(plan.vault.root), []
+    if not (traces.statements or traces.phrase):
+        return []
     edited = {path for change in plan.changes for edit in change.edits for path in (edit.path, edit.new_path)}
-    for path in sorted({*sweep.files, *sweep.skipped, *edited}):
+    notices = []
+    for path in sorted({*scan.every_file(plan.vault.root, leaving_out=OWN_FOLDER), *edited}):
         try:
-            text = plan.text(path) if path in edited else plan.vault.read_bytes(path)[0].decode("utf-8-sig", "replace")
-            if text is None:
-                continue
-            cards = canvas_as_markdown(path, text) if links.is_canvas(path) and not traces.is_hinted_in(text) else ""
-            if traces.is_hinted_in(f"{path}\n{about.as_read(text)}\n{cards}"):
+            if _still_holds(plan, path, path in edited, traces):
                 notices.append(f"{path} still holds those words; look at it yourself")
         except FileError as error:
-            if error.code in ("unreadable", "oversized"):
+            if error.code in ("unreadable", "oversized", "bad-encoding"):
                 notices.append(f"{path} could not be searched ({error.cause}); look at it yourself")
     return notices
+
+
+def _still_holds(plan: Plan, path: str, is_edited: bool, traces: Traces) -> bool:
+    if is_edited and plan.text(path) is None:
+        return False
+    if traces.is_hinted_in(path):
+        return True
+    if path.endswith("/"):
+        raise FileError(path, "the folder cannot be listed")
+    if not _TEXT_FILE.search(path):
+        return False
+    data = encoded(plan.text(path)) or b"" if is_edited else plan.vault.read_bytes(path)[0]
+    if traces.is_hinted_in(about.as_read(data.decode("utf-8-sig", "replace"))):
+        return True
+    text = decoded(path, data).removeprefix("\ufeff")
+    if links.is_canvas(path):
+        return traces.is_hinted_in(canvas_as_markdown(path, text))
+    may_have_escapes = "\\" in text
+    return may_have_escapes and any(map(traces.is_hinted_in, chain(*frontmatter.read(text).values.values())))
 
 
 def _in_old_sidecars(vault: Vault, traces: Traces) -> list[str]:

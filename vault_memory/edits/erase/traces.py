@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from urllib.parse import unquote
 
 from vault_memory.core.errors import InputError
 from vault_memory.edits.inputs import cited_message, echo_of
@@ -25,6 +26,8 @@ FORGOTTEN = "[forgotten]"
 _STATEMENT_CHARS = 600  # a longer text has sentences, such as "Thanks for your help", that others say by chance
 _SHORT_PROPERTY = re.compile(r"^(?=.{,20}$)[\w ]+: .*", re.MULTILINE)  # many notes have `rating: 3`
 _IN_A_WORD = r"[^\W_]|[\u0300-\u036f]"
+_MARKUP = r"(?:\]\([^\s)]{0,200}\)|[][*_~=`]){0,6}"  # as where half of a name is bold, or a link
+_INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")
 _READ_CHARS = 5000
 _MADE_FROM = ("source", "derived_from", "merged_into")
 
@@ -45,13 +48,13 @@ class Traces:
         return {path for path, _ in self.messages}
 
     def pattern(self) -> re.Pattern[str]:
-        """Matches across letter case, line breaks, quote marks and the escapes that notes put in text."""
+        """Matches across letter case, line breaks, quote marks, markup and the escapes that notes put in text."""
         return _pattern(frozenset({self.phrase, *(said.text for said in self.statements)} - {""}), False)
 
     def is_hinted_in(self, text: str) -> bool:
-        """Whether it has the words even loosely: inside longer ones, or with other accents."""
-        folded = frozenset(map(fold, {self.phrase, *(said.text for said in self.statements)} - {""}))
-        return bool(_pattern(folded, True).search(fold(text)))
+        """Whether it has the words even loosely: inside longer ones, with other accents, or as in a URL."""
+        folded = frozenset(map(_loosely, {self.phrase, *(said.text for said in self.statements)} - {""}))
+        return bool(_pattern(folded, True).search(_loosely(text)))
 
     def sentences_in(self, said: Statement) -> list[str]:
         """Its sentences that hold the phrase, or that are the same fact as one that is being erased."""
@@ -88,12 +91,16 @@ class Traces:
 @lru_cache(maxsize=4)
 def _pattern(phrases: frozenset[str], inside_words: bool) -> re.Pattern[str]:
     def spelt(phrase: str) -> str:
-        words = (r"\\?".join(map(_spellings, word)) for word in unicodedata.normalize("NFC", phrase).split())
-        spaced = r"[\s>]+".join(words)
+        words = (r"[\\\xad]?".join(map(_spellings, word)) for word in unicodedata.normalize("NFC", phrase).split())
+        spaced = rf"{_MARKUP}[\s>]+{_MARKUP}".join(words)
         is_bounded = not (inside_words or UNSPACED.search(phrase))
         return f"(?<!{_IN_A_WORD}){spaced}(?!{_IN_A_WORD})" if is_bounded else spaced
 
     return re.compile("|".join(map(spelt, sorted(phrases, key=len, reverse=True))) or "(?!)", re.IGNORECASE)
+
+
+def _loosely(text: str) -> str:
+    return fold(_INVISIBLE.sub("", unquote(text)))
 
 
 def _spellings(letter: str) -> str:
