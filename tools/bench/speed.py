@@ -97,7 +97,7 @@ def growth_rows(small: Store, million: Store, short: Store, long: Store) -> list
     early, late = in_turns([("after_a_turn", short), ("after_a_turn", long)])
     (hook,), huge = in_turns([("hook", small)]), probe("warm", million)
     return [
-        _row(f"A process's first recall, {million.label}", many["median"], small.label, few["median"]),
+        *(_row(f"A process's first {way}, {million.label}", many[way], small.label, few[way]) for way in few),
         [f"Warm recall, {million.label}", f"{huge['median']:,.1f} ms", f"{huge['megabytes']:,.0f} MB"],
         _row(f"Recall after {long.label}", late["median"], short.label, early["median"]),
         _row("One hook call", hook["hook"], "only the model", hook["model"]),

@@ -81,9 +81,16 @@ def after_a_turn(folder: Path) -> Figures:
 
 
 def first_recall(folder: Path) -> Figures:
-    command = [sys.executable, "-P", "-m", "vault_memory", "context", "--vault", str(folder / "vault")]
-    times = [milliseconds(subprocess.check_output, [*command, question]) for question in _questions(folder)[:5]]
-    return {"median": statistics.median(times)}
+    """By `search` too, since with synthetic vectors `context` mostly finds nothing to show."""
+
+    def ask(command: str, question: str) -> None:
+        words = [sys.executable, "-P", "-m", "vault_memory", command, "--vault", str(folder / "vault"), question]
+        assert subprocess.run(words, stdout=subprocess.DEVNULL).returncode in (0, 1)
+
+    return {
+        command: statistics.median(milliseconds(ask, command, question) for question in _questions(folder)[:5])
+        for command in ("context", "search")
+    }
 
 
 def hook(folder: Path) -> Figures:
