@@ -98,8 +98,8 @@ def test_erasing_finds_an_accent_however_it_is_encoded(plain, vault, stored, typ
         "<<<<<<< HEAD\n---\nprivate: true\n---\nMy salary is 91,000.\n=======\nMy salary is 91,500.\n>>>>>>> theirs\n",
         "---\nprivate: true\ntags: [a\n---\nMy salary is 91,000.",
         "---\nprivate: very\n---\nMy salary is 91,000.",
-        "—\nprivate:true\n—\nMy salary is 91,000.",
-        "---\na: b\n---\n---\nPrivate：\u00a0yes\n---\nMy salary is 91,000.",
+        "—\nPrivate：\u00a0yes\n—\nMy salary is 91,000.",
+        "---\na: b\n---\n---\ntags:\n  - private\n---\nMy salary is 91,000.",
     ],
     ids=["long line", "many lines", "git conflict", "broken frontmatter", "no clear no", "mistyped", "second block"],
 )
@@ -144,6 +144,8 @@ def test_erasing_sees_through_markup(plain, vault, written):
     ("path", "data"),
     [
         (".trash/Old.md", "Zoë Quarnby".encode()),
+        ("#Old.md#", "Zoë Quarnby".encode()),
+        ("Bold.md", "Zoë **Quarn**by".encode()),
         ("Old.md.orig", "Zoë Quarnby".encode()),
         ("Zoe Quarnby.png", b"\x89PNG"),
         ("Old.md", "Zoë Quarnby".encode("utf-16")),
@@ -155,7 +157,11 @@ def test_erasing_sees_through_markup(plain, vault, written):
 def test_erasing_names_the_file_that_it_cannot_clean(plain, vault, path, data):
     write(vault, path, data)
     write(vault, "Photo.png", b"\x89PNG")
-    assert [notice.split(" ")[0] for notice in plain.forget_matching("Zoë Quarnby").notices] == [path.split(" ")[0]]
+    named, advice = plain.forget_matching("Zoë Quarnby", confirm=True).notices
+    assert named.startswith(path) and "erase them as a phrase" in advice
+    (vault / path).unlink()
+    plain.forget_matching("Zoë Quarnby", confirm=True)
+    assert not on_disk(plain, "Quarn")
 
 
 # One fault that must not spread
@@ -168,7 +174,7 @@ def test_erasing_names_the_file_that_it_cannot_clean(plain, vault, path, data):
         lambda vault: (file := next(vault.glob("conversations/**/*.md"))).write_text(file.read_text(), "utf-16"),
         lambda vault: [(sidecar_of(vault) / name).write_bytes(bytes(8)) for name in ("machine", "vault-path")],
         lambda vault: (vault / ".vault-memory/ledger-other.txt").symlink_to("nowhere"),
-        lambda vault: (vault / "people").symlink_to("nowhere"),
+        lambda vault: [(vault / name).symlink_to("nowhere") for name in ("people", "reports")],
         lambda vault: write(vault, "reports", ""),
     ],
     ids=["file of 2286", "conversation in UTF-16", "zeroed labels", "dangling ledger", "dangling folder", "no folder"],

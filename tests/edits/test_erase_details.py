@@ -82,7 +82,7 @@ def test_erasing_a_fact_takes_it_out_of_our_notes_and_only_names_a_persons(memor
     ours = memory.remember("I live in Zanzibar. The boiler is new.")
     report = memory.forget(memory.remember("I live in Zanzibar.", "Home").id, hard=True)
     assert (_holding(memory)[0], mine.read_text()) == ("Mine.md", "I live in Zanzibar. See [[Home]].")
-    assert report.notices[:-1] == ["Mine.md still holds those words; look at it yourself"]
+    assert report.notices[:-2] == ["Mine.md still holds those words; look at it yourself"]
     assert memory.read(ours.id).text == "[forgotten] The boiler is new."
     assert "erased" in call(session, "forget", id=ours.id, hard=True)  # so it does not pass for edited by hand
 

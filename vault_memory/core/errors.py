@@ -28,6 +28,10 @@ class FileError(VaultMemoryError):
         self.cause, self.code, self.line = cause, code, line
 
 
+class OutsideError(FileError, InputError):
+    """A path leads out of the vault. A caller may have given it, or a folder of ours may have become a link."""
+
+
 class ModelError(VaultMemoryError):
     """An embedder, reranker or LLM is missing, failed or gave an unusable answer."""
 

@@ -4,7 +4,7 @@ import re
 
 from vault_memory.changes.plan import Plan, new_id
 from vault_memory.changes.run import Run
-from vault_memory.core.errors import FileError, InputError
+from vault_memory.core.errors import FileError
 from vault_memory.text import times
 from vault_memory.vault import links
 from vault_memory.vault.folder import Vault
@@ -21,7 +21,7 @@ def review_trouble(plan: Plan) -> str:
     """Why the questions cannot be read, if so. Jobs then go on without them."""
     try:
         plan.text(review_path(plan.vault))
-    except (FileError, InputError) as error:
+    except FileError as error:
         return str(error)
     return ""
 
@@ -45,7 +45,7 @@ def finish(run: Run) -> None:
     try:
         if report.changes:
             _leave_report(run)
-    except (FileError, InputError) as error:
+    except FileError as error:
         report.failures.append(f"no report was written: {error}")
     workspace.state.report(report.job, "; ".join(report.failures))
     workspace.index.refresh()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from vault_memory.core import limits
 from vault_memory.core.concurrency import FileLock, Guards
-from vault_memory.core.errors import FileError, InputError, VaultMemoryError
+from vault_memory.core.errors import FileError, OutsideError, VaultMemoryError
 from vault_memory.vault import old_ignore, scan, writes
 from vault_memory.vault.document import CONVERSATION
 from vault_memory.vault.ignore import Ignore
@@ -201,10 +201,10 @@ class Vault:
         return path.startswith(f"{self.home}archive/")
 
     def file(self, path: str) -> Path:
-        """The full path, for writing to. Raises InputError if that would leave the vault."""
+        """The full path, for writing to. Raises OutsideError if that would leave the vault."""
         file = self.root / path
         if os.path.realpath(file) != str(file) or not file.is_relative_to(self.root):
-            raise InputError(f"{path} is outside the vault, or behind a symbolic link")
+            raise OutsideError(path, "it is outside the vault, or behind a symbolic link", "not-a-file")
         return file
 
     def free_path(self, folder: str, stem: str, mark: str, taken: Callable[[str], bool]) -> str:

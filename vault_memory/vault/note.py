@@ -149,7 +149,8 @@ def _may_be_private(note: Document, text: str) -> bool:
     is_unclear = any(said.strip().lower() not in _NO for said in note.values.get("private", ()))
     meant_as_properties = takewhile(_LIKE_FRONTMATTER.match, text[:_OPENING_CHARS].split("\n"))
     is_mistyped = any(map(_SAYS_PRIVATE.match, meant_as_properties))
-    return is_unclear or is_mistyped or (is_unreadable and bool(_PRIVATE_PROPERTY.search(text)))
+    second_block = note.body[: frontmatter.read(note.body).end]  # a template may be put in above the first
+    return is_unclear or is_mistyped or bool(_PRIVATE_PROPERTY.search(text if is_unreadable else second_block))
 
 
 def is_cut_short(text: str) -> bool:

@@ -33,7 +33,8 @@ from vault_memory.vault.folder import OWN_FOLDER, Vault, decoded
 from vault_memory.vault.note import canvas_as_markdown
 
 _WAIT_SECONDS = 30
-_TEXT_FILE = re.compile(r"\.(?:md|canvas|txt|csv)(?:~|\.\w+)?$", re.IGNORECASE)  # or a backup of one
+_TEXT_FILE = re.compile(r"\.(?:md|canvas|txt|csv)(?:[~#]|\.\w+)?$", re.IGNORECASE)  # or a backup of one
+_ERASE_AGAIN = "If you take the words out by hand, then erase them as a phrase, to clear them from the sidecar too"
 _NOT_OURS = (
     "Copies that vault-memory does not own may remain: Hermes' transcripts, backups, synced devices and git history"
 )
@@ -165,7 +166,7 @@ def _remaining(plan: Plan, traces: Traces) -> list[str]:
         except FileError as error:
             if error.code in ("unreadable", "oversized", "bad-encoding"):
                 notices.append(f"{path} could not be searched ({error.cause}); look at it yourself")
-    return notices
+    return [*notices, _ERASE_AGAIN] if notices else []
 
 
 def _still_holds(plan: Plan, path: str, is_edited: bool, traces: Traces) -> bool:

@@ -27,7 +27,7 @@ _STATEMENT_CHARS = 600  # a longer text has sentences, such as "Thanks for your 
 _SHORT_PROPERTY = re.compile(r"^(?=.{,20}$)[\w ]+: .*", re.MULTILINE)  # many notes have `rating: 3`
 _IN_A_WORD = r"[^\W_]|[\u0300-\u036f]"
 _MARKUP = r"(?:\]\([^\s)]{0,200}\)|[][*_~=`]){0,6}"  # as where half of a name is bold, or a link
-_INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile("[*\xad\u200b-\u200f\u2060\ufeff]")
 _READ_CHARS = 5000
 _MADE_FROM = ("source", "derived_from", "merged_into")
 

@@ -7,7 +7,7 @@ from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import Run
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core.concurrency import Guards
-from vault_memory.core.errors import BusyError, FileError, InputError
+from vault_memory.core.errors import BusyError, FileError
 from vault_memory.index import lookup
 from vault_memory.jobs.pages import confirming, front, lines
 from vault_memory.jobs.pages.entities import Entities
@@ -37,7 +37,7 @@ def update_pages(run: Run, hints: Mapping[str, list[Mention]] | None = None) -> 
         try:
             _follow_edits(run)
             _step(run, pages)
-        except (FileError, InputError) as error:
+        except FileError as error:
             run.report.notices.append(f"the pages are not up to date: {error}")
             workspace.state.report(PAGES, str(error))
         else:
@@ -56,7 +56,7 @@ def follow_change(workspace: Workspace) -> None:
 
 def accept_corrections(workspace: Workspace) -> None:
     """The first steps of `update_pages`, for when no worker is there to see a line reworded or a rule ticked."""
-    with suppress(BusyError, FileError, InputError), workspace.exclusive(Guards.PAGES, _BRIEF_WAIT_SECONDS):
+    with suppress(BusyError, FileError), workspace.exclusive(Guards.PAGES, _BRIEF_WAIT_SECONDS):
         _follow_edits(Run(workspace, PAGES))
 
 
