@@ -213,8 +213,12 @@ def idle(folder: Path) -> Figures:
     with Memory(folder / "vault", extract=False, sleep_every_hours=0) as memory:
         memory.start()
         memory.context("Is everything loaded?")
-        time.sleep(3)
-        before = cpu_milliseconds()
+        before = 0.0
+        for _ in range(40):  # the worker begins by bringing the pages up to date
+            time.sleep(3)
+            earlier, before = before, cpu_milliseconds()
+            if before - earlier < 300:
+                break
         time.sleep(20)
         return {"percent": (cpu_milliseconds() - before) / 200}
 
