@@ -1,5 +1,8 @@
 """A fact is retired only on proof that another says the same or changes it, and a rejected insight stays away."""
 
+import itertools
+from types import SimpleNamespace
+
 import pytest
 from helpers import GUEST, ToyLlm, call, day, edit, texts, turn, untidy
 
@@ -141,7 +144,9 @@ def test_review_does_not_ask_the_owner_about_a_guests_facts(real, vault):
         ("The user keeps Saturday mornings free of meetings.", True),
     ],
 )
-def test_a_rejected_insight_does_not_return_in_other_words(open_memory, vault, how, again, is_made):
+def test_a_rejected_insight_does_not_return_in_other_words(open_memory, vault, monkeypatch, how, again, is_made):
+    numbers = itertools.count()  # ids salt the sketch's short hashes, which by chance collide once in a hundred runs
+    monkeypatch.setattr("vault_memory.changes.plan.secrets", SimpleNamespace(token_hex=lambda: str(next(numbers))))
     wordings = ["The user seems to be training for a marathon."]
     llm = ToyLlm(insights=lambda data: [{"text": wordings[-1], "sources": [note["id"] for note in data["notes"]]}])
     memory = open_memory(llm=llm)

@@ -160,6 +160,22 @@ def test_two_clones_that_both_capture_remember_and_sleep_merge_cleanly(open_memo
     assert merged.audit().findings == []
 
 
+def test_a_line_added_during_our_swap_is_added_to_the_new_file(memory, vault, monkeypatch):
+    note = memory.remember("The printer is a Brother.", "Printer")
+    replace = os.replace
+
+    def after_an_editor_appends(source, destination):
+        with (vault / note.path).open("a") as file:
+            file.write("Toner is in the hall.\n")
+        replace(source, destination)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", after_an_editor_appends)
+        memory.update(note.id, "The printer is a Canon.")
+    assert memory.read(note.id).text == "The printer is a Canon.\nToner is in the hall."
+    assert memory.audit().counts == {}
+
+
 def test_an_edit_saved_during_our_swap_is_kept_as_a_conflict_copy(memory, vault, monkeypatch):
     note = memory.remember("The printer is a Brother.", "Printer")
     replace = os.replace

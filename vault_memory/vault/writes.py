@@ -90,9 +90,17 @@ def _unchanged(path: Path, expected: bytes) -> Iterator[None]:
         _flush_folder(path.parent)
         if _POSIX:
             old.seek(0)
-            if (late := old.read()) != expected:  # an editor wrote to the old file as we swapped it
-                stamp = f"{time.strftime('%Y-%m-%d %H%M%S')} {secrets.token_hex(2)}"
-                create(path.with_stem(f"{path.stem} (conflicted copy {stamp})"), late)
+            if (late := old.read()) != expected:
+                _keep_late_edit(path, expected, late)
+
+
+def _keep_late_edit(path: Path, expected: bytes, late: bytes) -> None:
+    """An editor wrote to the old file as we swapped it. What was only added at the end can be added to ours."""
+    if late.startswith(expected) and path.suffix == ".md" and path.exists():
+        append(path, late[len(expected) :])
+    else:
+        stamp = f"{time.strftime('%Y-%m-%d %H%M%S')} {secrets.token_hex(2)}"
+        create(path.with_stem(f"{path.stem} (conflicted copy {stamp})"), late)
 
 
 def _rename_to_new(source: Path, destination: Path) -> None:
