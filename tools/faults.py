@@ -11,8 +11,10 @@ import multiprocessing
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -25,6 +27,7 @@ from vault_memory import Memory, Message, VaultMemoryError
 
 _KILLS_PER_VAULT = 200  # in a larger one, no job would live to its end
 _SHARED_NOTES = 3
+_FAULTS = "lost", "not once each", "audit"
 _FORK = multiprocessing.get_context("fork")  # a new process must be working within milliseconds to be killed at work
 
 
@@ -265,7 +268,11 @@ def one_vault(count: int, mount: bool, choices: random.Random) -> dict[str, Any]
             faults = full_disk, read_only, vanished
             refused = {f"refused of 40, {fault.__name__}": under(fault, folder, choices) for fault in faults}
             model_kills(folder, max(count // 20, 2), choices)
-            return {"vaults": 1, "on real mounts": int(mounted), "kills": count} | refused | verdict(folder)
+            found = verdict(folder)
+            if any(found[fault] for fault in _FAULTS):
+                kept = shutil.copytree(folder, tempfile.mkdtemp(prefix="vault-memory-faults-"), dirs_exist_ok=True)
+                print(f"A vault that failed is kept in {kept}", file=sys.stderr)
+            return {"vaults": 1, "on real mounts": int(mounted), "kills": count} | refused | found
         finally:
             if mounted:
                 subprocess.run(["umount", "--lazy", folder / "disk"], check=True)
@@ -282,7 +289,7 @@ def main() -> None:
         result = one_vault(min(options.kills - done, _KILLS_PER_VAULT), options.mount, choices)
         total = {key: total[key] + figure for key, figure in result.items()} if total else result
     print(json.dumps(total, indent=1))
-    raise SystemExit(bool(total["lost"] or total["not once each"] or total["audit"]))
+    raise SystemExit(any(total[fault] for fault in _FAULTS))
 
 
 if __name__ == "__main__":
