@@ -258,7 +258,7 @@ class Memory:
     @healing
     def rebuild(self) -> SyncResult:
         with self._engine.workspace.exclusive(wait=60):
-            return self._engine.index.rebuild(self._progress)
+            return self._engine.workspace.rebuild_index(self._progress)
 
     @monitored("search")
     @healing

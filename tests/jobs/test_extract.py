@@ -231,3 +231,29 @@ def test_names_are_known_by_what_surrounds_them(text, named):
 def test_a_rule_is_not_cut_at_a_commands_option(memory, rule):
     tell(memory, rule)
     assert texts(memory.recent(source="extract")) == [rule]
+
+
+@pytest.mark.parametrize("renumber", ["rebuild", "lose"])
+def test_an_index_that_is_made_anew_during_extraction_costs_no_thought(memory, open_memory, toy, renumber):
+    towns = ["York", "Leeds", "Bath", "Derby"]
+    for town in towns:
+        memory.record(town, turn(f"I live in {town}."))
+        memory.sync()
+
+    def with_a_new_index():
+        for file in sidecar(memory).glob("index.db*"):
+            file.unlink()
+        memory.sync()
+
+    other = threading.Thread(target=memory.rebuild if renumber == "rebuild" else with_a_new_index)
+
+    def after_a_conversation(doing, done, total):
+        if (doing, done) == ("Reading conversations", 1):
+            other.start()
+            other.join(1)
+
+    open_memory(embedder=toy, progress=after_a_conversation).extract()
+    other.join(PATIENCE)
+    memory.extract()
+    assert sorted(texts(memory.recent(source="extract"))) == sorted(f"I live in {town}." for town in towns)
+    assert not memory.audit().findings

@@ -9,10 +9,13 @@ from vault_memory.core.concurrency import Guards
 from vault_memory.core.errors import FileError, InputError
 from vault_memory.core.settings import Settings
 from vault_memory.index.live import Index
+from vault_memory.index.sync import Progress, SyncResult
 from vault_memory.storage import sidecar
 from vault_memory.storage.settings_file import SettingsFile
 from vault_memory.storage.state import State
 from vault_memory.vault.folder import Vault
+
+_REBUILD_WAITS_SECONDS = 600  # giving up throws away what it has built
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,18 @@ class Workspace:
     def exclusive(self, work: Guards = Guards.JOB, wait: float = 0) -> AbstractContextManager[None]:
         """Keeps out another job, or another extraction. Capture and recall go on."""
         return sidecar.exclusive(self.vault.sidecar, work, wait)
+
+    def rebuild_index(self, progress: Progress | None) -> SyncResult:
+        """The caller keeps out the other jobs."""
+        return self.index.rebuild(progress, self._without_background_work())
+
+    @contextmanager
+    def _without_background_work(self) -> Iterator[None]:
+        with (
+            self.exclusive(Guards.EXTRACTION, _REBUILD_WAITS_SECONDS),
+            self.exclusive(Guards.PAGES, _REBUILD_WAITS_SECONDS),
+        ):
+            yield
 
     def remove_temporary_files(self) -> None:
         """Removes those that the last sweep saw. With the lock held, one exists only if its writer was killed."""

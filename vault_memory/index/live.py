@@ -161,17 +161,16 @@ class Index:
         with self.read() as sql:
             return not embedding.is_behind(sql, models.name)
 
-    def rebuild(self, progress: Progress | None = None) -> SyncResult:
-        """Syncs an empty index beside the live one, then copies it in, which other processes survive."""
+    def rebuild(self, progress: Progress | None, with_no_row_held: AbstractContextManager[None]) -> SyncResult:
+        """Syncs an empty index beside the live one, then copies it in. That gives every note another row."""
         fresh = self._another(_REBUILD_FILE)
         self._remove_rebuild_files()
         try:
             result = fresh.sync(progress)
             self._require_vectors_of(fresh)
-            with self._refresher.paused(), fresh.database.connection() as source, self.database.connection() as live:
-                with live.backup("main", source, "main") as copying:
-                    copying.step()
-                live.wal_checkpoint()
+            with with_no_row_held:
+                self._copy_in(fresh)
+                self.refresh(sweep=True)  # for what was written while it was built
         finally:
             fresh.close()
             self._remove_rebuild_files()
@@ -207,6 +206,12 @@ class Index:
 
     def _withheld(self, sql: Sql) -> set[int]:
         return set() if self._models().may_see_private else descent.private_texts(sql, self._settings.current.owners)
+
+    def _copy_in(self, fresh: "Index") -> None:
+        with self._refresher.paused(), fresh.database.connection() as source, self.database.connection() as live:
+            with live.backup("main", source, "main") as copying:
+                copying.step()
+            live.wal_checkpoint()
 
     def _require_vectors_of(self, fresh: "Index") -> None:
         with self.read() as live, fresh.read() as new:

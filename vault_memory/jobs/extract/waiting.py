@@ -79,6 +79,8 @@ def read_key(turn: Turn) -> str:
 class Backlog:
     def __init__(self, workspace: Workspace, has_llm: bool, again: bool) -> None:
         self._workspace, self._has_llm, self._again = workspace, has_llm, again
+        with workspace.index.read() as sql:
+            self._epoch = lookup.position(sql)[0]
         self._versions = waiting_conversations(workspace, again)
 
     def __len__(self) -> int:
@@ -94,8 +96,8 @@ class Backlog:
         (name, version), settings = self._versions[row], self._workspace.settings
         last = "" if self._again else self._workspace.state.extracted.get(name).partition(" ")[2]
         with self._workspace.index.read() as sql:
-            if not (conversation := lookup.notes(sql, [row]).get(row)):
-                return None  # it was edited just now, and is met again under its new row
+            if lookup.position(sql)[0] != self._epoch or not (conversation := lookup.notes(sql, [row]).get(row)):
+                return None  # it was edited or indexed anew just now, and is met again under its new row
             new = [said for said in lookup.passages_after(sql, row, last) if said.is_message]
             earlier = lookup.passages_before(sql, new[0], EARLIER_MESSAGES) if new else []
             messages = [said for said in (*earlier, *new) if said.is_message and not said.archived]

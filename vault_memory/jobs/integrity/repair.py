@@ -109,7 +109,7 @@ def _carry_out(run: Run, action: str, findings: list[Finding], progress: Progres
     else:
         if any(finding.code == "index-corrupt" for finding in findings):
             workspace.index.database.start_afresh()
-        workspace.index.rebuild(progress)
+        workspace.rebuild_index(progress)
     return True
 
 
