@@ -9,10 +9,11 @@ from vault_memory.index.arrays import Array, integers
 from vault_memory.index.lookup import NoteRow
 from vault_memory.storage.database import Sql, rows, value
 from vault_memory.text.digest import digest
+from vault_memory.text.mentions import Mention
 
 _THOUGHTS = """
 SELECT n.id, group_concat(b.body, char(10, 10) ORDER BY p.id), max(p.speaker), n.confidence, n.importance, n.day,
-    (SELECT count(DISTINCT key) FROM links WHERE note = n.id AND kind = 'source')
+    (SELECT count(DISTINCT key) FROM links WHERE note = n.id AND kind = 'source'), n.mentions, n.risky
 FROM notes n JOIN passages p ON p.note = n.id AND NOT p.aside JOIN bodies b ON b.passage = p.id
 WHERE n.importance IS NOT NULL AND n.status = '' AND {} GROUP BY n.id"""
 # A project's note links to all that was said in it, which tells nothing.
@@ -43,6 +44,8 @@ class Told(NamedTuple):
     importance: float
     day: date | None
     conversations: int  # in how many it was said
+    mentions: tuple[Mention, ...]
+    is_risky: bool
 
 
 class Item(NamedTuple):
@@ -64,8 +67,8 @@ def thoughts(sql: Sql, only: int | None = None) -> list[Told]:
     found = rows(sql, _THOUGHTS.format("true")) if only is None else rows(sql, _THOUGHTS.format("n.id = ?"), only)
     notes = lookup.notes(sql, [row for row, *_ in found])
     told = [
-        Told(notes[row], text, speaker, confidence, importance, _day(day), conversations)
-        for row, text, speaker, confidence, importance, day, conversations in found
+        Told(notes[row], text, speaker, confidence, importance, _day(day), conversations, _mentions(named), risky)
+        for row, text, speaker, confidence, importance, day, conversations, named, risky in found
     ]
     return sorted(told, key=lambda one: (one.note.at, one.note.path))
 
@@ -104,3 +107,7 @@ def withdrawn_keys(sql: Sql) -> set[str]:
 
 def _day(stored: int | None) -> date | None:
     return date.fromordinal(stored) if stored else None
+
+
+def _mentions(stored: str | None) -> tuple[Mention, ...]:
+    return tuple(map(Mention._make, json.loads(stored))) if stored else ()

@@ -11,7 +11,7 @@ import apsw
 
 from vault_memory.storage.database import Sql, rows
 
-VERSION = 7
+VERSION = 8
 TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* Co M*")
 PARTS_PER_TEXT = 128  # a vector's id is its text's id times this, plus its number
 PACK_ROWS = 2048  # see packs.py
@@ -29,7 +29,7 @@ CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, claimed_id TEXT, path_id TEXT, title, type, domain, origin,
     platform, profile, user, channel, in_group, project, tags, status, at, modified, dated, expires,
     pinned, private, shared, generated, is_conversation, recalled, basis, named, reworded, day, confidence, importance,
-    guessed, named_after);
+    guessed, named_after, mentions, risky);
 CREATE INDEX notes_by_claimed_id ON notes (claimed_id);
 CREATE INDEX notes_by_path_id ON notes (path_id);
 CREATE INDEX notes_by_origin ON notes (origin);

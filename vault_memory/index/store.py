@@ -11,7 +11,8 @@ from vault_memory.index.schema import PARTS_PER_TEXT, bump
 from vault_memory.storage.database import Sql, rows, value
 from vault_memory.text.attribution import Voice
 from vault_memory.text.digest import digest
-from vault_memory.text.standing import importance_of
+from vault_memory.text.mentions import MENTIONS_CHARS, mentions
+from vault_memory.text.standing import importance_of, is_risky
 from vault_memory.text.times import DAY
 from vault_memory.text.traits import BOILERPLATE, traits_of
 from vault_memory.text.voices import Carry, Reading, read_voices
@@ -89,7 +90,7 @@ def add_note(
         "recalled": note.is_recalled,
         "day": note.when and note.when.toordinal(),
         "confidence": note.rating("confidence"),
-        "importance": _importance(note),
+        **_read_as_thought(note),
     }
     insert = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING id"
     row = value(sql, insert, *(storable(item) if isinstance(item, str) else item for item in columns.values()))
@@ -118,12 +119,17 @@ def add_note(
     return {*map(_key, names), path_id(note.path)}
 
 
-def _importance(note: Document) -> float | None:
-    """Only a thought has one."""
+def _read_as_thought(note: Document) -> dict[str, object]:
+    """Read once here, as the pages are worked out from all thoughts together. Other notes have none of these."""
     if not note.is_thought:
-        return None
+        return {}
+    told = storable("\n\n".join(passage.text for passage in note.passages if not passage.is_aside))
     given = note.rating("importance")
-    return importance_of(note.text[:_RATED_CHARS], note.type) if given is None else given
+    return {
+        "importance": importance_of(note.text[:_RATED_CHARS], note.type) if given is None else given,
+        "mentions": json.dumps(named, ensure_ascii=False) if (named := mentions(told[:MENTIONS_CHARS])) else None,
+        "risky": is_risky(told),
+    }
 
 
 def _tasks(note: Document) -> list[tasks.Task]:

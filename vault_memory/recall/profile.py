@@ -8,8 +8,8 @@ from vault_memory.index.knowing import Told
 from vault_memory.language.letters import fold
 from vault_memory.recall.known import Known, fits_a_line, in_a_line
 from vault_memory.text.languages import language_of
-from vault_memory.text.mentions import PERSON, PET, introduced, mentions
-from vault_memory.text.standing import CONFIRMED, LEAST_FOR_PROFILE, TO_CONFIRM, is_risky
+from vault_memory.text.mentions import PERSON, PET, introduced
+from vault_memory.text.standing import CONFIRMED, LEAST_FOR_PROFILE, TO_CONFIRM
 from vault_memory.vault import kinds, links
 
 ABOUT_ME, PEOPLE, PREFERENCES, RULES = HEADINGS = "About me", "People", "Preferences", "Rules"
@@ -36,7 +36,7 @@ def lines(known: Known, project: str | None) -> list[Line]:
     """The most important first. With None for `project`, the rules of every project are among them."""
     wanted = (
         line
-        for line in _candidates(known)
+        for line in _candidates(known.thoughts)
         if project is None or links.name_key(line.project) in ("", links.name_key(project))
     )
     return list(islice((line for line in wanted if not _needs_confirming(line.told)), _MOST_LINES))
@@ -61,7 +61,9 @@ def of_project(known: Known, project: str) -> list[Told]:
 
 
 def to_be_confirmed(known: Known) -> list[Told]:
-    return [line.told for line in _candidates(known) if _needs_confirming(line.told)]
+    texts = {told.text for told in known.thoughts if _needs_confirming(told)}
+    with_twins = [told for told in known.thoughts if told.text in texts]  # one of them may have been confirmed
+    return [line.told for line in _candidates(with_twins) if _needs_confirming(line.told)]
 
 
 def by_heading(found: list[Line]) -> dict[str, list[Line]]:
@@ -80,9 +82,9 @@ def as_markdown(known: Known, project: str) -> str:
     return "\n\n".join("\n- ".join([f"## {heading}", *texts]) for heading, texts in sections.items() if texts)
 
 
-def _candidates(known: Known) -> Iterator[Line]:
+def _candidates(thoughts: list[Told]) -> Iterator[Line]:
     said = set[tuple[str, str]]()
-    for told in sorted(known.thoughts, key=lambda told: (-told.importance, -told.note.at)):
+    for told in sorted(thoughts, key=lambda told: (-told.importance, -told.note.at)):
         if _is_standing(told) and (line := _placed(told)) and (line.project, told.text) not in said:
             said.add((line.project, told.text))
             yield line
@@ -101,14 +103,14 @@ def _is_sure(told: Told) -> bool:
 
 def _needs_confirming(told: Told) -> bool:
     is_from_history = TO_CONFIRM in told.note.tags and not told.note.reworded
-    return told.confidence != CONFIRMED and (is_from_history or is_risky(told.text))
+    return told.confidence != CONFIRMED and (is_from_history or told.is_risky)
 
 
 def _placed(told: Told) -> Line | None:
     """None for a fact about a project, which is on that project's page."""
     language, text, note = language_of(told.text), told.text, told.note
     cues = language.standing
-    is_of_people = bool(language.people.by_tie.search(text)) or any(one.kind in (PERSON, PET) for one in mentions(text))
+    is_of_people = bool(language.people.by_tie.search(text)) or any(one.kind in (PERSON, PET) for one in told.mentions)
     if note.type == "rule":
         is_general = cues.holds_everywhere.search(text) or cues.vital.search(text)
         return Line(told, RULES, "" if is_general else note.project)

@@ -11,6 +11,7 @@ from vault_memory.text.languages import language_of
 from vault_memory.text.lexicon import given_names, ordinary_words, places
 
 PERSON, PET, PLACE, PROJECT = KINDS = "person", "pet", "place", "project"
+MENTIONS_CHARS = 1000  # how far into a thought names are looked for
 _PEOPLE = LANGUAGE.people
 _WORD = re.compile(r"(?<![\w@/.\\-])[^\W\d_]+(?:-[^\W\d_]+)?(?![\w@/\\-]|\.\w)")
 _PROPER = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)?")

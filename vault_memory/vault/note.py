@@ -224,6 +224,13 @@ def _written_tags(text: str, front: Frontmatter) -> list[str]:
     return tags
 
 
+def aliases_in(path: str, text: str) -> list[str]:
+    """As `parse` gives them, without reading the body."""
+    text = settled(path, text).removeprefix("\ufeff").replace("\r\n", "\n")
+    front = frontmatter.read(text)
+    return _aliases(Document(path, front.values, text[front.body_start :]))
+
+
 def _aliases(note: Document) -> list[str]:
     written = note.values.get("aliases", []) + note.values.get("alias", [])
     # Logseq keeps properties as `key:: value` lines at the top of the body.

@@ -66,6 +66,20 @@ def _mark(entry: Entry) -> _Mark:
     )
 
 
+def _records_in(body: str) -> list[list[_Mark]]:
+    return [
+        [_Mark(*map(unquote, mark.split(":"))) for mark in text.split() if mark.count(":") == 3]
+        for text in _RECORD.findall(body)
+    ]
+
+
+def is_up_to_date(text: str, sections: Sections, alias: str) -> bool:
+    """Whether we last wrote just these lines and this alias there. It reads only the record, which is far quicker."""
+    wanted = {entry.key: _hash(entry.line) for _, entries in sections for entry in entries}
+    wanted |= {_ALIAS: _hash(alias)} if alias else {}
+    return [{mark.key: mark.wanted for mark in record} for record in _records_in(text)] == [wanted]
+
+
 def _joined(lines: list[str]) -> str:
     return " ".join([lines[0], *map(str.strip, lines[1:])])
 
@@ -91,11 +105,7 @@ def _runs_on(line: str, following: str) -> bool:
 
 class Page:
     def __init__(self, body: str) -> None:
-        records = [
-            [_Mark(*map(unquote, mark.split(":"))) for mark in text.split() if mark.count(":") == 3]
-            for text in _RECORD.findall(body)
-        ]
-        self._records = records
+        self._records = records = _records_in(body)
         marks = [mark for record in records for mark in record]
         written = without_record(body)
         lines, shown = written.split("\n"), split_comments(written)[0].split("\n")

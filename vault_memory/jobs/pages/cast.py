@@ -4,15 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from vault_memory.core.concurrency import give_way
 from vault_memory.index.knowing import Told
 from vault_memory.index.lookup import NoteRow
 from vault_memory.language import LANGUAGE
 from vault_memory.language.letters import fold
-from vault_memory.text.mentions import PERSON, PET, PROJECT, Mention, could_be_a_word, mentions, tie_of
+from vault_memory.text.mentions import MENTIONS_CHARS, PERSON, PET, PROJECT, Mention, could_be_a_word, tie_of
 
-_READ_CHARS = 1000
 _WORD = re.compile(r"\w+")
 
 
@@ -62,6 +62,7 @@ class Cast:
             if entity.named_in or (entity.page and entity.page.recalled):  # a name goes with the last thought of it
                 by_tie[tie_of(entity.tie)].append(entity)
         for told in thoughts:
+            give_way()
             self._find_by_tie(told, by_tie)
 
     def namesakes(self, entity: Entity) -> list[Entity]:
@@ -84,9 +85,8 @@ class Cast:
             entity.named_in.setdefault(told, _as_written([mention.name], told.text))
 
     def _find_known_names(self, told: Told) -> None:
-        text = told.text[:_READ_CHARS]
-        for word in dict.fromkeys(_WORD.findall(fold(text))):
-            alike = self._by_word.get(word, [])
+        text = told.text[:MENTIONS_CHARS]
+        for alike in filter(None, map(self._by_word.get, dict.fromkeys(_WORD.findall(fold(text))))):
             if any(told in one.named_in for one in alike):
                 continue
             written = {one: words for one in alike if (words := _as_written(one.names, text))}
@@ -96,7 +96,7 @@ class Cast:
 
     def _find_by_tie(self, told: Told, by_tie: Mapping[str, list[Entity]]) -> None:
         """ "My sister" is Noor, if no other sister is known."""
-        for match in LANGUAGE.people.by_tie.finditer(told.text[:_READ_CHARS]):
+        for match in LANGUAGE.people.by_tie.finditer(told.text[:MENTIONS_CHARS]):
             alike = by_tie.get(tie_of(match["tie"]), [])
             same = [one for one in alike if {fold(one.tie), fold(match["tie"])} not in LANGUAGE.people.never_one]
             if len(same) == 1 and match.end() == match.end("tie") and not any(told in one.named_in for one in alike):
@@ -104,14 +104,9 @@ class Cast:
 
 
 def _mentions_in(told: Told, hints: Mapping[str, list[Mention]]) -> Iterator[Mention]:
-    give_way()
     hinted = hints.get(told.note.id, [])
     yield from hinted
-    yield from (
-        one
-        for one in mentions(told.text[:_READ_CHARS])
-        if not any(fold(one.name) in fold(other.name) for other in hinted)
-    )
+    yield from (one for one in told.mentions if not any(fold(one.name) in fold(other.name) for other in hinted))
     if _WORD.search(told.note.project):
         yield Mention(told.note.project, PROJECT)
 
@@ -122,16 +117,20 @@ def _first_word(name: str) -> str:
 
 def _the_one(fitting: list[Entity], name: str, text: str) -> Entity | None:
     if len(fitting) > 1:
-        ties = {tie_of(word) for word in _WORD.findall(text[:_READ_CHARS])}
+        ties = {tie_of(word) for word in _WORD.findall(text[:MENTIONS_CHARS])}
         by_full_name = [one for one in fitting if " " in name and fold(one.name) == fold(name)]
         fitting = by_full_name or [one for one in fitting if one.tie and tie_of(one.tie) in ties]
     return fitting[0] if len(fitting) == 1 else None
 
 
 def _as_written(names: list[str], text: str) -> str:
-    spelt = (r"\.? ".join(map(re.escape, name.split())) for name in names)
-    matches = (re.search(rf"(?<!\w){name}(?!\w)", text, re.IGNORECASE) for name in spelt)
-    return next((match[0] for match in matches if match), "")
+    return next((match[0] for name in names if (match := _spellings(name).search(text))), "")
+
+
+@lru_cache(maxsize=4096)  # the cache of `re` is too small for a large vault's names
+def _spellings(name: str) -> re.Pattern[str]:
+    spelt = r"\.? ".join(map(re.escape, name.split()))
+    return re.compile(rf"(?<!\w){spelt}(?!\w)", re.IGNORECASE)
 
 
 def _is_used_as_name(words: str, text: str) -> bool:

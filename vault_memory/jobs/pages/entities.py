@@ -16,7 +16,8 @@ from vault_memory.recall.known import Known
 from vault_memory.text.digest import digest
 from vault_memory.text.mentions import KINDS, PERSON, PROJECT, Mention
 from vault_memory.vault import about, kinds, ledger, links, names
-from vault_memory.vault.page import Entry, Page
+from vault_memory.vault.note import aliases_in
+from vault_memory.vault.page import Entry, Page, is_up_to_date
 
 _MOST_LINES = 100
 _HEADINGS = {"rule": "Rules", "decision": "Decisions", "fix": "Fixes", "plan": "Plans"}
@@ -51,11 +52,14 @@ class Entities:
                 self._plan_retiring(entity.page)
 
     def _entity_of(self, page: NoteRow) -> Entity:
-        aliases = self._plan.document(page.path).aliases
+        aliases = self._aliases(page.path)
         ties = {alias: match["tie"].lower() for alias in aliases if (match := LANGUAGE.people.by_tie.fullmatch(alias))}
         other_names = [re.sub(r" \(.*\)$", "", links.stem(page.path)), *(one for one in aliases if one not in ties)]
         kind = page.type if page.type in KINDS else PERSON
         return Entity(page.title, kind, next(iter(ties.values()), ""), page, list(filter(str.strip, other_names)))
+
+    def _aliases(self, path: str) -> list[str]:
+        return aliases_in(path, self._plan.text(path) or "")
 
     def _plan_page(self, entity: Entity) -> None:
         plan, page = self._plan, entity.page
@@ -108,17 +112,16 @@ class Entities:
         sections: dict[str, list[Entry]] = {heading: [] for heading in ("", *_HEADINGS.values())}
         for told in sorted(entity.named_in, key=lambda told: (told.note.at, told.note.path))[-_MOST_LINES:]:
             sections[_HEADINGS.get(told.note.type, "")].append(lines.of_thought(self._plan, told))
-        document = self._plan.document(path)
-        page = Page(document.body)
         is_tie_said = any(entity.tie in told.text.lower() for told in entity.named_in)
-        aliases = page.aliases(
-            document.aliases, LANGUAGE.people.my.format(tie=entity.tie) if entity.tie and is_tie_said else ""
-        )
-        if not any(entity.tie in alias.lower() for alias in aliases) and not is_tie_said:
+        alias = LANGUAGE.people.my.format(tie=entity.tie) if entity.tie and is_tie_said else ""
+        if not is_up_to_date(self._plan.text(path) or "", list(sections.items()), alias):
+            document = self._plan.document(path)
+            page = Page(document.body)
+            aliases = page.aliases(document.aliases, alias)
+            values = {"aliases": aliases} if aliases != document.aliases else {}
+            lines.update(self._plan, path, page, list(sections.items()), values)
+        if not is_tie_said and not any(entity.tie in one.lower() for one in self._aliases(path)):
             entity.tie = ""  # it was known from a thought that is gone or private
-        lines.update(
-            self._plan, path, page, list(sections.items()), {"aliases": aliases} if aliases != document.aliases else {}
-        )
 
     def _plan_links(self) -> None:
         subjects: dict[Told, dict[str, str]] = defaultdict(dict)

@@ -44,6 +44,7 @@ def sleep(
     with workspace.exclusive():
         hints = extract(run, sources, llm) if workspace.settings.extract else {}
         update_pages(run, hints)  # first, since a note that gains a link counts as changed
+        paged = len(run.report.changes)
         _rename_edited(run)
         for number in range(_ROUNDS):
             linked = workspace.index.link(progress, sweep=number == 0)
@@ -64,7 +65,8 @@ def sleep(
             cursors.update({"sleep": f"{epoch} {row}"})
             if not night.plan.changes:
                 break
-        update_pages(run)
+        if len(run.report.changes) > paged:
+            update_pages(run)
         reports.finish(run)
         if not dry_run:
             workspace.state.journal.prune()
