@@ -21,7 +21,7 @@ from vault_memory.cli import command_app
 from vault_memory.core import limits
 from vault_memory.core.concurrency import Guards
 from vault_memory.core.settings import Settings, load_settings
-from vault_memory.jobs.integrity.findings import REMEDIES
+from vault_memory.jobs.integrity import REMEDIES
 from vault_memory.jobs.integrity.repair import ACTIONS
 from vault_memory.recall.signals import SIGNALS
 

@@ -29,8 +29,8 @@ from vault_memory.index.calibration import Calibration, calibrate
 from vault_memory.index.sync import Progress, SyncResult
 from vault_memory.jobs import sleep as sleeping
 from vault_memory.jobs.extract import Manner, extract
+from vault_memory.jobs.integrity import Audit
 from vault_memory.jobs.integrity import audit as auditing
-from vault_memory.jobs.integrity.findings import Audit
 from vault_memory.jobs.integrity.repair import repair
 from vault_memory.jobs.pages.upkeep import PAGES, follow_change, update_pages
 from vault_memory.jobs.think import think

@@ -24,7 +24,7 @@ from helpers import (
 
 from vault_memory import Memory, Place
 from vault_memory.core import limits
-from vault_memory.jobs.integrity.findings import REMEDIES
+from vault_memory.jobs.integrity import REMEDIES
 from vault_memory.text import sameness
 from vault_memory.text.updates import is_unmistakable_update
 from vault_memory.vault import note, writes

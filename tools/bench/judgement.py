@@ -77,7 +77,7 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="list each miss")
     options = parser.parse_args()
     bench, facts = Workbench(options), read_json(EXAMPLES)
-    sets = {"Facts": facts, "Held-out facts": facts | read_json(DATA / "held_out.json")}
+    sets = {"Facts": facts, "Held-out facts": facts | read_json(DATA / "trust.json")["facts"]}
     tally, log = defaultdict[str, list[bool]](list), list[str]()
     for (label, own), as_chat in product(sets.items(), (False, True)):
         changed_facts(own, label, as_chat, tally, log)

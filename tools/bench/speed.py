@@ -1,6 +1,7 @@
 """Speed and memory beside Cashew, birkin and the floors, in one run. Linux only. See docs/benchmarks.md."""
 
 import argparse
+import compileall
 import json
 import os
 import statistics
@@ -143,6 +144,7 @@ def main() -> None:
     parser.add_argument("--peers", type=Path, help="the Python of an environment with both peers")
     parser.add_argument("--models", action="store_true", help="only compare the two built-in models")
     options = parser.parse_args()
+    compileall.compile_dir(_HERE.parents[1] / "vault_memory", quiet=1)  # as installing it does
     work, locomo = options.work / "speed", corpora.locomo(options.locomo)
     os.environ["VAULT_MEMORY_DATA_DIR"] = str(work / "sidecars")
     if options.models:

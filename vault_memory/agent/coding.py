@@ -23,6 +23,7 @@ from vault_memory.importers import claude_code, codex
 from vault_memory.importers.records import id_in_turn
 from vault_memory.index import lookup
 from vault_memory.index.lookup import PassageRow
+from vault_memory.index.refresher import one_look
 from vault_memory.recall.discretion import Discretion
 from vault_memory.recall.items import message_ref
 from vault_memory.recall.known import Known
@@ -80,6 +81,7 @@ class CodingAgent:
         self._engine, self._name, self._on_tools = engine, name, on_tools
 
     @monitored("hook")
+    @one_look()
     def handle(self, event: Mapping[str, Any]) -> str:
         """Acts on one event of the host's. Returns what its model is to be told, which may be nothing."""
         if event.get("agent_id"):  # a subagent's, whose "user" is the parent agent

@@ -27,9 +27,9 @@ from vault_memory.text import times
 from vault_memory.text.languages import language_of
 from vault_memory.text.secrets import mask_secrets
 from vault_memory.vault import kinds, links, names, note
+from vault_memory.vault.citations import citation_keys
 from vault_memory.vault.document import Document
 from vault_memory.vault.frontmatter import Value
-from vault_memory.vault.ledger import citation_keys
 from vault_memory.vault.markdown import as_text, split_comments, verbatim
 
 

@@ -25,7 +25,7 @@ def read(path: Path) -> Iterator[Record]:
         nodes = {str(node["id"]): node for node in sql.execute("SELECT * FROM thought_nodes ORDER BY timestamp")}
         sources, related = defaultdict(list), defaultdict(list)
         for edge in sql.execute(_ASSERTED):
-            parent, child, reason = str(edge["parent_id"]), str(edge["child_id"]), edge["reasoning"] or ""
+            parent, child, reason = str(edge["parent_id"]), str(edge["child_id"]), str(edge["reasoning"] or "")
             if parent in nodes and reason.startswith(_PROVENANCE):
                 sources[child].append(parent)
             elif parent in nodes:

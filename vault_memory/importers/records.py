@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from vault_memory.core import limits
 from vault_memory.core.errors import FileError
@@ -112,11 +113,16 @@ def other_database(file: Path, what: str) -> Iterator[sqlite3.Connection]:
     """Read-only, and with `sqlite3`: two copies of SQLite on one file in one process drop each other's locks."""
     if not file.is_file():
         raise FileError(file, f"no such file; give the path of {what}")
+
+    class Row(dict[str, Any]):
+        def __missing__(self, column: str) -> Any:
+            raise FileError(file, f"is not {what}: no such column: {column}")
+
     try:
         with closing(sqlite3.connect(read_only_uri(file), uri=True)) as sql:
-            sql.row_factory = lambda cursor, row: {
-                column[0]: cell for column, cell in zip(cursor.description, row, strict=True)
-            }
+            sql.row_factory = lambda cursor, cells: Row(
+                zip((name for name, *_ in cursor.description), cells, strict=True)
+            )
             sql.text_factory = lambda data: data.decode("utf-8", "replace")
             yield sql
     except sqlite3.DatabaseError as error:

@@ -19,9 +19,9 @@ from vault_memory.models.embedder import Models
 from vault_memory.storage.database import Database, DiskError, Sql, healing
 from vault_memory.storage.settings_file import SettingsFile
 from vault_memory.storage.state import State
+from vault_memory.vault.citations import Citations
 from vault_memory.vault.document import Problem
 from vault_memory.vault.folder import Vault
-from vault_memory.vault.ledger import Citations
 
 _REBUILD_FILE = "rebuild.db"
 

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from threading import Event
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,18 @@ if TYPE_CHECKING:
 _ALWAYS_SWEEP_FILES = 200
 _SWEEP_SECONDS = 120.0
 _REFRESHES_BEFORE_WATCHING = 2  # a one-shot command is over by then, and need not pay for a watcher
+_having_looked = ContextVar[set["Refresher"] | None]("having looked", default=None)
 _log = logging.getLogger(__name__)
+
+
+@contextmanager
+def one_look() -> Iterator[None]:
+    """For a short task that has no watcher and refreshes often. After the first time, only our own writes count."""
+    before = _having_looked.set(set())
+    try:
+        yield
+    finally:
+        _having_looked.reset(before)
 
 
 class Refresher:
@@ -44,13 +56,16 @@ class Refresher:
     def refresh(self, sweep: bool = False, progress: Progress | None = None) -> SyncResult:
         with self.lock:
             ignore, began = self._settings.ignore, time.monotonic()
-            paths = self._changed_paths()
+            looked = _having_looked.get()
+            paths = self._take_touched() if looked and self in looked else self._changed_paths()
             if sweep or self._sweep_is_due(ignore):
                 paths = None
             last_sweep, self._last_sweep = self._last_sweep, None  # after a failure, only a sweep knows what was missed
             result = self._syncer.sync(ignore, paths, progress)
             self._last_sweep = (began, ignore) if paths is None else last_sweep
             self._has_been_current = True
+            if looked is not None:
+                looked.add(self)
             return result
 
     def catch_up(self, due: float) -> bool:
@@ -87,8 +102,11 @@ class Refresher:
         large = self._syncer.size > _ALWAYS_SWEEP_FILES
         self._keep_watching(self.on_change is not None or (large and self._refreshes > _REFRESHES_BEFORE_WATCHING))
         heard = self._watcher.take() if self._watcher else None
-        touched = {self._touched.pop() for _ in range(len(self._touched))}  # other threads may be adding to it
+        touched = self._take_touched()
         return heard | touched if large and heard is not None else None
+
+    def _take_touched(self) -> set[str]:
+        return {self._touched.pop() for _ in range(len(self._touched))}  # other threads may be adding to it
 
     def _sweep_is_due(self, ignore: Ignore) -> bool:
         if not self._last_sweep:

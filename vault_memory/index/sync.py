@@ -7,7 +7,7 @@ import re
 import secrets
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 
 from vault_memory.core.concurrency import give_way
@@ -105,8 +105,9 @@ class Syncer:
         self._vault.require_present()
         self._vault.sign_sidecar()
         with writes.naming(self._vault.root):
-            self.last_sweep = scan.sweep(self._vault.root, ignore)
-        return self.last_sweep, self._known
+            found = scan.sweep(self._vault.root, ignore)
+        self.last_sweep = replace(found, files={})  # `_known` will have those
+        return found, self._known
 
     def _not_unmounted(self, gone: list[str]) -> list[str]:
         """The paths that were really deleted: not those on another drive that is no longer mounted."""

@@ -53,8 +53,8 @@ class Vectors:
     def __init__(self) -> None:
         self.model: object = None
         self._centre: Floats = np.zeros(0, np.float32)
-        self._first, self._count = Growing(np.intp), Growing(np.intp)  # by text id
-        self._text = Growing(np.intp)  # by vector, as the rest
+        self._first, self._count = Growing(np.int32), Growing(np.int16)  # by text id
+        self._text = Growing(np.int32)  # by vector, as the rest
         self._signs: list[Growing] = []  # a column a word: scanning columns is four times faster than rows
         self._cache: tuple[Growing, Growing] | None = None
         self._embedded, self._queries = 0, 0

@@ -153,6 +153,7 @@ def _joined_lines(lines: str) -> str:
     return f"(?:{'|'.join(line.strip() for line in lines.strip().splitlines())})"
 
 
+@cache
 def _any_spelling(letter: str) -> str:
     plain = fold(letter)
     if letter in _AS_TYPED or plain == letter:

@@ -14,8 +14,8 @@ from vault_memory.text.sentences import sentences
 from vault_memory.text.standing import WISHES
 from vault_memory.text.updates import returns_to
 from vault_memory.text.words import rough_stems
+from vault_memory.vault.citations import Citations
 from vault_memory.vault.kinds import EXTRACTED
-from vault_memory.vault.ledger import Citations
 
 _NEARLY_AS_LIKELY = 1.0  # in log odds
 _LONGEST_HISTORY = 20

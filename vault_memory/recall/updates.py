@@ -221,7 +221,7 @@ class _Wording(NamedTuple):
     cues: dict[str, float]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _wording(text: str) -> _Wording:
     lower, language = text.lower(), language_of(text)
     person = language.statements.person

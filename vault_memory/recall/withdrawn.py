@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from vault_memory.index import lookup
 from vault_memory.index.catalog import View
 from vault_memory.index.lookup import NoteRow, PassageRow
-from vault_memory.text.digest import digest
 from vault_memory.text.sameness import sentences_saying
 from vault_memory.text.sentences import sentences
 from vault_memory.text.words import rough_stems
 from vault_memory.vault import links
-from vault_memory.vault.ledger import Citation, Citations, wording_of
+from vault_memory.vault.citations import Citation, Citations, wording_of
 
 _READ_CHARS = 600
 _ECHO_CHARS = 200  # a reply this short, to nothing but withdrawn words, is about them whatever its wording
@@ -18,7 +17,7 @@ _ECHO_CHARS = 200  # a reply this short, to nothing but withdrawn words, is abou
 
 class Withdrawn:
     def __init__(self, view: View, citations: Citations) -> None:
-        self._view, self._citations = view, citations.by_message()
+        self._view, self._cited = view, citations.now()
         self._thoughts: dict[int, list[NoteRow]] = {}
         self._sentences: dict[PassageRow, list[str]] = {}
 
@@ -49,8 +48,7 @@ class Withdrawn:
         return []
 
     def _in_source(self, conversation: NoteRow, message: PassageRow) -> list[str]:
-        cited = self._citations.get((digest(conversation.id), message.block), ())
-        gone = {one.sentence for one in cited if not self._stands(one)}
+        gone = {one.sentence for one in self._cited.of(conversation.id, message.block) if not self._stands(one)}
         found = [part for part in sentences(message.text) if wording_of(part) in gone] if gone else []
         for _, thought in self.citing([message]):
             if thought.edited or thought.status == "archived" or self._is_off(thought):

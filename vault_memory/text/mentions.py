@@ -34,7 +34,7 @@ def could_be_a_word(name: str) -> bool:
     return fold(name) in _PEOPLE.also_a_word or fold(name) in ordinary_words() or fold(name) in LANGUAGE.words.stop
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=1024)
 def mentions(text: str) -> tuple[Mention, ...]:
     """Where two readings share a word, the one with more evidence wins."""
     found: list[Mention] = []

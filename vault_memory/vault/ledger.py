@@ -1,4 +1,4 @@
-"""Hashes of what must not be done again: messages extracted, insights made, questions asked; and of sources.
+"""Hashes of what must not be done again: messages extracted, insights made, questions asked.
 
 It is in the vault so that it outlives the sidecar. Each machine appends to a file of its own, which never conflicts.
 """
@@ -11,13 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_memory.text.digest import digest
-from vault_memory.text.sameness import sentences_saying
 from vault_memory.vault import writes
 from vault_memory.vault.conversation import IMPORTED_ID
 from vault_memory.vault.folder import Vault
 
-_DATED, _CITES = "dated:", "cites:"
-_READ_CHARS = 600
+_DATED = "dated:"
 _COMPARED_BYTES = 200
 
 
@@ -130,49 +128,3 @@ def _own_file(vault: Vault) -> Path:
         writes.create(name, secrets.token_hex(4).encode())
     machine = "".join(filter(str.isalnum, name.read_text("ascii", "ignore")))  # a power cut may leave anything in it
     return vault.own_folder / f"ledger-{machine}.txt"
-
-
-class Citation(NamedTuple):
-    """The sentence that a thought came from. Its `source` goes with its file, but this stays, to show the deletion."""
-
-    sentence: str
-    wording: str  # of the thought, when it was made
-    thought: str  # its id
-
-
-def wording_of(text: str) -> str:
-    return digest(*text.split(), length=6)
-
-
-def citation_keys(
-    conversation_id: str, block: str, message: str, thought_id: str, text: str, hint: str = ""
-) -> list[str]:
-    """`text` is the thought's, and `hint` any other words that tell which sentences it came from."""
-    return [
-        _CITES + ":".join([digest(conversation_id), block, wording_of(sentence), wording_of(text), thought_id])
-        for sentence in sentences_saying(message, text[:_READ_CHARS], hint)
-    ]
-
-
-ByMessage = dict[tuple[str, str], list[Citation]]  # the digest of its conversation's id, and its block
-
-
-class Citations:
-    """Read again only when a file of the ledger has changed."""
-
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
-        self._read: tuple[object, Reading, ByMessage] = None, Reading(), {}
-
-    def by_message(self) -> ByMessage:
-        """What it returns is never changed, as other threads may hold it."""
-        known_version, reading, known = self._read
-        if (latest := version(self._vault)) != known_version:
-            reading = read_on(self._vault, reading)
-            known = {} if reading.is_whole else known.copy()
-            for key in reading.keys:
-                if key.startswith(_CITES) and key.count(":") >= 5:
-                    conversation, block, *cited = key.removeprefix(_CITES).split(":", 4)
-                    known[conversation, block] = [*known.get((conversation, block), ()), Citation(*cited)]
-            self._read = latest, reading._replace(keys=()), known
-        return known

@@ -1,19 +1,16 @@
 """Reading a file as a Document, and the text of a new or changed note."""
 
-import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from itertools import takewhile
-from typing import Any
 
-from vault_memory.core.errors import FileError
 from vault_memory.text.sentences import WHOLE_CHARS
 from vault_memory.text.times import now, parse_time
-from vault_memory.text.words import storable
 from vault_memory.vault import conversation, frontmatter, kinds, links, merges, names
+from vault_memory.vault.canvas import canvas_as_markdown
 from vault_memory.vault.document import (
     FLAGS,
     RELATIONS,
@@ -167,24 +164,6 @@ def _parse_canvas(path: str, text: str) -> Document:
     note.links = [replace(link, line=1) for link in body.links]
     note.passages = [replace(passage, line=1) for passage in _passages(note, body)]
     return note
-
-
-def canvas_as_markdown(path: str, text: str) -> str:
-    """Its cards from the top down, then the labels of its arrows. A card that shows a note is a link to it."""
-    try:
-        board = json.loads(text) if text.strip() else {}
-        cards = sorted(board.get("nodes", []), key=lambda card: (card.get("y", 0), card.get("x", 0)))
-        return storable("\n\n".join(filter(None, map(_shown_on, [*cards, *board.get("edges", [])]))))
-    except json.JSONDecodeError as error:
-        raise FileError(path, f"not JSON: {error.msg}", "bad-canvas", error.lineno) from None
-    except (AttributeError, TypeError, ValueError, RecursionError):
-        raise FileError(path, "not a JSON Canvas", "bad-canvas") from None
-
-
-def _shown_on(part: dict[str, Any]) -> str:
-    if part.get("file"):
-        return links.wikilink(part["file"].removesuffix(".md"))
-    return str(part.get("text") or part.get("label") or part.get("url") or "")
 
 
 def _date_among_properties(note: Document) -> tuple[datetime | None, bool]:

@@ -1,21 +1,22 @@
 """Hard forget: the one change that destroys. It keeps no journal and leaves no report.
 
 `traces.py` finds what is to go, `rewriting.py` takes it out of the files, and this file then scrubs the sidecar.
+`remaining.py` says where else it is.
 """
 
 import re
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from itertools import chain
 
 from vault_memory.changes.plan import Plan
-from vault_memory.changes.run import Run, encoded
+from vault_memory.changes.run import Run
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core import limits
 from vault_memory.core.concurrency import Guards
 from vault_memory.core.errors import FileError, InputError
 from vault_memory.core.results import Report
+from vault_memory.edits.erase import remaining
 from vault_memory.edits.erase.rewriting import Rewriting
 from vault_memory.edits.erase.traces import FORGOTTEN, Traces, checked_phrase, follow, statement_of
 from vault_memory.edits.inputs import changeable
@@ -25,16 +26,12 @@ from vault_memory.language.letters import fold
 from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.reading import NoteTarget, Reader
-from vault_memory.storage import sidecar
 from vault_memory.storage.database import Sql, healing
 from vault_memory.text import times
-from vault_memory.vault import about, frontmatter, kinds, links, scan
-from vault_memory.vault.folder import OWN_FOLDER, Vault, decoded
-from vault_memory.vault.note import canvas_as_markdown
+from vault_memory.vault import about, kinds, links
+from vault_memory.vault.folder import Vault
 
 _WAIT_SECONDS = 30
-_TEXT_FILE = re.compile(r"\.(?:md|canvas|txt|csv)(?:[~#]|\.\w+)?$", re.IGNORECASE)  # or a backup of one
-_ERASE_AGAIN = "If you take the words out by hand, then erase them as a phrase, to clear them from the sidecar too"
 _NOT_OURS = (
     "Copies that vault-memory does not own may remain: Hermes' transcripts, backups, synced devices and git history"
 )
@@ -69,9 +66,9 @@ def erase(
             for path in traces.left_alone
             if path not in {row.path for row in traces.notes.values()}
         ]
-        run.report.notices += _remaining(plan, traces)
+        run.report.notices += remaining.in_files(plan, traces)
         if changing.may_erase_elsewhere(viewer):
-            run.report.notices += _in_old_sidecars(workspace.vault, traces)
+            run.report.notices += remaining.in_old_sidecars(workspace.vault, traces)
         if plan.changes:
             run.report.notices.append(_NOT_OURS)
     return run.report
@@ -151,48 +148,3 @@ def _scrub_sidecar(workspace: Workspace, plan: Plan, erased: re.Pattern[str], id
     workspace.state.scrub(erased)
     workspace.index.scrub()
     workspace.remove_temporary_files()
-
-
-def _remaining(plan: Plan, traces: Traces) -> list[str]:
-    """A notice for each file that still holds the words, or will: a person's own, an ignored one, a longer sentence."""
-    if not (traces.statements or traces.phrase):
-        return []
-    edited = {path for change in plan.changes for edit in change.edits for path in (edit.path, edit.new_path)}
-    notices = []
-    for path in sorted({*scan.every_file(plan.vault.root, leaving_out=OWN_FOLDER), *edited}):
-        try:
-            if _still_holds(plan, path, path in edited, traces):
-                notices.append(f"{path} still holds those words; look at it yourself")
-        except FileError as error:
-            if error.code in ("unreadable", "oversized", "bad-encoding"):
-                notices.append(f"{path} could not be searched ({error.cause}); look at it yourself")
-    return [*notices, _ERASE_AGAIN] if notices else []
-
-
-def _still_holds(plan: Plan, path: str, is_edited: bool, traces: Traces) -> bool:
-    if is_edited and plan.text(path) is None:
-        return False
-    if traces.is_hinted_in(path):
-        return True
-    if path.endswith("/"):
-        raise FileError(path, "the folder cannot be listed")
-    if not _TEXT_FILE.search(path):
-        return False
-    data = encoded(plan.text(path)) or b"" if is_edited else plan.vault.read_bytes(path)[0]
-    if traces.is_hinted_in(about.as_read(data.decode("utf-8-sig", "replace"))):
-        return True
-    text = decoded(path, data).removeprefix("\ufeff")
-    if links.is_canvas(path):
-        return traces.is_hinted_in(canvas_as_markdown(path, text))
-    may_have_escapes = "\\" in text
-    return may_have_escapes and any(map(traces.is_hinted_in, chain(*frontmatter.read(text).values.values())))
-
-
-def _in_old_sidecars(vault: Vault, traces: Traces) -> list[str]:
-    """A vault that was copied and then deleted leaves its sidecar behind. So does one on a drive that is unmounted."""
-    return [
-        f"{folder}, the sidecar of a vault that is not there now, holds those words too; "
-        f"`vault-memory vaults --remove {folder.name}` deletes it"
-        for folder in sidecar.left_behind()
-        if folder != vault.sidecar and any(map(traces.is_hinted_in, sidecar.raw_text(folder)))
-    ]

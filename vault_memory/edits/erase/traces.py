@@ -49,12 +49,11 @@ class Traces:
 
     def pattern(self) -> re.Pattern[str]:
         """Matches across letter case, line breaks, quote marks, markup and the escapes that notes put in text."""
-        return _pattern(frozenset({self.phrase, *(said.text for said in self.statements)} - {""}), False)
+        return _pattern(self._phrases(), False)
 
     def is_hinted_in(self, text: str) -> bool:
         """Whether it has the words even loosely: inside longer ones, with other accents, or as in a URL."""
-        folded = frozenset(map(_loosely, {self.phrase, *(said.text for said in self.statements)} - {""}))
-        return bool(_pattern(folded, True).search(_loosely(text)))
+        return bool(_loose_pattern(self._phrases()).search(_loosely(text)))
 
     def sentences_in(self, said: Statement) -> list[str]:
         """Its sentences that hold the phrase, or that are the same fact as one that is being erased."""
@@ -80,6 +79,9 @@ class Traces:
     def has_phrase(self, text: str) -> bool:
         return bool(self._phrase().search(text))
 
+    def _phrases(self) -> frozenset[str]:
+        return frozenset({self.phrase, *(said.text for said in self.statements)} - {""})
+
     def _phrase(self) -> re.Pattern[str]:
         return _pattern(frozenset({self.phrase} - {""}), False)
 
@@ -97,6 +99,11 @@ def _pattern(phrases: frozenset[str], inside_words: bool) -> re.Pattern[str]:
         return f"(?<!{_IN_A_WORD}){spaced}(?!{_IN_A_WORD})" if is_bounded else spaced
 
     return re.compile("|".join(map(spelt, sorted(phrases, key=len, reverse=True))) or "(?!)", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1)
+def _loose_pattern(phrases: frozenset[str]) -> re.Pattern[str]:
+    return _pattern(frozenset(map(_loosely, phrases)), True)
 
 
 def _loosely(text: str) -> str:

@@ -16,9 +16,9 @@ from vault_memory.text.mentions import Mention
 from vault_memory.text.standing import TO_CONFIRM, importance_of, is_instruction
 from vault_memory.text.times import from_epoch
 from vault_memory.vault import kinds, ledger, links, names
+from vault_memory.vault.citations import citation_keys
 from vault_memory.vault.frontmatter import Value
 from vault_memory.vault.kinds import May
-from vault_memory.vault.ledger import citation_keys
 
 _MOST_SOURCES = 20
 _DONE = "cited"
@@ -136,7 +136,7 @@ def cite_older_thoughts(workspace: Workspace) -> None:
     """Once for each sidecar. An earlier release put no citations in the ledger, so a deletion could not be seen."""
     if workspace.state.cursors.get(_DONE):
         return
-    cited = {one.thought for citations in workspace.index.citations.by_message().values() for one in citations}
+    cited = {one.thought for one in workspace.index.citations.now()}
     keys: list[str] = []
     with workspace.index.read() as sql:
         conversations = {row.row: row.id for row in lookup.all_notes(sql, conversations=True)}

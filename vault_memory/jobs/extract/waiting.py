@@ -14,7 +14,6 @@ from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.policy import seeing
 from vault_memory.storage.state import State
-from vault_memory.text.digest import digest
 from vault_memory.vault import kinds, ledger
 
 EARLIER_MESSAGES = 4
@@ -105,8 +104,8 @@ class Backlog:
             for_llm = self._has_llm and not is_history and seeing.may_send_to_llm(conversation, settings)
             messages = seeing.sendable_messages(sql, messages, settings) if for_llm else messages
             kept = {link.block for link, thought in lookup.citing(sql, [row]) if thought.kind is not kinds.EXTRACTED}
-        cited, key = self._workspace.index.citations.by_message(), digest(name)
-        kept |= {said.block for said in new if (key, said.block) in cited}
+        cited = self._workspace.index.citations.now()
+        kept |= {said.block for said in new if cited.of(name, said.block)}
         turns = turns_of(conversation._replace(id=name), messages, new[0].row) if new else []
         unread = [turn for turn in turns if turn.said.block not in kept and read_key(turn) not in self._ledger]
         cursor = f"{version} {new[-1].block if new else last}"

@@ -16,7 +16,7 @@ from vault_memory.text.corrections import takes_back
 from vault_memory.text.digest import digest
 from vault_memory.text.mentions import Mention
 from vault_memory.vault import kinds
-from vault_memory.vault.ledger import wording_of
+from vault_memory.vault.citations import wording_of
 
 _REPLY_CHARS = 1000
 _FURTHEST_BACK = 2  # messages: the reply lies between them
@@ -56,7 +56,7 @@ class Writer:
     def _deleted_wordings(self) -> set[str]:
         """Said again today, a deleted or forgotten thought is news. Found again in old talk, it is not."""
         index = self._run.workspace.index
-        cited = {(one.thought, one.wording) for some in index.citations.by_message().values() for one in some}
+        cited = {(one.thought, one.wording) for one in index.citations.now()}
         with index.read() as sql:
             return {
                 wording

@@ -11,7 +11,7 @@ import apsw
 from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import FileError
 from vault_memory.index import checks
-from vault_memory.jobs.integrity.findings import LISTED_PER_CODE, Audit, Inspection, OverBudgetError
+from vault_memory.jobs.integrity import LISTED_PER_CODE, Audit, Inspection, OverBudgetError
 from vault_memory.jobs.integrity.notes import NoteChecks
 from vault_memory.models.embedder import Models
 from vault_memory.storage.database import DAMAGE, Sql, opened_read_only, value

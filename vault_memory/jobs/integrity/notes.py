@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from vault_memory.core.errors import FileError
 from vault_memory.jobs.derived import basis_of
-from vault_memory.jobs.integrity.findings import Inspection
+from vault_memory.jobs.integrity import Inspection
 from vault_memory.vault import links, scan
 from vault_memory.vault.conversation import messages
 from vault_memory.vault.document import RETIRED, Document

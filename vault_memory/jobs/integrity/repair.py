@@ -12,8 +12,8 @@ from vault_memory.changes.workspace import Workspace
 from vault_memory.core.errors import FileError, InputError
 from vault_memory.core.results import Changed, Report
 from vault_memory.index.sync import Progress
+from vault_memory.jobs.integrity import Audit, Finding
 from vault_memory.jobs.integrity.audit import audit
-from vault_memory.jobs.integrity.findings import Audit, Finding
 from vault_memory.models.embedder import Models
 from vault_memory.text.digest import digest
 from vault_memory.vault import conversation, kinds, note
