@@ -157,7 +157,7 @@ class Vectors:
         data.reserve(total)
         for start in range(len(data.array), total, 512):
             positions = np.arange(start, min(start + 512, total))
-            texts = self._text.array[positions]
+            texts = self._text.array[positions].astype(np.int64)
             vectors = stored(sql, texts * PARTS_PER_TEXT + positions - self._first.array[texts], dimensions)
             data.extend(vectors)
             lengths.extend(np.maximum(np.linalg.norm(vectors.astype(np.float64), axis=1), 1))

@@ -6,6 +6,7 @@ import alone.
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -28,6 +29,23 @@ def pinned_files(model: str) -> list[Path]:
 
 def is_downloaded(model: str) -> bool:
     return all(noted(checksum)[0] for checksum in BUILT_IN[model].checksums.values())
+
+
+def last_wanted() -> str:
+    """Of the built-in models that have been downloaded, the latest to be so or to be given to `note_wanted`."""
+    with suppress(OSError):
+        return max(filter(is_downloaded, BUILT_IN), key=lambda model: _first_note(model).stat().st_mtime_ns, default="")
+    return ""
+
+
+def note_wanted(model: str) -> None:
+    if model in BUILT_IN:
+        with suppress(OSError):
+            os.utime(_first_note(model))
+
+
+def _first_note(model: str) -> Path:
+    return _note_file(next(iter(BUILT_IN[model].checksums.values())))
 
 
 def damage_of(model: str) -> str:

@@ -15,8 +15,7 @@ from typing import Any
 
 from vault_memory.core.concurrency import Guards, Lock, Thread, start_thread
 from vault_memory.core.errors import ModelError
-from vault_memory.core.settings import DEFAULT_MODEL, MULTILINGUAL
-from vault_memory.models.downloads import is_downloaded
+from vault_memory.models.downloads import last_wanted, note_wanted
 
 _HUNG_AFTER = {"query": 10.0, "embed": 120.0}
 _HUNG_AFTER_OTHERWISE = 900.0  # loading may include a download, and the backlog runs at the lowest priority
@@ -24,15 +23,23 @@ _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from vault_memory.models.worker import main; main(*sys.argv[2:])"
 )
+_QUIET_AND_SMALL = {
+    "HF_HUB_VERBOSITY": "error",
+    "TRANSFORMERS_VERBOSITY": "error",
+    "TOKENIZERS_PARALLELISM": "false",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MALLOC_MMAP_THRESHOLD_": "262144",  # glibc then gives back the copies of the weights that loading makes
+}
 _started_early: list["ModelProcess"] = []
 
 
 def start_early(show_downloads: bool) -> None:
     """Lets a built-in model load while a one-shot command is still importing. It never causes a download.
 
-    The vault's settings have not been read yet, so it is a guess: the multilingual one, if this machine has it.
+    The vault's settings have not been read yet, so it is a guess: the one that this machine last wanted.
     """
-    if (model := next(filter(is_downloaded, (MULTILINGUAL, DEFAULT_MODEL)), "")) and not _started_early:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads spin as they start, on the model's core
+    if (model := last_wanted()) and not _started_early:
         with suppress(OSError, ModelError):
             _started_early.append(ModelProcess(model, "", show_downloads))
             _started_early[0].submit("query", ["Hello."])
@@ -43,6 +50,7 @@ def model_process(model: str, device: str, show_downloads: bool) -> "ModelProces
         if (early := _started_early.pop()).choice == (model, device):
             return early
         early.stop()
+        note_wanted(model)
     return ModelProcess(model, device, show_downloads)
 
 
@@ -52,13 +60,12 @@ class ModelProcess:
     def __init__(self, model: str, device: str, show_downloads: bool) -> None:
         root = str(Path(__file__).resolve().parents[2])
         path = sys.path if root in sys.path else [root, *sys.path]  # as a Hermes plugin we are not on the path
-        quiet = {"TOKENIZERS_PARALLELISM": "false", "OPENBLAS_NUM_THREADS": "1"}
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, path))), model, device],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if show_downloads else subprocess.DEVNULL,
-            env=quiet | {"HF_HUB_VERBOSITY": "error", "TRANSFORMERS_VERBOSITY": "error"} | dict(os.environ),
+            env=_QUIET_AND_SMALL | dict(os.environ),
             start_new_session=True,  # Ctrl-C is for the parent
         )
         self.choice = model, device
