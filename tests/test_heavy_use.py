@@ -18,7 +18,7 @@ from vault_memory.core import limits
 from vault_memory.index import store
 from vault_memory.index.schema import PACK_ROWS
 from vault_memory.storage.sidecar import sidecar_of
-from vault_memory.vault import ledger
+from vault_memory.vault import ledger, note, scan
 
 YEAR = 365 * 86400
 
@@ -380,3 +380,22 @@ def test_a_running_process_counts_a_common_word_as_a_new_one_does(plain, open_me
         assert found(plain) == found(open_memory(embedding_model="none")) != before
     plain.forget(before[0][0].partition("^")[0], hard=True)
     assert found(plain) == found(open_memory(embedding_model="none"))
+
+
+def test_a_new_thought_has_no_other_persons_page_read_again(plain, monkeypatch):
+    tell(plain, "My sister Noor is coeliac.", "My brother Tariq lives in Leeds.")
+    parsed = []
+    monkeypatch.setattr(note, "parse", lambda path, text, parse=note.parse: parsed.append(path) or parse(path, text))
+    tell(plain, "My sister Noor works as a vet.")
+    assert "vet" in plain.read("Noor").text
+    assert {path for path in parsed if path.startswith("people/")} == {"people/Noor.md"}
+
+
+def test_a_prompts_hook_sweeps_the_vault_once(plain, vault, monkeypatch):
+    agent, event = plain.coding_agent("codex"), {"session_id": "one", "cwd": str(vault)}
+    agent.handle(event | {"hook_event_name": "SessionStart"})
+    write(vault, "Dinghy.md", "The dinghy is moored at Hythe.")
+    sweeps = []
+    monkeypatch.setattr(scan, "sweep", lambda *given, sweep=scan.sweep: sweeps.append(given) or sweep(*given))
+    assert "Hythe" in agent.handle(event | {"hook_event_name": "UserPromptSubmit", "prompt": "Where is my dinghy?"})
+    assert len(sweeps) == 1

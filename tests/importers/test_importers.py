@@ -195,3 +195,18 @@ def test_an_export_imports_whole_elsewhere_and_adds_nothing_here(memory, open_me
 def test_the_wrong_source_is_named(memory, tmp_path, kind):
     with pytest.raises(VaultMemoryError, match=r"wrong\.bin"):
         memory.import_from(kind, write(tmp_path, "wrong.bin", b"\xff\xfe" * 600))
+
+
+@pytest.mark.parametrize(
+    ("kind", "tables", "column"),
+    [
+        ("hermes", ["sessions AS SELECT 1 started_at"], "id"),
+        ("cashew", ["thought_nodes AS SELECT 1 id, 2 timestamp", "derivation_edges (reasoning)"], "content"),
+    ],
+)
+def test_a_column_that_a_database_lacks_is_named(memory, tmp_path, kind, tables, column):
+    with sqlite3.connect(tmp_path / "odd.db") as sql:
+        for table in tables:
+            sql.execute(f"CREATE TABLE {table}")
+    with pytest.raises(VaultMemoryError, match=rf"odd\.db.*no such column: {column}"):
+        memory.import_from(kind, tmp_path / "odd.db")

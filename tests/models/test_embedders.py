@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -135,6 +136,15 @@ def test_another_model_merges_only_once_it_is_calibrated(memory):
     memory.calibrate()
     assert "calibrate" not in " ".join(memory.status().hints)
     assert "merge" in [change.action for change in memory.sleep().changes]
+
+
+def test_the_model_that_is_started_early_is_the_one_last_wanted():
+    for model in BUILT_IN:
+        downloads.pinned_files(model)
+    for model in BUILT_IN:
+        downloads.note_wanted(model)
+        assert downloads.last_wanted() == model
+        time.sleep(0.02)  # a file's time moves in ticks
 
 
 def test_a_damaged_download_is_named_with_its_remedy(open_memory, tmp_path, monkeypatch):
