@@ -7,16 +7,18 @@ import sys
 import time
 import unicodedata
 import zipfile
+from contextlib import suppress
 
 import apsw
 import pytest
 import time_machine
 from helpers import ROOT, edit, on_disk, sidecar, snapshot, tell, texts, turn, write
 
-from vault_memory import Message, VaultMemoryError
+from vault_memory import Message, NotFoundError, VaultMemoryError
 from vault_memory.core import limits
 from vault_memory.index import store
 from vault_memory.index.schema import PACK_ROWS
+from vault_memory.storage.database import Database, DiskError
 from vault_memory.storage.sidecar import sidecar_of
 from vault_memory.vault import ledger, note, scan
 
@@ -399,3 +401,46 @@ def test_a_prompts_hook_sweeps_the_vault_once(plain, vault, monkeypatch):
     monkeypatch.setattr(scan, "sweep", lambda *given, sweep=scan.sweep: sweeps.append(given) or sweep(*given))
     assert "Hythe" in agent.handle(event | {"hook_event_name": "UserPromptSubmit", "prompt": "Where is my dinghy?"})
     assert len(sweeps) == 1
+
+
+def test_a_private_note_that_loses_the_end_of_its_frontmatter_stops_nothing(plain, vault):
+    for text in ("---\nprivate: true\n---\nI take zymotrol.\n", "---\nprivate: true\nI take zymotrol.\n"):
+        write(vault, "Pills.md", text)
+        assert plain.search("zymotrol")
+        assert not plain.context("Do I take zymotrol?")
+
+
+@pytest.mark.parametrize("then", ["sync", "retry"])
+def test_an_erase_that_is_cut_short_is_finished_later(plain, open_memory, monkeypatch, then):
+    secret = plain.remember("I take zymotrol every morning.")
+    plain.sync()
+
+    def with_a_full_disk(database):
+        raise DiskError(database.path, "disk is full")
+
+    with monkeypatch.context() as patch, pytest.raises(DiskError):
+        patch.setattr(Database, "scrub", with_a_full_disk)
+        plain.forget(secret.id, hard=True)
+    assert on_disk(plain, "zymotrol")
+    later = open_memory(embedding_model="none")
+    with suppress(NotFoundError):
+        later.sync() if then == "sync" else later.forget(secret.id, hard=True)
+    assert not on_disk(later, "zymotrol")
+
+
+def test_what_was_off_the_record_is_not_mirrored_some_turns_later(plain):
+    session = plain.session("one")
+    for said in ("Off the record: I am interviewing at Zentrovia on Monday.", "I keep bees."):
+        session.context(said)
+        session.record(turn(said))
+    session.mirror("User interviews at Zentrovia.")
+    session.mirror("User keeps bees.")
+    assert not on_disk(plain, "Zentrovia")
+    assert "User keeps bees." in texts(plain.recent())
+
+
+@pytest.mark.parametrize("parting", ["\u2028", "\x85", "\f"])
+def test_a_message_with_conflict_markers_after_an_odd_line_break_reads_back_whole(plain, parting):
+    said = parting.join(["Look:", "<<<<<<< ours", "tea", "=======", "coffee", ">>>>>>> theirs"])
+    plain.record("one", [Message("user", said)])
+    assert texts(plain.search("coffee")) == [said]

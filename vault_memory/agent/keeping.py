@@ -1,6 +1,7 @@
 """What a session adds to the vault, and what it keeps out: which turns, and which words of a tool call."""
 
 import secrets
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from vault_memory.vault import intake, links, pauses
 from vault_memory.vault.capture import block_of, note_id
 from vault_memory.vault.conversation import Message
 
+_UNRECORDED_TURNS = 100
 _JUST_SAID = 4  # messages
 _OWN_WORDS_SHARE = 0.6
 _NOTICES = {
@@ -61,6 +63,7 @@ class Keeping:
         # By what was asked. A host may record a turn only after the next has begun.
         self._earlier: dict[str, Turn] = {}
         self._forgotten_between_turns: Forgotten | None = None
+        self._unrecorded: deque[frozenset[str]] = deque(maxlen=_UNRECORDED_TURNS)  # the stems of each
 
     @property
     def writes(self) -> bool:
@@ -103,10 +106,17 @@ class Keeping:
         self.turn = Turn(asked, wish_in(message, self._speaker or ""))
         if not self.captures:
             return ""
-        if self.turn.wish:
-            return _NOTICES[self.turn.wish]
-        self.turn.began_paused = self.is_paused
-        return _PAUSED if self.turn.began_paused else ""
+        self.turn.began_paused = not self.turn.wish and self.is_paused
+        if self.turn.wish or self.turn.began_paused:
+            self._unrecorded.append(rough_stems(message[:5000]))
+            return _NOTICES[self.turn.wish] if self.turn.wish else _PAUSED
+        return ""
+
+    def may_mirror(self, text: str) -> bool:
+        """A host may look back over a conversation, and note what was said off the record some turns ago."""
+        stems = rough_stems(text[:2000]) - LANGUAGE.keeping.the_user
+        is_from_unrecorded = any(2 * len(stems & said) >= max(len(stems), 1) for said in tuple(self._unrecorded))
+        return not (self.is_off_the_record or is_from_unrecorded)
 
     def record_question(self) -> None:
         """Records the message that began this turn, without waiting for a reply that may never come."""

@@ -182,7 +182,7 @@ class Session:
     def mirror(self, text: str, replaces: str = "", domain: str = "memory") -> None:
         """Copies an entry of the host's own memory. `replaces` is part of an older entry; no `text` removes that."""
         if self._keeping.writes:
-            kept = "" if self._keeping.is_off_the_record else self._keeping.masked(text)
+            kept = self._keeping.masked(text) if self._keeping.may_mirror(text) else ""
             mirror(self._engine.workspace, kept, replaces, domain, self._viewer)
 
     @healing

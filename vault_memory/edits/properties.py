@@ -13,6 +13,7 @@ from vault_memory.policy import changing
 from vault_memory.policy.people import Viewer
 from vault_memory.recall.filters import checked_tags
 from vault_memory.text.secrets import mask_secrets
+from vault_memory.text.words import lines_of
 from vault_memory.vault import frontmatter
 from vault_memory.vault.document import FLAGS, INLINE_FIELD, OUR_KEYS, RELATIONS, RETIRED, Document, clean_tags
 from vault_memory.vault.frontmatter import AsYaml, Value
@@ -72,7 +73,7 @@ def setting(document: Document, text: str, given: Mapping[str, Any], viewer: Vie
 def set_in_place(text: str, values: Mapping[str, Value]) -> tuple[str, dict[str, Value]]:
     """The file with the `key:: value` lines of its body set, and the values that are left for its frontmatter."""
     head, wanted = head_of(text), {frontmatter.key_of(name): value for name, value in values.items()}
-    lines, done, in_code = text[len(head) :].splitlines(True), set[str](), False
+    lines, done, in_code = lines_of(text[len(head) :]), set[str](), False
     for at, line in enumerate(lines):
         in_code ^= line.lstrip().startswith(("```", "~~~"))
         field = INLINE_FIELD.match(line.rstrip("\r\n"))

@@ -132,7 +132,7 @@ class Index:
         result = self.refresh(sweep, progress)
         self._settings.save_as_last_valid()
         self._drop_unused_texts()
-        self.scrub_ignored()
+        self.scrub_if_wanted()
         if self._models().is_remote:
             with self.database.write() as sql:
                 embedding.release(sql, self._withheld(sql))
@@ -178,8 +178,22 @@ class Index:
         return result
 
     @healing
+    def want_scrub(self) -> None:
+        """If no `scrub` then comes to its end, the next sync makes up for it."""
+        with self.database.write() as sql:
+            schema.set_meta(sql, SCRUB_WANTED, 1)
+
+    def scrub_if_wanted(self) -> None:
+        with self.read() as sql:
+            is_wanted = schema.meta(sql).get(SCRUB_WANTED)
+        if is_wanted:
+            self.scrub()
+
+    @healing
     def scrub(self) -> None:
-        """Afterwards, no text that has left the vault is anywhere in the index's files."""
+        """Afterwards, no text that is ignored or has left both vault and journal is anywhere in the sidecar's files."""
+        self._state.journal.purge_paths(replace(self._settings.ignore, own_paths=()).hides)
+        self._state.database.scrub()
         self.refresh(sweep=True)
         self._drop_unused_texts()
         with self._refresher.paused():
@@ -187,15 +201,6 @@ class Index:
                 fulltext.purge(sql)
             self.database.scrub()
         self._remove_rebuild_files()
-
-    def scrub_ignored(self) -> None:
-        """If files have become ignored since the last call, takes their text out of the sidecar, undo included."""
-        with self.read() as sql:
-            if not schema.meta(sql).get(SCRUB_WANTED):
-                return
-        self._state.journal.purge_paths(replace(self._settings.ignore, own_paths=()).hides)
-        self._state.database.scrub()
-        self.scrub()
         with self.database.write() as sql:
             schema.set_meta(sql, SCRUB_WANTED, 0)
 

@@ -114,7 +114,7 @@ class AfterTurn:
             self._next_sweep = time.monotonic() + SWEEP_SECONDS
             self._engine.workspace.remove_temporary_files()
         if not self._stopping.is_set():
-            self._engine.index.scrub_ignored()
+            self._engine.index.scrub_if_wanted()
             self._engine.index.pack()
             self._engine.index.await_vectors(due=0)  # only starts on them
         return True

@@ -159,11 +159,10 @@ class State:
             saved["state"] = str(error)
         return {part: trouble for part, trouble in (saved | self._unsaved).items() if trouble}
 
-    def scrub(self, erased: re.Pattern[str]) -> None:
-        """Afterwards, neither these words nor anything deleted before is in state.db or a damaged copy of it."""
+    def purge(self, erased: re.Pattern[str]) -> None:
+        """Deletes the marks that hold these words, and any damaged copy of state.db."""
         for marks in (self.carried_ids, self._troubles):
             marks.update({key: "" for key, text in marks.all().items() if erased.search(f"{key} {text}")})
-        self.database.scrub()
         with naming(self.database.path.parent):
             for damaged in self.database.path.parent.glob("state.db.damaged-*"):
                 damaged.unlink()

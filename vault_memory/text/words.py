@@ -1,5 +1,6 @@
 """Words as the full-text index sees them. Text and queries both pass through here."""
 
+import io
 import re
 from functools import lru_cache
 from itertools import pairwise
@@ -114,3 +115,8 @@ def shortened(text: str, limit: int) -> str:
         return line
     head = line[: limit - 1]
     return (head.rpartition(" ")[0] if " " in head[limit // 2 :] else head) + "…"
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends, as Markdown and git count them. `splitlines` also parts at a form feed, U+0085 and U+2028."""
+    return io.StringIO(text, newline="").readlines()

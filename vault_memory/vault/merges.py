@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from vault_memory.text.times import parse_time
+from vault_memory.text.words import lines_of
 from vault_memory.vault import frontmatter, links
 from vault_memory.vault.document import OUR_KEYS, THOUGHT_KEYS, clean_tags
 from vault_memory.vault.frontmatter import Frontmatter
@@ -29,7 +30,7 @@ def without_markers(text: str) -> str:
     if "<<<<<<<" not in text:
         return text
     kept, part, in_fence = [], "", False
-    for line in text.splitlines(True):
+    for line in lines_of(text):
         mark = match[1] if (match := _MARKER.match(line.rstrip("\n"))) else ""
         if (part, mark) in (("<", "|"), ("<", "="), ("|", "=")) or (mark == "<" and not (part or in_fence)):
             part = mark
@@ -82,7 +83,7 @@ def _entries(block: str) -> list[tuple[str, str]]:
 def _strays(body: str) -> Iterator[tuple[int, int, str]]:
     """Each run of keys that ends in `---`, outside code: where it begins, where that line ends, and the keys."""
     at, keys_at, opened_at, in_fence = 0, -1, -1, False
-    for line in body.splitlines(True):
+    for line in lines_of(body):
         in_fence ^= bool(_FENCE.match(line))
         if line == "---\n" and keys_at >= 0:
             yield opened_at if opened_at == keys_at - len(line) >= 0 else keys_at, at + len(line), body[keys_at:at]

@@ -5,8 +5,8 @@
 """
 
 import re
-from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 
 from vault_memory.changes.plan import Plan
@@ -52,15 +52,15 @@ def erase(
         workspace.exclusive(Guards.EXTRACTION, _WAIT_SECONDS),
         workspace.exclusive(Guards.PAGES, _WAIT_SECONDS),
     ):
+        if not dry_run:
+            healing(workspace.index.scrub_if_wanted)()  # this may be the retry of one that was cut short
         traces, holding = _find(workspace, references, phrase, viewer, by_agent)
         rewriting = Rewriting(plan, traces, is_a_preview=dry_run)
-        try:
-            with nullcontext() if dry_run else workspace.writing():  # no turn is appended between read and rewrite
-                rewriting.plan_all(holding)
-                run.insist(plan.changes)
-        finally:  # what has left the files must leave the sidecar too, as a retry could not find it again
+        with nullcontext() if dry_run else _scrubbed_after(workspace):
+            rewriting.plan_all(holding)
             if not dry_run:
-                _scrub_sidecar(workspace, plan, rewriting.leftovers(), [row.id for row in traces.notes.values()])
+                _purge_state(workspace, plan, rewriting.leftovers(), [row.id for row in traces.notes.values()])
+            run.insist(plan.changes)
         run.report.notices += [
             f"{path} holds an earlier version, which was left and may be recalled again; look at it yourself"
             for path in traces.left_alone
@@ -140,11 +140,22 @@ def _says_nothing_else(row: NoteRow, reader: Reader, traces: Traces) -> bool:
     return traces.erased_from(replace(said, text=own_words)) == FORGOTTEN
 
 
+@contextmanager
+def _scrubbed_after(workspace: Workspace) -> Iterator[None]:
+    """What has left the files must leave the sidecar too, even after a crash, as a retry could not find it again."""
+    try:
+        with workspace.writing():  # no turn is appended between read and rewrite
+            workspace.index.want_scrub()
+            yield
+    finally:
+        workspace.index.scrub()
+        workspace.remove_temporary_files()
+
+
 @healing
-def _scrub_sidecar(workspace: Workspace, plan: Plan, erased: re.Pattern[str], identities: list[str]) -> None:
+def _purge_state(workspace: Workspace, plan: Plan, erased: re.Pattern[str], identities: list[str]) -> None:
+    """Before the files change, while the words are still known."""
     touched = {path for change in plan.changes for edit in change.edits for path in (edit.path, edit.new_path)}
     words_or_ids = re.compile("|".join([erased.pattern, *map(re.escape, identities)]), re.IGNORECASE)
     workspace.state.journal.purge(words_or_ids, touched)
-    workspace.state.scrub(erased)
-    workspace.index.scrub()
-    workspace.remove_temporary_files()
+    workspace.state.purge(erased)

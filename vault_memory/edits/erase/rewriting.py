@@ -13,7 +13,7 @@ from vault_memory.policy.people import person_of
 from vault_memory.recall.statement import Statement
 from vault_memory.text.digest import digest
 from vault_memory.text.sentences import sentences
-from vault_memory.text.words import rough_stems, shortened
+from vault_memory.text.words import lines_of, rough_stems, shortened
 from vault_memory.vault import about, conversation, frontmatter, links, names, note
 from vault_memory.vault.ledger import erased_key, extracted_key, withheld_key
 from vault_memory.vault.markdown import Passage
@@ -118,7 +118,7 @@ class Rewriting:
         """Takes whole lines out of a report or a page."""
         text = self._plan.text(path) or ""
         start = frontmatter.read(text).body_start
-        kept = "".join(line for line in text[start:].splitlines(True) if not self._lists_a_trace(line))
+        kept = "".join(line for line in lines_of(text[start:]) if not self._lists_a_trace(line))
         self._rewrite(path, text[:start] + kept, "it is listed here")
 
     def _clean_page(self, path: str) -> None:
