@@ -444,3 +444,14 @@ def test_a_message_with_conflict_markers_after_an_odd_line_break_reads_back_whol
     said = parting.join(["Look:", "<<<<<<< ours", "tea", "=======", "coffee", ">>>>>>> theirs"])
     plain.record("one", [Message("user", said)])
     assert texts(plain.search("coffee")) == [said]
+
+
+def test_a_private_canvas_that_is_damaged_keeps_no_other_note_from_an_export(plain, vault):
+    write(vault, "Tea.md", "I like tea.")
+    for board in ('{"nodes": [{"text": "Pills #private"}]}', '"no canvas"'):
+        write(vault, "Board.canvas", board)
+        plain.sync()
+    exported = []
+    with pytest.raises(VaultMemoryError, match=r"all but 1 .*Board\.canvas"):
+        exported.extend(line["text"] for line in plain.export())
+    assert exported == ["I like tea."]

@@ -197,10 +197,10 @@ def export(index: Index, vault: Vault) -> Iterator[dict[str, Any]]:
     for row in (*notes, *conversations):
         try:
             written = vault.read(row.path)
+            document = parse(row.path, written)
         except FileError as error:
             unread.append(error)
             continue
-        document = parse(row.path, written)
         lines = (
             _message_lines(row, document)
             if row.is_conversation

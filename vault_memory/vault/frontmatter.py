@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -91,8 +92,8 @@ def read(text: str) -> Frontmatter:
     values: dict[str, list[str]] = {}
     for key, strings in pairs:
         values.setdefault(key, []).extend(strings)
-    keys = [key for key, _ in pairs]
-    return Frontmatter(values, *span, repeated=tuple(key for key in values if keys.count(key) > 1))
+    uses = Counter(key for key, _ in pairs)
+    return Frontmatter(values, *span, repeated=tuple(key for key in values if uses[key] > 1))
 
 
 def key_of(written: str) -> str:
