@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from measuring import cpu_milliseconds, milliseconds, peak_megabytes, timings
@@ -196,10 +197,13 @@ def start(folder: Path) -> Figures:
 
 
 def first_index(folder: Path) -> Figures:
+    """In a data folder of its own, where no sidecar of an earlier copy can be taken for that of a moved vault."""
     with (
         tempfile.TemporaryDirectory(dir=folder) as scratch,
+        mock.patch.dict(os.environ, VAULT_MEMORY_DATA_DIR=f"{scratch}/data"),
         Memory(shutil.copytree(folder / "vault", f"{scratch}/vault")) as memory,
     ):
+        downloads.pinned_files(DEFAULT_MODEL)
         keywords = milliseconds(memory.status)
         whole = keywords + milliseconds(memory.sync)
         texts = [piece for text in {line["text"] for line in memory.export()} for piece in pieces(text)]
