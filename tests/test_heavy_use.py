@@ -428,6 +428,20 @@ def test_an_erase_that_is_cut_short_is_finished_later(plain, open_memory, monkey
     assert not on_disk(later, "zymotrol")
 
 
+def test_an_erase_changes_no_note_while_the_sidecar_cannot_be_written(plain, vault, monkeypatch):
+    secret = plain.remember("I take zymotrol every morning.")
+    plain.sync()
+    before = snapshot(vault)
+
+    def with_a_full_disk(database):
+        raise DiskError(database.path, "disk is full")
+
+    monkeypatch.setattr(Database, "write", with_a_full_disk)
+    with pytest.raises(DiskError, match="disk is full"):
+        plain.forget(secret.id, hard=True)
+    assert snapshot(vault) == before
+
+
 def test_what_was_off_the_record_is_not_mirrored_some_turns_later(plain):
     session = plain.session("one")
     for said in ("Off the record: I am interviewing at Zentrovia on Monday.", "I keep bees."):

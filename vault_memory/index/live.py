@@ -174,7 +174,7 @@ class Index:
         finally:
             fresh.close()
             self._remove_rebuild_files()
-        self.sync()
+        self.sync(sweep=False)
         return result
 
     @healing
@@ -183,6 +183,7 @@ class Index:
         with self.database.write() as sql:
             schema.set_meta(sql, SCRUB_WANTED, 1)
 
+    @healing
     def scrub_if_wanted(self) -> None:
         with self.read() as sql:
             is_wanted = schema.meta(sql).get(SCRUB_WANTED)

@@ -176,8 +176,8 @@ class Syncer:
             content_hash = hashlib.sha256(data).digest()
             if not self._extend(sql, path, data, status, content_hash, result):
                 note = parse(path, text := decoded(path, data))
-                if is_cut_short(text) and not note.flag("private") and _was_private(sql, path):
-                    note.tags.append("private")
+                if is_cut_short(text) and _was_private(sql, path):
+                    note.make_private()
                 self._replace(sql, note, status, names)
                 result.indexed += 1
         except FileError as error:

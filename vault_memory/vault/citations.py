@@ -35,7 +35,7 @@ def citation_keys(
 
 
 class Cited:
-    """All citations as of one moment. They are kept as written, which takes a third of the memory."""
+    """All citations as of one moment. They are kept as written, which takes less memory than parsed."""
 
     def __init__(self, by_message: dict[str, str]) -> None:
         self._by_message = by_message

@@ -66,6 +66,10 @@ class Document:
         """Whether it has `pinned: true` or the tag `pinned`, and so for `private` and `shared`."""
         return self.get(key).lower() in ("true", "yes", "on", "1") or bool(under_tag(self.tags, key))
 
+    def make_private(self) -> None:
+        if not self.flag("private"):
+            self.tags.append("private")
+
     @property
     def text(self) -> str:
         """What it says, as the index holds it."""

@@ -135,8 +135,8 @@ def _parse(note: Document, text: str, front: Frontmatter) -> Document:
     if note.is_conversation:
         note.passages += conversation.messages(note.body, first_line)
     _check(note, text, front)
-    if _may_be_private(note, text) and not note.flag("private"):
-        note.tags.append("private")
+    if _may_be_private(note, text):
+        note.make_private()
     return note
 
 

@@ -53,7 +53,7 @@ def erase(
         workspace.exclusive(Guards.PAGES, _WAIT_SECONDS),
     ):
         if not dry_run:
-            healing(workspace.index.scrub_if_wanted)()  # this may be the retry of one that was cut short
+            workspace.index.scrub_if_wanted()  # this may be the retry of one that was cut short
         traces, holding = _find(workspace, references, phrase, viewer, by_agent)
         rewriting = Rewriting(plan, traces, is_a_preview=dry_run)
         with nullcontext() if dry_run else _scrubbed_after(workspace):
