@@ -204,6 +204,15 @@ def test_one_command_makes_a_gateway_account_an_owner(run, memory):
     assert run("owner", "telegram:2", "--remove", "--json") == {"owners": []}
 
 
+def test_a_guests_words_are_marked_when_shown_or_about_to_be_erased(run, memory):
+    memory.record("chat", turn("I keep bees on the roof."), GUEST)
+    memory.extract()
+    for found in (memory.recent()[0], memory.search("bees", source="conversation")[0]):
+        assert "From guest telegram:2\n\nI keep bees" in run("show", found.id)
+    assert run("forget", "--matching", "bees", "--dry-run").count("guest telegram:2: “I keep bees") == 2
+    assert "guest" not in run("show", memory.remember("The boiler is in the loft.").id)
+
+
 def test_a_handoff_is_saved_listed_and_printed(run):
     run("handoff", "Schema move", "1. Add the index\n2. Drop the view")
     assert "Schema move" in run("handoff")

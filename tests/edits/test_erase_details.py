@@ -260,3 +260,49 @@ def test_a_conversation_is_renamed_if_only_its_name_holds_the_phrase(memory, vau
     file.rename(file.with_stem("Zanzibar"))
     memory.forget_matching("Zanzibar", confirm=True)
     assert (_said(memory), _holding(memory)) == (["Hello.", "OK."], [])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        ("I don't eat pork.", "I do not eat pork."),
+        ("User works as a nurse.", "I'm a nurse."),
+        ("My birthday is May 4th.", "My birthday is 4 May."),
+        ("I like tea and coffee.", "I like coffee and tea."),
+        ("I'm diabetic.", "I am diabetic."),
+    ],
+    ids=lambda wordings: wordings[0],
+)
+def test_the_same_fact_in_another_wording_is_erased_too(memory, wordings, order):
+    named, other = wordings[::order]
+    memory.remember(other, at=day(1))
+    memory.record("mine", [Message("user", f"{other} Which train goes to Leeds?", at=day(2))])
+    memory.record("theirs", [Message("user", other, at=day(2))], GUEST)
+    memory.forget(memory.remember(named, at=day(3)).id, hard=True)
+    assert _said(memory) == sorted([other, "[forgotten] Which train goes to Leeds?"])
+
+
+def test_a_rewording_of_an_earlier_version_stays_where_it_was_said_since(memory):
+    old = memory.remember("I don't eat pork.", at=day(1))
+    new = memory.remember("I eat everything now.", replaces=old.id, at=day(5))
+    memory.record("before", [Message("user", "I do not eat pork. Book a table.", at=day(2))])
+    memory.record("since", [Message("user", "I do not eat pork.", at=day(9))])
+    memory.forget(new.id, hard=True)
+    assert _said(memory) == ["I do not eat pork.", "[forgotten] Book a table."]
+
+
+def test_a_page_stays_though_its_thought_links_to_a_conversation_named_after_the_erased_words(memory):
+    memory.record("c", [*turn("I take lithium every morning."), *turn("My neighbour Zebedee keeps bees.")])
+    memory.extract()
+    report = memory.forget("I take lithium every morning", hard=True)
+    deleted = [path for change in report.changes if change.action == "delete" for path in change.paths]
+    assert deleted == ["thoughts/I take lithium every morning.md"]
+    assert (memory.path / "people/Zebedee.md").exists()
+
+
+def test_a_preview_quotes_a_short_reply_that_goes_whole(memory):
+    memory.record("c", turn("I'm allergic to nuts.", "No nuts, then. Baked apples are a safe dessert."))
+    memory.extract()
+    preview = memory.forget("I'm allergic to nuts", hard=True, dry_run=True)
+    assert any("Baked apples" in change.reason for change in preview.changes)

@@ -74,6 +74,10 @@ def note_line(note: Note) -> str:
     return f"{_date(note)} {_marked(note.status)}{who}{one_line(shown or note.text, 100)}  {dim(where)}"
 
 
+def attribution_line(note: Note) -> str:
+    return harmless("From " + with_label(said_by("user", "", note.guest), note.others))
+
+
 def _date(dated: Hit | Note) -> str:
     return style(f"{dated.at:%Y-%m-%d}{'?' if dated.is_date_guessed else ' '}", fg="cyan")
 

@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, style
 
 from vault_memory.cli.frame import NOTHING, Outcome, command
-from vault_memory.cli.printing import dim, explanation_lines, given_lines, harmless, hit_lines, note_line, with_legend
+from vault_memory.cli.printing import (
+    attribution_line,
+    dim,
+    explanation_lines,
+    given_lines,
+    harmless,
+    hit_lines,
+    note_line,
+    with_legend,
+)
 from vault_memory.core.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
@@ -148,6 +157,7 @@ def show(memory: "Memory", id: Id) -> Outcome:
     when = f"{note.at:%Y-%m-%d} (a guess)" if note.is_date_guessed else f"{note.at:%Y-%m-%d %H:%M}"
     about = [note.path, note.type, when, note.status, *(f"#{tag}" for tag in note.tags), note.id]
     lines = [style(harmless(note.title), bold=True), dim("  ".join(filter(None, about)) if note.id else note.status)]
+    lines += [attribution_line(note)] if note.guest or note.others else []
     lines += ["", harmless(note.text)] if note.text else []
     for heading, notes in (("Links", note.links), ("Linked from", note.backlinks), ("History", note.history)):
         lines += ["", style(heading, bold=True), *map(note_line, notes)] if notes else []

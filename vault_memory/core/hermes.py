@@ -25,11 +25,11 @@ def active_hermes_home() -> Path:
     return root / "profiles" / profile if profile not in ("", "default") else root
 
 
-def hermes_vault(home: Path) -> Path:
+def hermes_vault(home: str | Path) -> Path:
     """The vault of a Hermes home: VAULT_MEMORY_VAULT, else the profile's own choice, else a folder in the profile."""
     if chosen := os.environ.get("VAULT_MEMORY_VAULT"):
         return Path(chosen).expanduser()
-    file = home / "vault-memory.json"
+    file = Path(home, "vault-memory.json")
     try:
         return (
             home / Path(json.loads(file.read_bytes())["vault"] if file.exists() else "vault-memory/vault").expanduser()

@@ -286,6 +286,16 @@ def said_since(sql: Sql, at: float, user: str, terms: list[str]) -> list[Passage
     return list(map(PassageRow._make, rows(sql, f"{_PASSAGE} WHERE {condition}", _listed(having), at, user)))
 
 
+def passages_with_half_of(sql: Sql, texts: Iterable[str]) -> list[PassageRow]:
+    """Those that have at least half of the terms of one of these texts."""
+    found: set[int] = set()
+    for terms in {frozenset(fulltext.terms(text)) for text in texts} - {frozenset()}:
+        uses = np.concatenate([np.unique(fulltext.passage_uses(sql, term)) for term in terms])
+        having, counts = np.unique(uses, return_counts=True)
+        found.update(having[2 * counts >= len(terms)].tolist())
+    return list(passages(sql, found).values())
+
+
 def message_homes(sql: Sql, platform: str) -> dict[str, str]:
     """By the id that a message on that platform was recorded with, the id of its conversation's note."""
     statement = """SELECT p.message_id ->> '$', n.claimed_id FROM notes n JOIN passages p ON p.note = n.id

@@ -18,7 +18,7 @@ from vault_memory.core.errors import FileError, InputError
 from vault_memory.core.results import Report
 from vault_memory.edits.erase import remaining
 from vault_memory.edits.erase.rewriting import Rewriting
-from vault_memory.edits.erase.traces import FORGOTTEN, Traces, checked_phrase, follow, statement_of
+from vault_memory.edits.erase.traces import FORGOTTEN, Traces, add_rewordings, checked_phrase, follow, statement_of
 from vault_memory.edits.inputs import changeable
 from vault_memory.index import lookup
 from vault_memory.index.lookup import NoteRow
@@ -90,6 +90,7 @@ def _find(
             follow(reader, target, traces)
         if not changing.may_erase_elsewhere(viewer):
             traces.statements.clear()
+        add_rewordings(view.sql, traces)
         notes = [*lookup.all_notes(view.sql), *lookup.all_notes(view.sql, conversations=True)]
         notes = [row for row in notes if not links.is_canvas(row.path)]  # the result names one that holds the words
         named_in = traces.conversations()
@@ -118,7 +119,8 @@ def _holding_words(vault: Vault, notes: list[NoteRow], traces: Traces) -> list[N
 
 def _emptied_pages(sql: Sql, holding: list[NoteRow], traces: Traces) -> list[NoteRow]:
     """A page's name says who was spoken of, so it goes with the last thought that has that name."""
-    going, emptied = {*traces.notes, *(row.row for row in holding)}, []
+    saying = (row.row for row in holding if traces.pattern().search(lookup.text_of(sql, row.row)))  # not just in a link
+    going, emptied = {*traces.notes, *saying}, []
     for page in (page for page in lookup.notes_of_kind(sql, kinds.ENTITY) if not page.recalled):
         tied = {link.note for link in lookup.links_to(sql, [page.row])}
         tied |= {link.target for link in lookup.links_from(sql, [page.row])}

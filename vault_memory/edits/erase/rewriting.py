@@ -3,14 +3,16 @@
 import posixpath
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from vault_memory.changes.plan import Edit, Plan
 from vault_memory.core.errors import FileError
 from vault_memory.core.place import CODING_AGENTS
 from vault_memory.edits.erase.traces import FORGOTTEN, Traces
 from vault_memory.index.lookup import NoteRow
-from vault_memory.policy.people import person_of
+from vault_memory.policy.people import is_guest, person_of
 from vault_memory.recall.statement import Statement
+from vault_memory.text.attribution import said_by
 from vault_memory.text.digest import digest
 from vault_memory.text.sentences import sentences
 from vault_memory.text.words import lines_of, rough_stems, shortened
@@ -59,13 +61,19 @@ class Rewriting:
         for row in self._traces.notes.values():
             said = conversation.messages(self._plan.text(row.path) or "") if row.platform in CODING_AGENTS else ()
             keys = [erased_key(row.id), *(withheld_key(one.message_id) for one in said if one.message_id)]
-            reason = "it is to be forgotten" + self._quoting([self._plan.document(row.path).text])
+            quote = self._quote(row, Passage(self._plan.document(row.path).text))
+            reason = "it is to be forgotten" + self._quoting([quote])
             self._plan.add("delete", reason, [self._plan.write(row.path, None)], rests_on=[row], ledger=keys)
 
-    def _quoting(self, going: list[str]) -> str:
+    def _quote(self, row: NoteRow, going: Passage) -> str:
+        user = going.user or row.user
+        who = f"{said_by(going.role, '', user)}: " if is_guest(user, self._traces.owners) else ""
+        return f"\n{who}“{shortened(' '.join(going.text.split()), _QUOTED_CHARS)}”"
+
+    def _quoting(self, quotes: list[str]) -> str:
         """Once it is done, the words are not repeated."""
-        quotes = [f"\n“{shortened(' '.join(text.split()), _QUOTED_CHARS)}”" for text in going[:_QUOTED_LINES]]
-        return "".join([*quotes, *["\n…"] * (len(going) > _QUOTED_LINES)]) if self._is_a_preview else ""
+        more = "\n…" if len(quotes) > _QUOTED_LINES else ""
+        return "".join(quotes[:_QUOTED_LINES]) + more if self._is_a_preview else ""
 
     def leftovers(self) -> re.Pattern[str]:
         """Matches the erased words, and the old names of files in a link or a path."""
@@ -82,7 +90,8 @@ class Rewriting:
             kept = FORGOTTEN if parts == [] else self._traces.erased_from(self._as_said(row, said), parts or [])
             if kept != said.text:
                 kept_of[said.block] = kept
-                going.append(" ".join(part for part in sentences(said.text) if part not in kept) or said.text)
+                gone = " ".join(part for part in sentences(said.text) if part not in kept) or said.text
+                going.append(self._quote(row, replace(said, text=gone)))
                 keys += [extracted_key(row.id, said.block), erased_key(row.id, said.text)]
                 titles = names.title_of(said.text), names.title_of_message(said.text, said.speaker)
                 if stem[_TIME_IN_NAME + 1 :].startswith(tuple(names.file_stem(title, 40)[:20] for title in titles)):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -17,7 +18,7 @@ from vault_memory.policy import changing
 from vault_memory.recall.reading import MessageTarget, NoteTarget, Reader, Target
 from vault_memory.recall.statement import Statement
 from vault_memory.storage.database import Sql
-from vault_memory.text.sameness import says_the_same, sentences_saying
+from vault_memory.text.sameness import says_the_same, sentences_saying, wording
 from vault_memory.text.sentences import sentences
 from vault_memory.text.words import content_words, rough_stems
 from vault_memory.vault import links
@@ -55,9 +56,12 @@ class Traces:
         """Whether it has the words even loosely: inside longer ones, with other accents, or as in a URL."""
         return bool(_loose_pattern(self._phrases()).search(_loosely(text)))
 
+    def reaches(self, erased: Statement, said: Statement) -> bool:
+        return said.at <= self.until.get(erased, said.at)
+
     def sentences_in(self, said: Statement) -> list[str]:
         """Its sentences that hold the phrase, or that are the same fact as one that is being erased."""
-        erased = [one for one in self.statements if said.at <= self.until.get(one, said.at)]
+        erased = [one for one in self.statements if self.reaches(one, said)]
         return [
             part
             for part in self._holding_words(said.text)
@@ -150,6 +154,29 @@ def follow(reader: Reader, target: Target, traces: Traces) -> None:
             follow(reader, NoteTarget(other), traces)
 
 
+def add_rewordings(sql: Sql, traces: Traces) -> None:
+    """Adds each other wording in which the vault has one of the same facts: "I do not" for "I don't"."""
+    by_content = defaultdict(list)
+    for erased in traces.statements:
+        by_content[_content_of(erased.text)].append(erased)
+    texts = {form for erased in traces.statements for form in (erased.text, wording(erased.text).text)}
+    passages = lookup.passages_with_half_of(sql, texts)
+    notes = lookup.notes(sql, {passage.note for passage in passages})
+    for passage in passages:
+        for part in map(_bare, sentences(passage.text)):
+            said = replace(Statement.of(notes[passage.note], passage, traces.owners), text=part)
+            for erased in by_content.get(_content_of(part), ()):
+                reworded = replace(erased, text=part)
+                if reworded not in traces.statements and traces.reaches(erased, said) and said.is_the_same_as(erased):
+                    traces.statements.add(reworded)
+                    if erased in traces.until:
+                        traces.until[reworded] = traces.until[erased]
+
+
+def _content_of(text: str) -> frozenset[str]:
+    return frozenset(wording(text).content)
+
+
 def _follow_sources(reader: Reader, note: NoteRow, traces: Traces) -> None:
     sql = reader.view.sql
     whole = statement_of(sql, note, traces.owners)
@@ -209,10 +236,13 @@ def _add_sentences(said: MessageTarget, parts: list[str], traces: Traces) -> Non
 
 
 def _add_statements(said: Statement, traces: Traces) -> None:
+    """A sentence with one telling word may recur by chance, as "I agree" does, unless it is all that a note says."""
     if len(said.text) <= _STATEMENT_CHARS:
+        is_a_fact = not said.note.is_conversation and len(sentences(said.text)) == 1 and wording(said.text).persons
+        fewest_words = 1 if is_a_fact else 2
         parts = [form for part in sentences(said.text) for form in _as_said_and_said_back(_bare(part))]
         parts = [part for part in parts if not traces.has_phrase(part)]  # those go wherever they are in any case
-        traces.statements.update(replace(said, text=part) for part in parts if len(content_words(part)) > 1)
+        traces.statements.update(replace(said, text=part) for part in parts if len(content_words(part)) >= fewest_words)
 
 
 def _as_said_and_said_back(sentence: str) -> list[str]:

@@ -102,7 +102,7 @@ def _if_password(label: re.Match[str], span: Span, is_marked: bool) -> Span | No
     """The label's value, with any words that belong to it, unless it only tells of a password."""
     text = label.string
     word, before = text[slice(*span)], text[max(label.start() - 60, 0) : label.start()]
-    if words := _several_words(text, span[0], fewest=3 if _CUES.passphrase.match(label[0]) else 4):
+    if words := _several_words(text, span[0], is_a_passphrase=bool(_CUES.passphrase.match(label[0]))):
         return words
     if is_placeholder(word):
         return None
@@ -206,14 +206,16 @@ def _may_be_plain_password(word: str) -> bool:
     return len(word) >= _SHORTEST_PLAIN and not is_ordinary
 
 
-def _several_words(text: str, start: int, fewest: int) -> Span | None:
+def _several_words(text: str, start: int, is_a_passphrase: bool) -> Span | None:
     """A value with no small word in it for longer than a sentence would go."""
     found = _WORDS.match(text, start)
     words = list(takewhile(_is_telling, found[0].split())) if found else []
     follows_is = _CUES.before_phrase.search(text, max(start - 8, 0), start)
-    if len(words) >= fewest and follows_is and _may_be_plain_password(words[0]):
-        return start, start + len(" ".join(words))
-    return None
+    if len(words) < (3 if is_a_passphrase else 4) or not follows_is:
+        return None
+    # A passphrase may open with a word that could describe it, as "correct horse battery staple" does.
+    goes_on_like_one = is_a_passphrase and len(words) > 3 and not any(map(_CUES.no_password.fullmatch, words[1:]))
+    return (start, start + len(" ".join(words))) if goes_on_like_one or _may_be_plain_password(words[0]) else None
 
 
 def _is_telling(word: str) -> bool:
