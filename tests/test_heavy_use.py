@@ -1,5 +1,6 @@
 """Years of use: an old release's files, large inputs, and faults that must stay where they began."""
 
+import errno
 import json
 import os
 import subprocess
@@ -426,6 +427,44 @@ def test_an_erase_that_is_cut_short_is_finished_later(plain, open_memory, monkey
     with suppress(NotFoundError):
         later.sync() if then == "sync" else later.forget(secret.id, hard=True)
     assert not on_disk(later, "zymotrol")
+
+
+def test_status_tells_of_an_erase_that_stopped_among_the_files(plain, open_memory, vault, monkeypatch):
+    for name in ("Monday", "Tuesday"):
+        write(vault, f"{name}.md", f"{name} was wet. I took zymotrol.")
+    replace = os.replace
+
+    def with_a_full_disk(source, target):
+        if "Tuesday" in str(target):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        replace(source, target)
+
+    with monkeypatch.context() as patch, pytest.raises(VaultMemoryError):
+        patch.setattr(os, "replace", with_a_full_disk)
+        plain.forget_matching("zymotrol", confirm=True)
+    later = open_memory(embedding_model="none")
+    later.sync()
+    assert [hit.path for hit in later.search("zymotrol")] == ["Tuesday.md"]
+    assert "run it again" in later.status().reasons[0]
+    later.forget_matching("zymotrol", confirm=True)
+    assert (later.status().state, on_disk(later, "zymotrol")) == ("ready", [])
+
+
+def test_a_filler_in_a_private_note_does_not_uncover_the_same_fact_without_it(plain):
+    plain.remember("I have Hallervian syndrome.")
+    assert plain.context("Do I have Hallervian syndrome?")
+    plain.remember("By the way, I have Hallervian syndrome", tags=["private"])
+    assert not plain.context("Do I have Hallervian syndrome?")
+
+
+def test_a_note_that_loses_its_mark_is_covered_by_a_private_one_that_says_the_same(plain, vault):
+    for name in ("One", "Two"):
+        write(vault, f"{name}.md", "---\nprivate: true\n---\nI take zymotrol daily.\n")
+    plain.sync()
+    edit(vault, "One.md", "private: true", "private: no")
+    assert not plain.context("Do I take zymotrol?")
+    edit(vault, "Two.md", "private: true", "private: no")
+    assert plain.context("Do I take zymotrol?")
 
 
 def test_an_erase_changes_no_note_while_the_sidecar_cannot_be_written(plain, vault, monkeypatch):

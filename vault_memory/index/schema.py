@@ -11,7 +11,7 @@ import apsw
 
 from vault_memory.storage.database import Sql, rows
 
-VERSION = 8
+VERSION = 9
 TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* Co M*")
 PARTS_PER_TEXT = 128  # a vector's id is its text's id times this, plus its number
 PACK_ROWS = 2048  # see packs.py

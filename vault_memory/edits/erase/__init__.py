@@ -6,7 +6,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from vault_memory.changes.plan import Plan
@@ -32,6 +32,8 @@ from vault_memory.vault import about, kinds, links
 from vault_memory.vault.folder import Vault
 
 _WAIT_SECONDS = 30
+# The words are stored nowhere, so only whoever asked can finish an erase that stops among the files.
+_UNFINISHED = "one began and has not finished, so notes may still hold the words; run it again"
 _NOT_OURS = (
     "Copies that vault-memory does not own may remain: Hermes' transcripts, backups, synced devices and git history"
 )
@@ -54,13 +56,19 @@ def erase(
     ):
         if not dry_run:
             workspace.index.scrub_if_wanted()  # this may be the retry of one that was cut short
+            workspace.state.report("erase", "")
         traces, holding = _find(workspace, references, phrase, viewer, by_agent)
         rewriting = Rewriting(plan, traces, is_a_preview=dry_run)
-        with nullcontext() if dry_run else _scrubbed_after(workspace):
+        if dry_run:
             rewriting.plan_all(holding)
-            if not dry_run:
-                _purge_state(workspace, plan, rewriting.leftovers(), [row.id for row in traces.notes.values()])
             run.insist(plan.changes)
+        else:
+            with _scrubbed_after(workspace):
+                rewriting.plan_all(holding)
+                _purge_state(workspace, plan, rewriting.leftovers(), [row.id for row in traces.notes.values()])
+                workspace.state.report("erase", _UNFINISHED)
+                run.insist(plan.changes)
+                workspace.state.report("erase", "")
         run.report.notices += [
             f"{path} holds an earlier version, which was left and may be recalled again; look at it yourself"
             for path in traces.left_alone
