@@ -271,6 +271,8 @@ def test_a_conversation_is_renamed_if_only_its_name_holds_the_phrase(memory, vau
         ("My birthday is May 4th.", "My birthday is 4 May."),
         ("I like tea and coffee.", "I like coffee and tea."),
         ("I'm diabetic.", "I am diabetic."),
+        ("I do not speak to my father.", "i dont speak to my father."),
+        ("I have two cats, Miso and Pickle.", "I have two cats - Miso and Pickle."),
     ],
     ids=lambda wordings: wordings[0],
 )
@@ -281,6 +283,22 @@ def test_the_same_fact_in_another_wording_is_erased_too(memory, wordings, order)
     memory.record("theirs", [Message("user", other, at=day(2))], GUEST)
     memory.forget(memory.remember(named, at=day(3)).id, hard=True)
     assert _said(memory) == sorted([other, "[forgotten] Which train goes to Leeds?"])
+
+
+def test_a_sentence_with_all_the_telling_words_is_named_and_stays(memory):
+    memory.record("c", [Message("user", "Hello there. When I skip lunch, I get migraines.", at=day(1))])
+    memory.record("theirs", [Message("user", "Migraines come if I skip lunch, I get that.", at=day(1))], GUEST)
+    before = _said(memory)
+    report = memory.forget(memory.remember("I get migraines when I skip lunch.").id, hard=True)
+    assert _said(memory) == before
+    assert ["Hello there" in notice for notice in report.notices if "still holds" in notice] == [True]
+
+
+@pytest.mark.parametrize(("role", "left"), [("user", "You are too slow."), ("assistant", "[forgotten]")])
+def test_a_fact_said_back_is_erased_only_where_the_assistant_said_it(memory, role, left):
+    memory.record("c", [Message(role, "You are too slow. The build broke.")])
+    memory.forget(memory.remember("I'm too slow.").id, hard=True)
+    assert _said(memory) == [f"{left} The build broke."]
 
 
 def test_a_rewording_of_an_earlier_version_stays_where_it_was_said_since(memory):

@@ -1,6 +1,6 @@
 """The one test of whether two statements are the same fact: for merging, erasing and hiding repeats."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Self
 
@@ -23,10 +23,11 @@ class Statement:
     text: str
     person: str
     at: float
+    role: str = field(default="", compare=False)  # of a message
 
     @classmethod
     def of(cls, note: NoteRow, passage: PassageRow, owners: tuple[str, ...]) -> Self:
-        return cls(note, passage.text, person_of(passage.user, passage.speaker, owners), passage.at)
+        return cls(note, passage.text, person_of(passage.user, passage.speaker, owners), passage.at, passage.role)
 
     def is_the_same_as(self, other: Self) -> bool:
         return says_the_same(self.text, other.text) and self.has_setting_of(other)

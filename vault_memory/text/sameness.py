@@ -16,10 +16,11 @@ from vault_memory.text.languages import may_be_foreign
 from vault_memory.text.lexicon import singular
 from vault_memory.text.sentences import sentences
 from vault_memory.text.traits import is_question, negations
-from vault_memory.text.words import rough_stems
+from vault_memory.text.words import punctuated, rough_stems
 
 _GRAMMAR = LANGUAGE.grammar
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_GRAMMAR.contractions)})\b", re.IGNORECASE)
+_DASH = re.compile(r"(?<=[a-z]{2}) [-–—] (?=[A-Za-z]{2})")  # between words, so no minus sign
 _WEEKLY = {day + ending for day in LANGUAGE.calendar.weekdays for ending in LANGUAGE.words.plural_ending}
 _REWORDED_CHARS = 200
 _NEARLY_AS_MANY = 2 / 3
@@ -138,7 +139,7 @@ def wording(text: str) -> Wording:
 
 
 def _reworded(text: str) -> str:
-    text = _GRAMMAR.filler.sub("", text.replace("’", "'"))
+    text = _GRAMMAR.filler.sub("", _DASH.sub(", ", punctuated(text.replace("’", "'"))))
     if len(text) > _REWORDED_CHARS:
         return text
     for cue, form in _GRAMMAR.rewordings:

@@ -121,7 +121,7 @@ class Rewriting:
 
     def _as_said(self, row: NoteRow, passage: Passage) -> Statement:
         person = person_of(passage.user or row.user, passage.speaker, self._traces.owners)
-        return Statement(row, passage.text, person, passage.at.timestamp() if passage.at else row.at)
+        return Statement(row, passage.text, person, passage.at.timestamp() if passage.at else row.at, passage.role)
 
     def _clean_list(self, path: str) -> None:
         """Takes whole lines out of a report or a page."""

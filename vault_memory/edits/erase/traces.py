@@ -30,6 +30,7 @@ _IN_A_WORD = r"[^\W_]|[\u0300-\u036f]"
 _MARKUP = r"(?:\]\([^\s)]{0,200}\)|[][*_~=`]){0,6}"  # as where half of a name is bold, or a link
 _INVISIBLE = re.compile("[*\xad\u200b-\u200f\u2060\ufeff]")
 _READ_CHARS = 5000
+_ALIKE_CHARS, _MOST_ALIKE = 200, 10  # the shortest say least besides
 _MADE_FROM = ("source", "derived_from", "merged_into")
 
 
@@ -43,6 +44,8 @@ class Traces:
     statements: set[Statement] = field(default_factory=set)  # erased wherever they recur as the same fact
     # An earlier version goes only where it was said before it was replaced. Said since, it holds again.
     until: dict[Statement, float] = field(default_factory=dict)
+    said_back: set[Statement] = field(default_factory=set)  # in a user's mouth, their "you" is someone else
+    alike: set[str] = field(default_factory=set)  # sentences with all of a statement's telling words: named, not erased
     left_alone: dict[str, None] = field(default_factory=dict)  # the paths of earlier versions that a person wrote
 
     def conversations(self) -> set[str]:
@@ -54,9 +57,20 @@ class Traces:
 
     def is_hinted_in(self, text: str) -> bool:
         """Whether it has the words even loosely: inside longer ones, with other accents, or as in a URL."""
-        return bool(_loose_pattern(self._phrases()).search(_loosely(text)))
+        return bool(_loose_pattern(self._phrases() | self.alike).search(_loosely(text)))
+
+    def add_wording(self, erased: Statement, text: str) -> None:
+        """It reaches as far as the statement does."""
+        if (reworded := replace(erased, text=text)) not in self.statements:
+            self.statements.add(reworded)
+            if erased in self.said_back:
+                self.said_back.add(reworded)
+            if erased in self.until:
+                self.until[reworded] = self.until[erased]
 
     def reaches(self, erased: Statement, said: Statement) -> bool:
+        if said.role == "user" and erased in self.said_back:
+            return False
         return said.at <= self.until.get(erased, said.at)
 
     def sentences_in(self, said: Statement) -> list[str]:
@@ -156,21 +170,30 @@ def follow(reader: Reader, target: Target, traces: Traces) -> None:
 
 def add_rewordings(sql: Sql, traces: Traces) -> None:
     """Adds each other wording in which the vault has one of the same facts: "I do not" for "I don't"."""
-    by_content = defaultdict(list)
+    by_content, by_first_stem = defaultdict(list), defaultdict(list)
     for erased in traces.statements:
         by_content[_content_of(erased.text)].append(erased)
+        stems = rough_stems(erased.text)
+        by_first_stem[min(stems, default="")].append((erased.person, stems))
+    alike = set()
+    for said in _sentences_sharing_words(sql, traces):
+        for erased in by_content.get(_content_of(said.text), ()):
+            if traces.reaches(erased, said) and said.is_the_same_as(erased):
+                traces.add_wording(erased, said.text)
+        stems = rough_stems(said.text)
+        resembled = (person for stem in stems for person, own in by_first_stem.get(stem, ()) if own <= stems)
+        if len(said.text) <= _ALIKE_CHARS and said.person in resembled:
+            alike.add(said.text)
+    alike -= {erased.text for erased in traces.statements}
+    traces.alike = set(sorted(alike, key=lambda text: (len(text), text))[:_MOST_ALIKE])
+
+
+def _sentences_sharing_words(sql: Sql, traces: Traces) -> list[Statement]:
     texts = {form for erased in traces.statements for form in (erased.text, wording(erased.text).text)}
     passages = lookup.passages_with_half_of(sql, texts)
     notes = lookup.notes(sql, {passage.note for passage in passages})
-    for passage in passages:
-        for part in map(_bare, sentences(passage.text)):
-            said = replace(Statement.of(notes[passage.note], passage, traces.owners), text=part)
-            for erased in by_content.get(_content_of(part), ()):
-                reworded = replace(erased, text=part)
-                if reworded not in traces.statements and traces.reaches(erased, said) and said.is_the_same_as(erased):
-                    traces.statements.add(reworded)
-                    if erased in traces.until:
-                        traces.until[reworded] = traces.until[erased]
+    whole = (Statement.of(notes[passage.note], passage, traces.owners) for passage in passages)
+    return [replace(said, text=_bare(part)) for said in whole for part in sentences(said.text)]
 
 
 def _content_of(text: str) -> frozenset[str]:
@@ -240,14 +263,17 @@ def _add_statements(said: Statement, traces: Traces) -> None:
     if len(said.text) <= _STATEMENT_CHARS:
         is_a_fact = not said.note.is_conversation and len(sentences(said.text)) == 1 and wording(said.text).persons
         fewest_words = 1 if is_a_fact else 2
-        parts = [form for part in sentences(said.text) for form in _as_said_and_said_back(_bare(part))]
-        parts = [part for part in parts if not traces.has_phrase(part)]  # those go wherever they are in any case
-        traces.statements.update(replace(said, text=part) for part in parts if len(content_words(part)) >= fewest_words)
+        for part in map(_bare, sentences(said.text)):
+            for form in (part, *_said_back(part)):
+                if len(content_words(form)) >= fewest_words and not traces.has_phrase(form):  # that goes in any case
+                    traces.statements.add(statement := replace(said, text=form))
+                    if form != part:
+                        traces.said_back.add(statement)
 
 
-def _as_said_and_said_back(sentence: str) -> list[str]:
+def _said_back(sentence: str) -> list[str]:
     """Each time that a fact was recalled, a reply may have put it to the user: "you are allergic to nuts"."""
     said_back = sentence
     for cue, form in LANGUAGE.grammar.addressed:
         said_back = cue.sub(form, said_back)
-    return [sentence, said_back, *(cue.sub(form, said_back) for cue, form in LANGUAGE.grammar.contracted)]
+    return [said_back, *(cue.sub(form, said_back) for cue, form in LANGUAGE.grammar.contracted)]
