@@ -291,7 +291,7 @@ def test_a_sentence_with_all_the_telling_words_is_named_and_stays(memory):
     before = _said(memory)
     report = memory.forget(memory.remember("I get migraines when I skip lunch.").id, hard=True)
     assert _said(memory) == before
-    assert ["Hello there" in notice for notice in report.notices if "still holds" in notice] == [True]
+    assert ["Hello there" in notice for notice in report.notices if "in other words" in notice] == [True]
 
 
 @pytest.mark.parametrize(("role", "left"), [("user", "You are too slow."), ("assistant", "[forgotten]")])
@@ -299,6 +299,15 @@ def test_a_fact_said_back_is_erased_only_where_the_assistant_said_it(memory, rol
     memory.record("c", [Message(role, "You are too slow. The build broke.")])
     memory.forget(memory.remember("I'm too slow.").id, hard=True)
     assert _said(memory) == [f"{left} The build broke."]
+
+
+def test_a_file_that_may_say_it_in_other_words_goes_by_its_new_name(memory):
+    said = ["I get migraines when I skip lunch.", "When I skip lunch, I get migraines, sadly."]
+    memory.record("c", [Message("user", text, at=day(1)) for text in said])
+    report = memory.forget(memory.remember(said[0]).id, hard=True)
+    (named,) = (notice.partition(" may say")[0] for notice in report.notices if "in other words" in notice)
+    assert "migraines" not in named
+    assert "sadly" in (memory.path / named).read_text()
 
 
 def test_a_rewording_of_an_earlier_version_stays_where_it_was_said_since(memory):

@@ -1,12 +1,14 @@
 """Telling where erased words still are: in what a hard forget may not change."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
 from vault_memory.changes.plan import Plan
 from vault_memory.changes.run import encoded
 from vault_memory.core.errors import FileError
-from vault_memory.edits.erase.traces import Traces
+from vault_memory.edits.erase.traces import Traces, is_hinted
 from vault_memory.storage import sidecar
 from vault_memory.vault import about, frontmatter, links, scan
 from vault_memory.vault.canvas import canvas_as_markdown
@@ -29,7 +31,18 @@ def in_files(plan: Plan, traces: Traces) -> list[str]:
         except FileError as error:
             if error.code in ("unreadable", "oversized", "bad-encoding"):
                 notices.append(f"{path} could not be searched ({error.cause}); look at it yourself")
+    notices += _in_other_words(plan, traces)
     return [*notices, _ERASE_AGAIN] if notices else []
+
+
+def _in_other_words(plan: Plan, traces: Traces) -> Iterator[str]:
+    """For the files that the words themselves do not give away."""
+    moved = {edit.path: edit.new_path for change in plan.changes for edit in change.edits if edit.path != edit.new_path}
+    for path, sentence in sorted((moved.get(path, path), sentence) for path, sentence in traces.alike.items()):
+        with suppress(FileError):  # it has been named as unreadable
+            text = about.as_read(plan.text(path) or "")
+            if is_hinted(frozenset({sentence}), text) and not traces.is_hinted_in(text):
+                yield f"{path} may say the same in other words; look at it yourself"
 
 
 def _still_holds(plan: Plan, path: str, is_edited: bool, traces: Traces) -> bool:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from vault_memory.core.errors import InputError
 from vault_memory.edits.inputs import cited_message, echo_of
 from vault_memory.index import lookup
-from vault_memory.index.lookup import NoteRow
+from vault_memory.index.lookup import NoteRow, PassageRow
 from vault_memory.language import LANGUAGE
 from vault_memory.language.letters import UNSPACED, fold
 from vault_memory.policy import changing
@@ -30,7 +30,7 @@ _IN_A_WORD = r"[^\W_]|[\u0300-\u036f]"
 _MARKUP = r"(?:\]\([^\s)]{0,200}\)|[][*_~=`]){0,6}"  # as where half of a name is bold, or a link
 _INVISIBLE = re.compile("[*\xad\u200b-\u200f\u2060\ufeff]")
 _READ_CHARS = 5000
-_ALIKE_CHARS, _MOST_ALIKE = 200, 10  # the shortest say least besides
+_ALIKE_CHARS, _MOST_ALIKE = 200, 10
 _MADE_FROM = ("source", "derived_from", "merged_into")
 
 
@@ -45,7 +45,7 @@ class Traces:
     # An earlier version goes only where it was said before it was replaced. Said since, it holds again.
     until: dict[Statement, float] = field(default_factory=dict)
     said_back: set[Statement] = field(default_factory=set)  # in a user's mouth, their "you" is someone else
-    alike: set[str] = field(default_factory=set)  # sentences with all of a statement's telling words: named, not erased
+    alike: dict[str, str] = field(default_factory=dict)  # by path, a sentence with all of a statement's telling words
     left_alone: dict[str, None] = field(default_factory=dict)  # the paths of earlier versions that a person wrote
 
     def conversations(self) -> set[str]:
@@ -56,8 +56,7 @@ class Traces:
         return _pattern(self._phrases(), False)
 
     def is_hinted_in(self, text: str) -> bool:
-        """Whether it has the words even loosely: inside longer ones, with other accents, or as in a URL."""
-        return bool(_loose_pattern(self._phrases() | self.alike).search(_loosely(text)))
+        return is_hinted(self._phrases(), text)
 
     def add_wording(self, erased: Statement, text: str) -> None:
         """It reaches as far as the statement does."""
@@ -119,6 +118,11 @@ def _pattern(phrases: frozenset[str], inside_words: bool) -> re.Pattern[str]:
     return re.compile("|".join(map(spelt, sorted(phrases, key=len, reverse=True))) or "(?!)", re.IGNORECASE)
 
 
+def is_hinted(phrases: frozenset[str], text: str) -> bool:
+    """Whether it has one of them even loosely: inside longer words, with other accents, or as in a URL."""
+    return bool(_loose_pattern(phrases).search(_loosely(text)))
+
+
 @lru_cache(maxsize=1)
 def _loose_pattern(phrases: frozenset[str]) -> re.Pattern[str]:
     return _pattern(frozenset(map(_loosely, phrases)), True)
@@ -170,34 +174,35 @@ def follow(reader: Reader, target: Target, traces: Traces) -> None:
 
 def add_rewordings(sql: Sql, traces: Traces) -> None:
     """Adds each other wording in which the vault has one of the same facts: "I do not" for "I don't"."""
-    by_content, by_first_stem = defaultdict(list), defaultdict(list)
-    for erased in traces.statements:
-        by_content[_content_of(erased.text)].append(erased)
-        stems = rough_stems(erased.text)
-        by_first_stem[min(stems, default="")].append((erased.person, stems))
-    alike = set()
-    for said in _sentences_sharing_words(sql, traces):
-        for erased in by_content.get(_content_of(said.text), ()):
-            if traces.reaches(erased, said) and said.is_the_same_as(erased):
-                traces.add_wording(erased, said.text)
-        stems = rough_stems(said.text)
-        resembled = (person for stem in stems for person, own in by_first_stem.get(stem, ()) if own <= stems)
-        if len(said.text) <= _ALIKE_CHARS and said.person in resembled:
-            alike.add(said.text)
-    alike -= {erased.text for erased in traces.statements}
-    traces.alike = set(sorted(alike, key=lambda text: (len(text), text))[:_MOST_ALIKE])
+    by_stem, alike = defaultdict(list), list[Statement]()
+    forms = [(form, erased) for erased in traces.statements for form in {erased.text, wording(erased.text).text}]
+    for form, erased in forms:
+        for stem in (own := rough_stems(form)):
+            by_stem[stem].append((own, erased))
+    for text, places in _sentences_of(sql, lookup.passages_with_half_of(sql, {form for form, _ in forms}), traces):
+        stems = rough_stems(text)
+        for own, erased in {found for stem in stems for found in by_stem.get(stem, ())}:
+            if 2 * len(own & stems) >= len(own):
+                reached = [said for said in places if said.person == erased.person and traces.reaches(erased, said)]
+                if reached and says_the_same(text, erased.text) and any(map(erased.has_setting_of, reached)):
+                    traces.add_wording(erased, text)
+                elif own <= stems and len(text) <= _ALIKE_CHARS and (len(own) > 1 or wording(text).persons):
+                    alike += reached
+    alike.sort(key=lambda said: (len(said.text), said.note.path))  # the shortest say least besides
+    erased_texts = {erased.text for erased in traces.statements}
+    for said in alike:
+        if said.text not in erased_texts and len(traces.alike) < _MOST_ALIKE:
+            traces.alike.setdefault(said.note.path, said.text)
 
 
-def _sentences_sharing_words(sql: Sql, traces: Traces) -> list[Statement]:
-    texts = {form for erased in traces.statements for form in (erased.text, wording(erased.text).text)}
-    passages = lookup.passages_with_half_of(sql, texts)
-    notes = lookup.notes(sql, {passage.note for passage in passages})
-    whole = (Statement.of(notes[passage.note], passage, traces.owners) for passage in passages)
-    return [replace(said, text=_bare(part)) for said in whole for part in sentences(said.text)]
-
-
-def _content_of(text: str) -> frozenset[str]:
-    return frozenset(wording(text).content)
+def _sentences_of(sql: Sql, passages: list[PassageRow], traces: Traces) -> Iterable[tuple[str, list[Statement]]]:
+    """Each once, with every place where it stands."""
+    notes, found = lookup.notes(sql, {passage.note for passage in passages}), defaultdict(list)
+    for passage in passages:
+        whole = Statement.of(notes[passage.note], passage, traces.owners)
+        for part in map(_bare, sentences(passage.text)):
+            found[part].append(replace(whole, text=part))
+    return found.items()
 
 
 def _follow_sources(reader: Reader, note: NoteRow, traces: Traces) -> None:
