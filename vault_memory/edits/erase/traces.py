@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import groupby
 from urllib.parse import unquote
 
 from vault_memory.core.errors import InputError
@@ -111,11 +112,14 @@ class Traces:
 def _pattern(phrases: frozenset[str], inside_words: bool) -> re.Pattern[str]:
     def spelt(phrase: str) -> str:
         words = (r"[\\\xad]?".join(map(_spellings, word)) for word in unicodedata.normalize("NFC", phrase).split())
-        spaced = rf"{_MARKUP}[\s>]+{_MARKUP}".join(words)
-        is_bounded = not (inside_words or UNSPACED.search(phrase))
-        return f"(?<!{_IN_A_WORD}){spaced}(?!{_IN_A_WORD})" if is_bounded else spaced
+        return rf"{_MARKUP}[\s>]+{_MARKUP}".join(words)
 
-    return re.compile("|".join(map(spelt, sorted(phrases, key=len, reverse=True))) or "(?!)", re.IGNORECASE)
+    alternatives = []
+    longest_first = sorted(phrases, key=len, reverse=True)
+    for is_bounded, some in groupby(longest_first, lambda phrase: not (inside_words or UNSPACED.search(phrase))):
+        either = "|".join(map(spelt, some))  # under one look behind, since that is tried at every letter of the vault
+        alternatives.append(f"(?<!{_IN_A_WORD})(?:{either})(?!{_IN_A_WORD})" if is_bounded else either)
+    return re.compile("|".join(alternatives) or "(?!)", re.IGNORECASE)
 
 
 def is_hinted(phrases: frozenset[str], text: str) -> bool:
