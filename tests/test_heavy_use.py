@@ -17,8 +17,9 @@ from helpers import ROOT, edit, on_disk, sidecar, snapshot, tell, texts, turn, w
 
 from vault_memory import Message, NotFoundError, VaultMemoryError
 from vault_memory.core import limits
-from vault_memory.index import store
+from vault_memory.index import refresher, store
 from vault_memory.index.schema import PACK_ROWS
+from vault_memory.index.watch import Watcher
 from vault_memory.storage.database import Database, DiskError
 from vault_memory.storage.sidecar import sidecar_of
 from vault_memory.vault import ledger, note, scan
@@ -465,6 +466,24 @@ def test_a_note_that_loses_its_mark_is_covered_by_a_private_one_that_says_the_sa
     assert not plain.context("Do I take zymotrol?")
     edit(vault, "Two.md", "private: true", "private: no")
     assert plain.context("Do I take zymotrol?")
+
+
+def test_a_thought_whose_writer_was_killed_is_not_written_again_before_its_file_event(plain, open_memory, monkeypatch):
+    monkeypatch.setattr(refresher, "_ALWAYS_SWEEP_FILES", 0)
+    monkeypatch.setattr(Watcher, "take", lambda watcher: set())  # every event is late
+    waiting = open_memory(embedding_model="none")
+    plain.record("c", turn("I live in York."))
+    for _ in range(3):
+        waiting.sync()
+
+    def killed(vault, keys):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(ledger, "add", killed)
+        plain.extract()
+    waiting.extract()
+    assert [file.name for file in (plain.path / "thoughts").iterdir()] == ["I live in York.md"]
 
 
 def test_an_erase_changes_no_note_while_the_sidecar_cannot_be_written(plain, vault, monkeypatch):
