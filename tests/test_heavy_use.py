@@ -22,7 +22,7 @@ from vault_memory.index.schema import PACK_ROWS
 from vault_memory.index.watch import Watcher
 from vault_memory.storage.database import Database, DiskError
 from vault_memory.storage.sidecar import sidecar_of
-from vault_memory.vault import ledger, note, scan
+from vault_memory.vault import ledger, note, scan, writes
 
 YEAR = 365 * 86400
 
@@ -468,22 +468,25 @@ def test_a_note_that_loses_its_mark_is_covered_by_a_private_one_that_says_the_sa
     assert plain.context("Do I take zymotrol?")
 
 
-def test_a_thought_whose_writer_was_killed_is_not_written_again_before_its_file_event(plain, open_memory, monkeypatch):
+@pytest.mark.parametrize("last_written", ["I live in York.md", "Profile.md"])
+def test_what_a_killed_job_wrote_last_is_not_written_again(plain, open_memory, monkeypatch, last_written):
     monkeypatch.setattr(refresher, "_ALWAYS_SWEEP_FILES", 0)
     monkeypatch.setattr(Watcher, "take", lambda watcher: set())  # every event is late
-    waiting = open_memory(embedding_model="none")
+    waiting, create = open_memory(embedding_model="none"), writes.create
     plain.record("c", turn("I live in York."))
     for _ in range(3):
         waiting.sync()
 
-    def killed(vault, keys):
-        raise KeyboardInterrupt
+    def then_killed(file, data):
+        create(file, data)
+        if file.name == last_written:
+            raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(ledger, "add", killed)
+        patch.setattr(writes, "create", then_killed)
         plain.extract()
     waiting.extract()
-    assert [file.name for file in (plain.path / "thoughts").iterdir()] == ["I live in York.md"]
+    assert [file.name for file in plain.path.rglob(last_written.replace(".md", "*"))] == [last_written]
 
 
 def test_an_erase_changes_no_note_while_the_sidecar_cannot_be_written(plain, vault, monkeypatch):

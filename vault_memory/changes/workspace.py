@@ -13,6 +13,7 @@ from vault_memory.index.sync import Progress, SyncResult
 from vault_memory.storage import sidecar
 from vault_memory.storage.settings_file import SettingsFile
 from vault_memory.storage.state import State
+from vault_memory.vault import writes
 from vault_memory.vault.folder import Vault
 
 _REBUILD_WAITS_SECONDS = 600  # giving up throws away what it has built
@@ -45,6 +46,22 @@ class Workspace:
     def exclusive(self, work: Guards = Guards.JOB, wait: float = 0) -> AbstractContextManager[None]:
         """Keeps out another job, or another extraction. Capture and recall go on."""
         return sidecar.exclusive(self.vault.sidecar, work, wait)
+
+    @contextmanager
+    def taking_over(self, work: Guards, wait: float) -> Iterator[None]:
+        """As `exclusive`, for work that ends by indexing what it wrote.
+
+        If the last holder was killed, the event for its last file may still be on its way, so the vault is swept.
+        """
+        with self.exclusive(work, wait):
+            begun = self.vault.sidecar / f"{work.name.lower()}.begun"
+            if begun.exists():
+                self.index.refresh(sweep=True)
+            with writes.naming(begun):
+                begun.touch(0o600)
+            yield
+            with writes.naming(begun):
+                begun.unlink(missing_ok=True)
 
     def rebuild_index(self, progress: Progress | None) -> SyncResult:
         """The caller keeps out the other jobs."""

@@ -16,7 +16,7 @@ from vault_memory.jobs.extract.calls import Calls, may_tell_something
 from vault_memory.jobs.extract.thoughts import cite_older_thoughts
 from vault_memory.jobs.extract.waiting import Backlog, Turn, Waiting, is_due
 from vault_memory.jobs.extract.without_llm import thoughts_in
-from vault_memory.jobs.extract.writing import UNINDEXED, Stopped, Writer
+from vault_memory.jobs.extract.writing import Stopped, Writer
 from vault_memory.models.llm import DATA_TOKENS, Llm, tokens_of
 from vault_memory.policy import people
 from vault_memory.recall.request import Sources
@@ -36,9 +36,8 @@ class Manner:
 def extract(run: Run, sources: Sources, llm: Llm | None, manner: Manner | None = None) -> dict[str, list[Mention]]:
     """Returns, by the id of each new thought, whom the LLM says that it is about."""
     workspace, manner = run.workspace, manner or Manner()
-    with workspace.exclusive(Guards.EXTRACTION, 0 if manner.in_background else 30):
-        was_cut_short = bool(workspace.state.cursors.get(UNINDEXED))
-        workspace.index.refresh(sweep=was_cut_short)
+    with workspace.taking_over(Guards.EXTRACTION, 0 if manner.in_background else 30):
+        workspace.index.refresh()
         if not run.report.dry_run:
             cite_older_thoughts(workspace)
         writer = Writer(run, manner.again)
@@ -49,8 +48,6 @@ def extract(run: Run, sources: Sources, llm: Llm | None, manner: Manner | None =
             run.report.failures.append(f"extraction will be tried again: {error}")
         if run.report.changes:
             workspace.index.refresh()
-        if (run.report.changes or was_cut_short) and not run.report.dry_run:
-            workspace.state.cursors.update({UNINDEXED: ""})
     return writer.about
 
 

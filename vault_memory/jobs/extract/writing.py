@@ -18,8 +18,6 @@ from vault_memory.text.mentions import Mention
 from vault_memory.vault import kinds
 from vault_memory.vault.citations import wording_of
 
-# Set until a run's thoughts are indexed. If it is killed, the next may come before the event for its last file does.
-UNINDEXED = "unindexed thoughts"
 _REPLY_CHARS = 1000
 _FURTHEST_BACK = 2  # messages: the reply lies between them
 
@@ -46,8 +44,6 @@ class Writer:
             keys = [read_key(turn), *(key for one in planned for key in one.ledger)]
             sources = [turn.conversation, *(note for one in wanted for note in one.drawn_on)]
             self._plan.add("create", "a lasting statement", edits, rests_on=sources, ledger=keys)
-        if any(change.edits for change in self._plan.changes[first:]) and not run.report.dry_run:
-            run.workspace.state.cursors.update({UNINDEXED: "yes"})
         run.apply(self._plan.changes[first:])
         if run.held_back or len(run.report.skipped) > skipped or run.workspace.closed.is_set():
             raise Stopped

@@ -33,7 +33,7 @@ def update_pages(run: Run, hints: Mapping[str, list[Mention]] | None = None) -> 
             entities.plan_all()
             front.FrontPages(plan, known).plan_all(entities.paths)
 
-    with suppress(BusyError), workspace.exclusive(Guards.PAGES, _WAIT_SECONDS):  # its holder is doing the same
+    with suppress(BusyError), workspace.taking_over(Guards.PAGES, _WAIT_SECONDS):  # its holder is doing the same
         try:
             _follow_edits(run)
             _step(run, pages)
